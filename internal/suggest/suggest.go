@@ -1,0 +1,96 @@
+// Package suggest finds the name that a misspelt one was meant to be.
+package suggest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// maxLength keeps the quadratic distance off text that is no name at all.
+const maxLength = 128
+
+// Nearest returns the candidate closest to name, if any is close.
+func Nearest(name string, candidates []string) (string, bool) {
+	if ranked := Ranked(name, candidates, 1); len(ranked) > 0 {
+		return ranked[0], true
+	}
+	return "", false
+}
+
+// Ranked returns up to n candidates that are close to name, closest first.
+// Case and separators do not count, so maxRows finds max_rows.
+func Ranked(name string, candidates []string, n int) []string {
+	if len(name) > maxLength {
+		return nil
+	}
+	type match struct {
+		name     string
+		distance int
+	}
+	var matches []match
+	given := fold(name)
+	for _, candidate := range candidates {
+		if d, ok := closeness(given, fold(candidate)); ok {
+			matches = append(matches, match{candidate, d})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.distance, b.distance) })
+	var names []string
+	for _, m := range matches[:min(n, len(matches))] {
+		names = append(names, m.name)
+	}
+	return names
+}
+
+func fold(s string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_-. ", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, s)
+}
+
+// closeness accepts one edit in three characters, or one name inside the other.
+func closeness(a, b string) (int, bool) {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if len(a) >= 4 && strings.Contains(b, a) {
+		return len(b) - len(a), true
+	}
+	allowed := len(b) / 3
+	if len(b)-len(a) > allowed {
+		return 0, false
+	}
+	d := Distance(a, b)
+	return d, d <= allowed
+}
+
+// Distance counts the insertions, deletions, changes and swaps of neighbouring
+// bytes that turn a into b.
+func Distance(a, b string) int {
+	width := len(b) + 1
+	rows := make([]int, 3*width)
+	older, above, row := rows[:width], rows[width:2*width], rows[2*width:]
+	for j := range above {
+		above[j] = j
+	}
+	for i := range len(a) {
+		row[0] = i + 1
+		for j := range len(b) {
+			change := above[j]
+			if a[i] != b[j] {
+				change++
+			}
+			row[j+1] = min(change, above[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+		older, above, row = above, row, older
+	}
+	return above[len(b)]
+}
