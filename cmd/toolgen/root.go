@@ -1,0 +1,46 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by release builds, with -ldflags "-X main.version=...".
+var version string
+
+// rootCommand holds every command. A command's RunE returns model.Diagnostics
+// to have them printed, or errFindings if it has printed its own; any other
+// error is a failure.
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "toolgen",
+		Short: "Turn LLM tools declared in CUE into safe, typed Go",
+		Long: `Toolgen turns LLM tools declared in CUE into typed Go handlers, validators and
+JSON schemas. One folder of CUE files is one toolset and one Go package.
+
+Exit status: 0 fine; 1 findings (bad definitions, drift, lint findings, breaking
+changes); 2 misuse or failure.`,
+		Example: `  toolgen init notes               # a starter that serves over MCP
+  toolgen generate ./...           # write the Go, tools.json and TOOLS.md
+  toolgen lint ./...               # review names, prose, schemas and safety
+  toolgen diff --against main      # find changes that break running agents`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+	// One line a command, in alphabetical order.
+	)
+	return root
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
