@@ -1,0 +1,120 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// Any is any JSON value, kept as compact text so that numbers stay exact. A nil
+// one is null.
+func Any() Type[json.RawMessage] { return Type[json.RawMessage]{node: anyNode{}} }
+
+type anyNode struct{}
+
+func (anyNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	c := copier{decoder: d}
+	c.value(kind)
+	*(*json.RawMessage)(p) = c.out
+}
+
+func (anyNode) encode(e *encoder, p unsafe.Pointer) {
+	data := *(*json.RawMessage)(p)
+	if len(data) == 0 {
+		e.Null()
+		return
+	}
+	d := newDecoder(Options{MaxDepth: maxValueDepth})
+	defer d.release()
+	d.in.ResetBytes(data)
+	c := copier{decoder: d, out: e.Buf, canonical: e.canonical}
+	if c.value(d.in.Next()); d.err != nil || d.faults > 0 || !atEnd(&d.in) || checkText(data) != nil {
+		e.misshapen(func() string { return "must be one well-formed JSON value, with no key repeated" })
+		e.Null()
+		return
+	}
+	e.Buf = c.out
+}
+
+func (anyNode) admits(jx.Type) bool { return true }
+
+func (anyNode) wants() string { return "any JSON value" }
+
+// A copier rewrites a value without white space. On the way it holds the value
+// to what is asked of all input: the depth limit, and each key only once.
+type copier struct {
+	*decoder
+	out       []byte
+	canonical bool
+}
+
+func (c *copier) value(kind jx.Type) {
+	switch {
+	case kind == jx.Array:
+		c.list()
+	case kind == jx.Object:
+		c.object()
+	case kind == jx.String && c.canonical:
+		c.quote(c.text())
+	case kind == jx.Number && c.canonical:
+		c.out = parseDecimal(view(c.raw())).appendTo(c.out)
+	default:
+		c.out = append(c.out, c.raw()...)
+	}
+}
+
+func (c *copier) quote(s string) {
+	w := jx.Writer{Buf: c.out}
+	w.Str(s)
+	c.out = w.Buf
+}
+
+func (c *copier) list() {
+	c.out = append(c.out, '[')
+	c.items(func(i int, kind jx.Type) {
+		if i > 0 {
+			c.out = append(c.out, ',')
+		}
+		c.value(kind)
+	})
+	c.out = append(c.out, ']')
+}
+
+func (c *copier) object() {
+	members, err := c.in.ObjIter()
+	if !c.check(err) || !c.enter() {
+		return
+	}
+	c.out = append(c.out, '{')
+	start, seen := len(c.out), map[string]bool{}
+	var written []Span
+	for c.err == nil && members.Next() {
+		key, mark := view(members.Key()), len(c.notes)
+		if seen[key] {
+			c.repeated()
+		} else {
+			if len(seen) > 0 {
+				c.out = append(c.out, ',')
+			}
+			from := len(c.out)
+			seen[key] = true
+			c.quote(key)
+			c.out = append(c.out, ':')
+			if c.value(c.in.Next()); c.canonical {
+				written = append(written, Span{from, len(c.out)})
+			}
+		}
+		c.underKey(mark, key)
+	}
+	if len(written) > 1 {
+		texts := mapped(written, func(s Span) []byte { return c.out[s.Start:s.End] })
+		slices.SortFunc(texts, bytes.Compare)
+		copy(c.out[start:], bytes.Join(texts, []byte(",")))
+	}
+	c.out = append(c.out, '}')
+	c.check(members.Err())
+	c.depth--
+}

@@ -1,0 +1,131 @@
+// Package codec reads and writes the JSON of generated types.
+//
+// Generated code declares one [Type] for each Go type. That declaration is all
+// there is to decoding with validation, encoding, hashing and finding personal
+// data, so these cannot disagree. Programs use [Maybe] and [Error]; the rest
+// is for generated code and the runtime.
+//
+// A Type reaches struct fields by offset and uses no reflection. The offsets
+// come from typed pointers, so the compiler checks each declaration.
+package codec
+
+import (
+	"bytes"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// Default limits.
+const (
+	DefaultMaxDepth      = 64
+	DefaultMaxViolations = 20
+)
+
+// A Type describes the JSON of the Go type T and the constraints on it.
+type Type[T any] struct {
+	node    node
+	private bool // the value, or each of its items, is personal data
+}
+
+// A node is a Type without its Go type. Each p points to a value of that type.
+type node interface {
+	// decode reads the next value, of the given kind, into a zero value.
+	decode(d *decoder, kind jx.Type, p unsafe.Pointer)
+	encode(e *encoder, p unsafe.Pointer)
+	admits(kind jx.Type) bool
+	// wants completes the phrase "must be".
+	wants() string
+}
+
+// Options adjust one Decode or Encode. A zero limit means the default.
+type Options struct {
+	Strict        bool // make no repairs
+	MaxDepth      int
+	MaxViolations int
+	FindPrivate   bool // fill in Report.Private
+
+	// The names of the arguments that toolgen adds to an input, if it does.
+	// Decode keeps them out of the value, and requires the key.
+	KeyArgument    string
+	DryRunArgument string
+}
+
+// A Report says what a Decode or Encode found.
+type Report struct {
+	// Malformed says why the input could not be read at all. It quotes no value.
+	Malformed  error
+	Violations []Violation // ordered by path
+	Omitted    int         // violations past Options.MaxViolations
+	Repairs    []Repair    // at most Options.MaxViolations
+	Private    []Span      // where the personal values are, in order
+
+	Key     string
+	KeySpan Span
+	DryRun  bool
+}
+
+// OK reports whether the value is valid.
+func (r *Report) OK() bool { return r.Malformed == nil && len(r.Violations) == 0 }
+
+// A Violation is one broken constraint.
+type Violation struct {
+	Path    string `json:"path"` // a JSON Pointer
+	Message string `json:"message"`
+	// SafePath is Path with * for each key that the caller chose, or the field
+	// that it was probably meant to be. It can be logged.
+	SafePath string `json:"-"`
+}
+
+// A Repair is a lossless correction made while decoding.
+type Repair struct {
+	Path string     `json:"path"` // safe to log, like Violation.SafePath
+	Kind RepairKind `json:"kind"`
+}
+
+// A RepairKind says what was corrected.
+type RepairKind string
+
+// The repairs.
+const (
+	EmptyArguments RepairKind = "empty_arguments" // nothing, or null, was read as {}
+	NullAsAbsent   RepairKind = "null_as_absent"  // null in an optional field
+	QuotedJSON     RepairKind = "quoted_json"     // a string was read as the JSON that it holds
+)
+
+// A Span is the byte range of one whole JSON value.
+type Span struct{ Start, End int }
+
+// Decode reads data into v, which must be zero, and validates it in the same
+// pass. The strings in v share one copy of data.
+func (t Type[T]) Decode(data []byte, v *T, o Options) Report {
+	d := newDecoder(o)
+	defer d.release()
+	return d.document(t.node, bytes.Clone(data), unsafe.Pointer(v))
+}
+
+// Encode appends the JSON of v to dst, and validates v in the same pass. The
+// JSON means nothing unless the report is OK.
+func (t Type[T]) Encode(dst []byte, v *T, o Options) ([]byte, Report) {
+	e := newEncoder(dst, o)
+	defer e.release()
+	return e.document(t.node, unsafe.Pointer(v))
+}
+
+// Arguments encodes v as a caller's arguments. A defaulted field is left out if
+// it holds a zero that its constraints refuse, since that can only mean unset.
+func (t Type[T]) Arguments(v *T) ([]byte, Report) {
+	e := newEncoder(nil, Options{})
+	defer e.release()
+	e.omitUnset = true
+	return e.document(t.node, unsafe.Pointer(v))
+}
+
+// Canonical appends a form of v that is the same for equal values, however they
+// were spelt: members are sorted, and those at their default are left out. Given
+// fields, it keeps only those of the outermost object.
+//
+// Stored records hold hashes of this form, so it must never change.
+func (t Type[T]) Canonical(dst []byte, v *T, fields ...string) []byte {
+	return canonical(dst, t.node, unsafe.Pointer(v), fields)
+}

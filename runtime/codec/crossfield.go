@@ -1,0 +1,185 @@
+package codec
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// A fieldRule checks several fields of an object together. Rules are declared
+// after the fields that they name.
+type fieldRule func(subject)
+
+// A subject is an object that has been read or written.
+type subject struct {
+	*findings
+	census
+	object *objectNode
+	value  unsafe.Pointer
+}
+
+// form returns the comparable form of a field's value, or "" if it has none.
+func (s subject) form(i int) string {
+	switch f := &s.object.fields[i]; {
+	case s.given.has(i):
+		return f.form(s.value)
+	case f.presence == defaulted:
+		return f.defaultForm()
+	default:
+		return ""
+	}
+}
+
+func (s subject) blame(i int, message func() string) {
+	mark := len(s.notes)
+	s.broken(message)
+	s.underField(mark, s.object.fields[i].name)
+}
+
+func (n *objectNode) indexOf(name string) int {
+	i := slices.IndexFunc(n.fields, func(f field) bool { return f.name == name })
+	if i < 0 {
+		panic("codec: a rule names the unknown field " + name)
+	}
+	return i
+}
+
+var comparisons = map[string]struct {
+	phrase string
+	holds  [3]bool // when less, equal and greater
+}{
+	"<":  {"less than", [3]bool{true, false, false}},
+	"<=": {"at most", [3]bool{true, true, false}},
+	"==": {"equal to", [3]bool{false, true, false}},
+	"!=": {"different from", [3]bool{true, false, true}},
+	">=": {"at least", [3]bool{false, true, true}},
+	">":  {"greater than", [3]bool{false, false, true}},
+}
+
+// Compare holds a field against another, when both have a value. The operator
+// is one of Go's.
+func Compare(name, operator, other string) Member {
+	return func(n *objectNode, _ layout) {
+		i, j, comparison := n.indexOf(name), n.indexOf(other), comparisons[operator]
+		n.rules = append(n.rules, func(s subject) {
+			if s.faulty.has(i) || s.faulty.has(j) {
+				return
+			}
+			a, b := s.form(i), s.form(j)
+			if a == "" || b == "" || a == "null" || b == "null" || comparison.holds[1+compareForms(a, b)] {
+				return
+			}
+			s.blame(i, func() string {
+				wanted := comparison.phrase + " " + other
+				if s.discreet {
+					return "must be " + wanted
+				}
+				return s.mustBe(wanted+" ("+shorten(b)+")", shorten(a))
+			})
+		})
+	}
+}
+
+// compareForms orders two numbers, or two strings.
+func compareForms(a, b string) int {
+	if x, err := strconv.ParseInt(a, 10, 64); err == nil {
+		if y, err := strconv.ParseInt(b, 10, 64); err == nil {
+			return cmp.Compare(x, y)
+		}
+	}
+	if x, ok := new(big.Rat).SetString(a); ok {
+		if y, ok := new(big.Rat).SetString(b); ok {
+			return x.Cmp(y)
+		}
+	}
+	return cmp.Compare(unquoted(a), unquoted(b))
+}
+
+func unquoted(form string) string {
+	if text, err := jx.DecodeBytes(viewBytes(form)).StrBytes(); err == nil {
+		return view(text)
+	}
+	return form
+}
+
+// A Condition is a test of one field.
+type Condition struct {
+	field   string
+	values  []string
+	negated bool
+}
+
+// When holds if the field is one of the JSON values; with none, if it is given.
+func When(field string, values ...string) Condition { return Condition{field, values, false} }
+
+// Unless holds where [When] does not.
+func Unless(field string, values ...string) Condition { return Condition{field, values, true} }
+
+// Require demands fields while c holds.
+func (c Condition) Require(fields ...string) Member { return c.rule(fields, true, "is required ") }
+
+// Forbid refuses fields while c holds.
+func (c Condition) Forbid(fields ...string) Member { return c.rule(fields, false, "must be left out ") }
+
+func (c Condition) rule(fields []string, wanted bool, message string) Member {
+	return func(n *objectNode, _ layout) {
+		tested, targets := n.indexOf(c.field), mapped(fields, n.indexOf)
+		f := n.fields[tested]
+		forms := mapped(c.values, func(v string) func() string { return constantForm(f.node, f.allocate, v) })
+		n.rules = append(n.rules, func(s subject) {
+			holds := s.given.has(tested)
+			if len(forms) > 0 {
+				if s.faulty.has(tested) {
+					return
+				}
+				form := s.form(tested)
+				holds = form != "" && slices.ContainsFunc(forms, func(other func() string) bool { return other() == form })
+			}
+			for _, i := range targets {
+				if holds != c.negated && s.given.has(i) != wanted && !s.faulty.has(i) {
+					s.blame(i, func() string { return message + c.String() })
+				}
+			}
+		})
+	}
+}
+
+func (c Condition) String() string {
+	test := c.field + " is " + cmp.Or(either(c.values), "given")
+	if c.negated {
+		return "unless " + test
+	}
+	return "when " + test
+}
+
+// Unbounded as a maximum means that there is none.
+const Unbounded = math.MaxInt
+
+// Choose limits how many groups of fields are given. A group counts when all of
+// its fields are.
+func Choose(least, most int, groups ...[]string) Member {
+	return func(n *objectNode, _ layout) {
+		indexes := mapped(groups, func(group []string) []int { return mapped(group, n.indexOf) })
+		labels := mapped(groups, func(group []string) string { return strings.Join(group, " with ") })
+		allowed := size{min: least, max: most}
+		n.rules = append(n.rules, func(s subject) {
+			var given []string
+			for g, group := range indexes {
+				if !slices.ContainsFunc(group, func(i int) bool { return !s.given.has(i) }) {
+					given = append(given, labels[g])
+				}
+			}
+			if !allowed.has(len(given)) {
+				s.broken(func() string {
+					return "must have " + allowed.String() + " of " + either(labels) + ", got " + cmp.Or(strings.Join(given, " and "), "none")
+				})
+			}
+		})
+	}
+}

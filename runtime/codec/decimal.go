@@ -1,0 +1,78 @@
+package codec
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A decimal is the exact value of a JSON number: digits times ten to the power
+// of exponent. Unlike big.Rat it costs no more for 1e999999999 than for 1e9.
+type decimal struct {
+	negative bool
+	digits   string // no zero at either end; empty for zero
+	exponent int64
+}
+
+// parseDecimal reads a well-formed JSON number.
+func parseDecimal(text string) decimal {
+	var d decimal
+	text, d.negative = strings.CutPrefix(text, "-")
+	if i := strings.IndexAny(text, "eE"); i >= 0 {
+		d.exponent, _ = strconv.ParseInt(text[i+1:], 10, 62) // out of range gives the nearest
+		text = text[:i]
+	}
+	whole, fraction, _ := strings.Cut(text, ".")
+	padded := strings.TrimLeft(whole+fraction, "0")
+	if d.digits = strings.TrimRight(padded, "0"); d.digits == "" {
+		return decimal{}
+	}
+	d.exponent += int64(len(padded) - len(d.digits) - len(fraction))
+	return d
+}
+
+// maxDigits is the length of the greatest uint64.
+const maxDigits = 20
+
+// integer returns the digits of d, if it is whole and no longer than a uint64.
+func (d decimal) integer() (string, bool) {
+	if d.exponent < 0 || int64(len(d.digits))+d.exponent > maxDigits {
+		return "", false
+	}
+	if d.digits == "" {
+		return "0", true
+	}
+	return d.digits + strings.Repeat("0", int(d.exponent)), true
+}
+
+// appendTo writes d in the one way that is used for all numbers equal to it.
+func (d decimal) appendTo(dst []byte) []byte {
+	if d.negative {
+		dst = append(dst, '-')
+	}
+	if digits, ok := d.integer(); ok {
+		return append(dst, digits...)
+	}
+	return strconv.AppendInt(append(append(dst, d.digits...), 'e'), d.exponent, 10)
+}
+
+// parseInteger reads a well-formed JSON number that is whole and fits 64 bits.
+// The integer readers of jx refuse 5.0 and miss some overflows.
+func parseInteger(text []byte) (magnitude uint64, negative, ok bool) {
+	for i, c := range text {
+		if c-'0' > 9 || i == maxDigits-1 {
+			return parseAnyInteger(view(text))
+		}
+		magnitude = magnitude*10 + uint64(c-'0')
+	}
+	return magnitude, false, true
+}
+
+func parseAnyInteger(text string) (magnitude uint64, negative, ok bool) {
+	d := parseDecimal(text)
+	digits, ok := d.integer()
+	if !ok {
+		return 0, false, false
+	}
+	magnitude, err := strconv.ParseUint(digits, 10, 64)
+	return magnitude, d.negative, err == nil
+}

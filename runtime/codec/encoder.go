@@ -1,0 +1,100 @@
+package codec
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"sync"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// maxValueDepth stops the encoder on a Go value that contains itself.
+const maxValueDepth = 1000
+
+// An encoder holds the state of one Encode.
+type encoder struct {
+	jx.Writer
+	findings
+	depth   int
+	tooDeep bool
+
+	omitUnset bool
+
+	canonical bool
+	only      []string // in canonical form, the fields of the outermost object to keep
+	spellOut  bool     // in canonical form, keep the members that are at their default
+}
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+func newEncoder(dst []byte, o Options) *encoder {
+	e := encoders.Get().(*encoder)
+	e.Buf, e.findPrivate, e.discreet = dst, o.FindPrivate, true
+	e.limit = cmp.Or(o.MaxViolations, DefaultMaxViolations)
+	return e
+}
+
+func (e *encoder) release() {
+	*e = encoder{}
+	encoders.Put(e)
+}
+
+func (e *encoder) document(n node, p unsafe.Pointer) (data []byte, r Report) {
+	if n.encode(e, p); e.tooDeep {
+		message := fmt.Sprintf("is nested more than %d levels deep, or contains itself", maxValueDepth)
+		r.Violations = []Violation{{Message: message}}
+	} else {
+		e.fill(&r)
+	}
+	return e.Buf, r
+}
+
+func canonical(dst []byte, n node, p unsafe.Pointer, only []string) []byte {
+	e := newEncoder(dst, Options{})
+	defer e.release()
+	e.canonical, e.only, e.muted = true, only, 1
+	n.encode(e, p)
+	return e.Buf
+}
+
+// comparableForm appends a form of a value that is equal only for equal values.
+func comparableForm(dst []byte, n node, p unsafe.Pointer) []byte {
+	e := newEncoder(dst, Options{})
+	defer e.release()
+	e.canonical, e.spellOut, e.muted = true, true, 1
+	n.encode(e, p)
+	return e.Buf
+}
+
+// open starts a list or object, and reports whether to go on with it.
+func (e *encoder) open(bracket byte) bool {
+	if e.tooDeep = e.tooDeep || e.depth >= maxValueDepth; e.tooDeep {
+		return false
+	}
+	e.depth++
+	e.Buf = append(e.Buf, bracket)
+	return true
+}
+
+// comma ends an item or member; close takes back the last one.
+func (e *encoder) comma() { e.Buf = append(e.Buf, ',') }
+
+func (e *encoder) close(bracket byte) {
+	e.depth--
+	if last := len(e.Buf) - 1; e.Buf[last] == ',' {
+		e.Buf[last] = bracket
+	} else {
+		e.Buf = append(e.Buf, bracket)
+	}
+}
+
+// validText replaces bytes that are not UTF-8, as encoding/json does.
+func validText(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return strings.ToValidUTF8(s, string(utf8.RuneError))
+}

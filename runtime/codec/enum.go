@@ -1,0 +1,90 @@
+package codec
+
+import (
+	"strconv"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/internal/suggest"
+)
+
+// Enum is one of the given strings. If there is only one, as in the tag of a
+// union's branch, a Go value may leave it unset.
+func Enum[T ~string](values ...T) Type[T] {
+	return Type[T]{node: &enumNode{newNames(mapped(values, func(v T) string { return string(v) }))}}
+}
+
+// names finds a string in a fixed list.
+type names struct {
+	list  []string
+	index map[string]int // nil while a search is faster than hashing
+}
+
+func newNames(list []string) names {
+	n := names{list: list}
+	if len(list) > 12 {
+		n.index = make(map[string]int, len(list))
+		for i, name := range list {
+			n.index[name] = i + 1
+		}
+	}
+	return n
+}
+
+// find returns the index of name, or -1.
+func (n *names) find(name string) int {
+	if n.index != nil {
+		return n.index[name] - 1
+	}
+	for i, candidate := range n.list {
+		if candidate == name {
+			return i
+		}
+	}
+	return -1
+}
+
+type enumNode struct{ names }
+
+func (n *enumNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.String {
+		d.mismatch(n, kind, p)
+		return
+	}
+	s := d.text()
+	if *(*string)(p) = s; !n.accepts(s) {
+		mark := len(d.notes)
+		d.broken(func() string { return n.refusal(&d.findings, s) })
+		d.markBlank(mark, s == "")
+	}
+}
+
+func (n *enumNode) encode(e *encoder, p unsafe.Pointer) {
+	s := *(*string)(p)
+	if s == "" && len(n.list) == 1 {
+		s = n.list[0]
+	}
+	if !n.accepts(s) {
+		s = validText(s)
+		e.broken(func() string { return n.refusal(&e.findings, s) })
+	}
+	e.Str(s)
+}
+
+func (n *enumNode) accepts(s string) bool { return n.find(s) >= 0 }
+
+func (n *enumNode) refusal(f *findings, s string) string {
+	return f.mustBe(n.wants(), quote(s)) + didYouMean(s, n.list)
+}
+
+func didYouMean(s string, candidates []string) string {
+	if nearest, ok := suggest.Nearest(s, candidates); ok {
+		return "; did you mean " + strconv.Quote(nearest) + "?"
+	}
+	return ""
+}
+
+func (n *enumNode) admits(kind jx.Type) bool { return kind == jx.String }
+
+func (n *enumNode) wants() string { return either(mapped(n.list, strconv.Quote)) }

@@ -1,0 +1,131 @@
+package codec
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// A Member is a field of an object, or a rule about its fields.
+type Member func(*objectNode, layout)
+
+// Required is a field that must be given.
+func Required[T any](name string, at *T, t Type[T]) Member {
+	return newField(name, at, field{slot: slot{node: t.node}, presence: required, private: t.private})
+}
+
+// Optional is a field that may be left out. F is *T; or T, if that is a slice
+// or a map; or Maybe[T], if t is nullable.
+func Optional[F, T any](name string, at *F, t Type[T]) Member {
+	f := field{presence: nilIfAbsent, private: t.private}
+	if maybe, ok := any(at).(*Maybe[T]); ok {
+		f.node, f.presence, f.flag = t.node, flagged, unsafe.Offsetof(maybe.Present)
+	} else {
+		f.node = omissible(at, t)
+	}
+	return newField(name, at, f)
+}
+
+// Defaulted is a field that takes the given JSON value when it is left out.
+func Defaulted[T any](name string, at *T, t Type[T], value string) Member {
+	f := field{slot: slot{node: t.node}, presence: defaulted, private: t.private}
+	f.defaultForm = constantForm(t.node, allocate[T], value)
+	f.setDefault = func(d *decoder, p unsafe.Pointer) { d.decodeConstant(value, t.node, p) }
+	if _, ok := t.node.(scalar); ok {
+		var decoded T
+		t.Decode([]byte(value), &decoded, Options{})
+		f.setDefault = func(_ *decoder, p unsafe.Pointer) { *(*T)(p) = decoded }
+	}
+	return newField(name, at, f)
+}
+
+// A scalar is a node whose values a handler cannot change for the next call, so
+// that one decoded default serves all.
+type scalar interface{ isScalar() }
+
+func (*textNode) isScalar()   {}
+func (*enumNode) isScalar()   {}
+func (*intNode[T]) isScalar() {}
+func (*floatNode) isScalar()  {}
+func (*boolNode) isScalar()   {}
+
+type presence uint8
+
+const (
+	required presence = iota
+	defaulted
+	nilIfAbsent
+	flagged // a Maybe
+)
+
+type field struct {
+	slot
+	name     string
+	presence presence
+	private  bool
+	label    string  // `"name":`
+	flag     uintptr // offset of Maybe.Present
+	size     uintptr
+	allocate func() unsafe.Pointer
+
+	setDefault  func(*decoder, unsafe.Pointer)
+	defaultForm func() string
+}
+
+func newField[F any](name string, at *F, f field) Member {
+	var label jx.Writer
+	label.FieldStart(name)
+	f.name, f.label, f.size, f.allocate = name, label.String(), unsafe.Sizeof(*at), allocate[F]
+	return func(n *objectNode, l layout) {
+		f.offset = l.offset(unsafe.Pointer(at))
+		n.fields = append(n.fields, f)
+	}
+}
+
+// isSet reports whether the field has a value in the struct at p.
+func (f *field) isSet(p unsafe.Pointer) bool {
+	switch f.presence {
+	case nilIfAbsent:
+		return !isNil(f.in(p))
+	case flagged:
+		return *(*bool)(unsafe.Add(f.in(p), f.flag)) || !isNil(f.in(p))
+	default:
+		return true
+	}
+}
+
+// form returns the field's value in a form that compares with constantForm's.
+func (f *field) form(p unsafe.Pointer) string { return view(comparableForm(nil, f.node, f.in(p))) }
+
+// isUnset reports whether a defaulted field holds a zero that it does not admit.
+func (f *field) isUnset(e *encoder, p unsafe.Pointer) bool {
+	for _, b := range unsafe.Slice((*byte)(f.in(p)), f.size) {
+		if b != 0 {
+			return false
+		}
+	}
+	start := len(e.Buf)
+	found := e.quietly(func() { f.node.encode(e, f.in(p)) })
+	e.Buf = e.Buf[:start]
+	return found.faults > 0
+}
+
+// constantForm returns the comparable form of a JSON constant, or "" if n does
+// not admit it. The work is put off until recursive types are complete.
+func constantForm(n node, allocate func() unsafe.Pointer, value string) func() string {
+	return sync.OnceValue(func() string {
+		d, p := newDecoder(Options{}), allocate()
+		defer d.release()
+		if !d.decodeConstant(value, n, p) {
+			return ""
+		}
+		return string(comparableForm(nil, n, p))
+	})
+}
+
+// decodeConstant decodes JSON that is part of a declaration, not of the input.
+func (d *decoder) decodeConstant(value string, n node, p unsafe.Pointer) (valid bool) {
+	found := d.quietly(func() { d.decodeFrom(viewBytes(value), n, p) })
+	return found.faults == 0 && d.err == nil
+}

@@ -1,0 +1,189 @@
+package codec
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// findings collects violations, repairs and personal values during one pass.
+// A valid value costs nothing here: a note starts without a path, and each
+// container puts its step in front on the way back up.
+type findings struct {
+	tally
+	notes []note
+	limit int // notes kept of each sort
+
+	muted     int  // above zero, findings are only counted
+	shapeOnly bool // broken constraints pass; wrong shapes do not
+
+	findPrivate bool
+	inPrivate   bool
+	discreet    bool // messages may be logged, so they quote no personal value
+	spans       []Span
+}
+
+// A tally counts findings, whether or not they are noted.
+type tally struct{ faults, repairs int }
+
+type note struct {
+	path, safePath string
+	message        string
+	repair         RepairKind // set for a repair, which has no message
+	blank          bool       // the value was ""
+}
+
+// misshapen records a value that the Go type cannot hold.
+func (f *findings) misshapen(message func() string) {
+	if f.faults++; f.muted == 0 && f.faults <= f.limit {
+		f.notes = append(f.notes, note{message: message()})
+	}
+}
+
+// broken records a value that the Go type can hold, but a constraint refuses.
+func (f *findings) broken(message func() string) {
+	if !f.shapeOnly || f.muted > 0 {
+		f.misshapen(message)
+	}
+}
+
+func (f *findings) repaired(kind RepairKind) {
+	if f.repairs++; f.muted == 0 && f.repairs <= f.limit {
+		f.notes = append(f.notes, note{repair: kind})
+	}
+}
+
+// quietly runs fn and returns its tally, leaving no trace of its findings.
+func (f *findings) quietly(fn func()) tally {
+	before := f.tally
+	f.tally = tally{}
+	f.muted++
+	fn()
+	f.muted--
+	found := f.tally
+	f.tally = before
+	return found
+}
+
+// underField places the notes since mark under a declared field.
+func (f *findings) underField(mark int, name string) {
+	if len(f.notes) > mark {
+		f.under(mark, name, name)
+	}
+}
+
+// underKey places the notes since mark under a key that the caller chose.
+func (f *findings) underKey(mark int, key string) {
+	if len(f.notes) == mark {
+		return
+	}
+	if f.discreet && f.inPrivate {
+		key = "*"
+	}
+	f.under(mark, shorten(key), "*")
+}
+
+func (f *findings) underIndex(mark, i int) {
+	if len(f.notes) > mark {
+		f.underField(mark, strconv.Itoa(i))
+	}
+}
+
+var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
+
+func (f *findings) under(mark int, step, safeStep string) {
+	step, safeStep = pointerEscaper.Replace(step), pointerEscaper.Replace(safeStep)
+	for i := range f.notes[mark:] {
+		n := &f.notes[mark+i]
+		same := step == safeStep && n.path == n.safePath
+		if n.path = "/" + step + n.path; same {
+			n.safePath = n.path
+		} else {
+			n.safePath = "/" + safeStep + n.safePath
+		}
+	}
+}
+
+func (f *findings) fill(r *Report) {
+	r.Private = f.spans
+	for _, n := range f.notes {
+		if n.repair != "" {
+			r.Repairs = append(r.Repairs, Repair{Path: n.safePath, Kind: n.repair})
+		} else {
+			r.Violations = append(r.Violations, Violation{Path: n.path, SafePath: n.safePath, Message: n.message})
+		}
+	}
+	if r.Omitted = f.faults - len(r.Violations); len(r.Violations) > 1 {
+		slices.SortStableFunc(r.Violations, func(a, b Violation) int { return comparePaths(a.Path, b.Path) })
+	}
+}
+
+// comparePaths orders by step, with /items/9 before /items/10.
+func comparePaths(a, b string) int {
+	for a != "" && b != "" {
+		var x, y string
+		x, a, _ = strings.Cut(a, "/")
+		y, b, _ = strings.Cut(b, "/")
+		if order := cmp.Or(cmp.Compare(indexWidth(x), indexWidth(y)), cmp.Compare(x, y)); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(a, b)
+}
+
+func indexWidth(step string) int {
+	if strings.Trim(step, "0123456789") != "" {
+		return 0
+	}
+	return len(step)
+}
+
+// maxQuoted is how many bytes of a value a message repeats.
+const maxQuoted = 80
+
+func shorten(s string) string {
+	if len(s) <= maxQuoted {
+		return s
+	}
+	end := maxQuoted
+	for end > 0 && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return s[:end] + "…"
+}
+
+func quote(s string) string { return strconv.Quote(shorten(s)) }
+
+// must is the message for most violations.
+func (f *findings) must(do, got string) string {
+	if f.discreet && f.inPrivate {
+		return "must " + do
+	}
+	return "must " + do + ", got " + got
+}
+
+func (f *findings) mustBe(wanted, got string) string { return f.must("be "+wanted, got) }
+
+// maxListed is how many alternatives a message names.
+const maxListed = 20
+
+// either joins alternatives: "a, b or c".
+func either(options []string) string {
+	if len(options) > maxListed {
+		return strings.Join(options[:maxListed], ", ") + " or one of " + strconv.Itoa(len(options)-maxListed) + " more"
+	}
+	if last := len(options) - 1; last > 0 {
+		return strings.Join(options[:last], ", ") + " or " + options[last]
+	}
+	return strings.Join(options, "")
+}
+
+func mapped[T, U any](items []T, fn func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = fn(item)
+	}
+	return out
+}

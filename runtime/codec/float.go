@@ -1,0 +1,92 @@
+package codec
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"sync"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// Number is a finite number that meets all of rules. They judge the float64
+// that the handler sees, not the text that it was rounded from.
+func Number[T ~float64](rules ...NumberRule) Type[T] {
+	r := newNumberRules(rules)
+	return Type[T]{node: &floatNode{
+		min:      r.min.float(-math.MaxFloat64),
+		max:      r.max.float(math.MaxFloat64),
+		only:     mapped(r.only, nearestFloat),
+		excluded: mapped(r.excluded, nearestFloat),
+		rules:    r,
+		phrase:   sync.OnceValue(r.phrase),
+	}}
+}
+
+// float returns the outermost float64 that b admits, on the side of extreme.
+func (b *bound) float(extreme float64) float64 {
+	if b == nil {
+		return extreme
+	}
+	if b.exclusive {
+		return math.Nextafter(nearestFloat(b.value), -extreme)
+	}
+	return nearestFloat(b.value)
+}
+
+func nearestFloat(r *big.Rat) float64 {
+	f, _ := r.Float64()
+	return f
+}
+
+type floatNode struct {
+	min, max       float64
+	only, excluded []float64
+
+	rules  numberRules
+	phrase func() string
+}
+
+func (n *floatNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.Number {
+		d.mismatch(n, kind, p)
+		return
+	}
+	text := view(d.raw())
+	v, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		d.misshapen(func() string { return d.mustBe("a number that 64 bits can hold", shorten(text)) })
+	} else if *(*float64)(p) = v; !n.accepts(v) {
+		d.broken(func() string { return d.mustBe(n.phrase(), shorten(text)) })
+	}
+}
+
+func (n *floatNode) encode(e *encoder, p unsafe.Pointer) {
+	v, start := *(*float64)(p), len(e.Buf)
+	if e.canonical && v == 0 {
+		v = 0 // not -0
+	}
+	if e.Float64(v); math.IsNaN(v) || math.IsInf(v, 0) {
+		e.misshapen(func() string { return e.mustBe("a finite number", strconv.FormatFloat(v, 'g', -1, 64)) })
+	} else if !e.canonical && !n.accepts(v) {
+		e.broken(func() string { return e.mustBe(n.phrase(), string(e.Buf[start:])) })
+	}
+}
+
+func (n *floatNode) accepts(v float64) bool {
+	if v < n.min || v > n.max || len(n.only) > 0 && !slices.Contains(n.only, v) || slices.Contains(n.excluded, v) {
+		return false
+	}
+	for _, factor := range n.rules.factors {
+		if quotient := exact(v); !quotient.Quo(quotient, factor).IsInt() {
+			return false
+		}
+	}
+	return true
+}
+
+func (n *floatNode) admits(kind jx.Type) bool { return kind == jx.Number }
+
+func (n *floatNode) wants() string { return n.rules.wanted("a number") }

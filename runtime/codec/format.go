@@ -1,0 +1,113 @@
+package codec
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+)
+
+var formats = map[string]textCheck{
+	"date-time": {"be " + aDateTime, func(s string) bool { _, ok := parseDateTime(s); return ok }},
+	"date":      {"be a date such as 2030-01-31", isDate},
+	"time":      {"be a time with its zone, such as 09:30:00Z", func(s string) bool { _, ok := parseDateTime("2000-01-02T" + s); return ok }},
+	"duration":  {"be an ISO 8601 duration such as P1DT12H", matcher(durationSyntax)},
+	"email":     {"be an email address", isEmail},
+	"hostname":  {"be a host name", isHostname},
+	"ipv4":      {"be an IPv4 address", isIPv4},
+	"ipv6":      {"be an IPv6 address", isIPv6},
+	"uri":       {"be an absolute URI such as https://example.com/page", isURI},
+	"uuid":      {"be a UUID", matcher(`^[[:xdigit:]]{8}-[[:xdigit:]]{4}-[[:xdigit:]]{4}-[[:xdigit:]]{4}-[[:xdigit:]]{12}$`)},
+}
+
+// Formats returns the names that Format takes.
+func Formats() []string { return slices.Sorted(maps.Keys(formats)) }
+
+// Format requires one of JSON Schema's string formats.
+func Format(name string) TextRule {
+	format, ok := formats[name]
+	if !ok {
+		panic("codec: unknown format " + name)
+	}
+	return textRule(format.must, format.holds)
+}
+
+// RFC 3339, appendix A.
+const (
+	durationTime   = `T(\d+H(\d+M(\d+S)?)?|\d+M(\d+S)?|\d+S)`
+	durationSyntax = `^P((\d+Y(\d+M(\d+D)?)?|\d+M(\d+D)?|\d+D)(` + durationTime + `)?|` + durationTime + `|\d+W)$`
+)
+
+func isDate(s string) bool {
+	_, err := time.Parse(time.DateOnly, s)
+	return err == nil
+}
+
+func isIPv4(s string) bool {
+	addr, err := netip.ParseAddr(s)
+	return err == nil && addr.Is4()
+}
+
+func isIPv6(s string) bool {
+	addr, err := netip.ParseAddr(s)
+	return err == nil && addr.Is6() && addr.Zone() == ""
+}
+
+// The mailbox of RFC 5321. Package mail reads the header syntax instead, with
+// its display names and comments.
+var (
+	isAtom         = matcher("^[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+$")
+	isQuotedString = matcher(`^"([ !#-\[\]-~]|\\[ -~])*"$`)
+)
+
+func isEmail(s string) bool {
+	at := strings.LastIndexByte(s, '@')
+	if at < 0 || at > 64 || len(s) > 254 {
+		return false
+	}
+	local, domain := s[:at], s[at+1:]
+	if !everyPart(local, isAtom) && !isQuotedString(local) {
+		return false
+	}
+	literal, ok := bracketed(domain)
+	if !ok {
+		return isHostname(domain)
+	}
+	address, tagged := strings.CutPrefix(literal, "IPv6:")
+	return tagged && isIPv6(address) || isIPv4(literal)
+}
+
+// RFC 3986. Package url accepts spaces, and much else that a URI cannot hold.
+const (
+	uriChar   = `[A-Za-z0-9._~!$&'()*+,;=-]|%[[:xdigit:]]{2}`
+	pathChar  = uriChar + `|[:@]`
+	uriSyntax = `^[A-Za-z][A-Za-z0-9+.-]*:` +
+		`(//((` + uriChar + `|:)*@)?(\[[[:xdigit:]:.]+\]|(` + uriChar + `)*)(:\d*)?(/(` + pathChar + `|/)*)?` +
+		`|/?((` + pathChar + `)(` + pathChar + `|/)*)?)` +
+		`(\?(` + pathChar + `|[/?])*)?(#(` + pathChar + `|[/?])*)?$`
+)
+
+var hasURISyntax = matcher(uriSyntax)
+
+func isURI(s string) bool {
+	start, end := strings.IndexByte(s, '['), strings.IndexByte(s, ']')
+	return hasURISyntax(s) && (start < 0 || isIPv6(s[start+1:end]))
+}
+
+func bracketed(s string) (string, bool) {
+	if len(s) < 2 || s[0] != '[' || s[len(s)-1] != ']' {
+		return "", false
+	}
+	return s[1 : len(s)-1], true
+}
+
+// everyPart reports whether holds is true of all that the dots in s separate.
+func everyPart(s string, holds func(string) bool) bool {
+	for part := range strings.SplitSeq(s, ".") {
+		if !holds(part) {
+			return false
+		}
+	}
+	return true
+}

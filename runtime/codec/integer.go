@@ -1,0 +1,162 @@
+package codec
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"sync"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// An Integer is a Go type for whole numbers.
+type Integer interface {
+	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
+}
+
+// Int is a whole number that T can hold and that meets all of rules. It may be
+// written with a fraction or an exponent, as 5.0 and 5e0 are.
+func Int[T Integer](rules ...NumberRule) Type[T] {
+	r := newNumberRules(rules)
+	n := &intNode[T]{rules: r, phrase: sync.OnceValue(r.phrase)}
+	n.min, n.max = intRange[T]()
+	least, greatest := bigOf(n.min), bigOf(n.max)
+	if b := r.min; b != nil {
+		// The least integer at or above b is the negated greatest at or below -b.
+		if low := floor(new(big.Rat).Neg(b.value), b.exclusive); low.Neg(low).Cmp(least) > 0 {
+			least = low
+		}
+	}
+	if b := r.max; b != nil {
+		if high := floor(b.value, b.exclusive); high.Cmp(greatest) < 0 {
+			greatest = high
+		}
+	}
+	if least.Cmp(greatest) > 0 {
+		n.min, n.max = 1, 0
+	} else {
+		n.min, _ = fromBig[T](least)
+		n.max, _ = fromBig[T](greatest)
+	}
+	n.only, n.excluded = integers[T](r.only), integers[T](r.excluded)
+	for _, factor := range r.factors {
+		// An integer is a multiple of p/q, in lowest terms, when it is one of p.
+		if p, fits := fromBig[T](factor.Num()); fits {
+			n.factors = append(n.factors, p)
+		} else {
+			n.min, n.max = max(n.min, 0), min(n.max, 0)
+		}
+	}
+	n.plain = len(r.only)+len(r.excluded)+len(r.factors) == 0
+	return Type[T]{node: n}
+}
+
+type intNode[T Integer] struct {
+	min, max                T
+	plain                   bool // the range is all that there is to check
+	factors, only, excluded []T
+
+	rules  numberRules
+	phrase func() string
+}
+
+func (n *intNode[T]) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.Number {
+		d.mismatch(n, kind, p)
+		return
+	}
+	raw, err := d.in.Raw()
+	if !d.check(err) {
+		return
+	}
+	magnitude, negative, ok := parseInteger(raw)
+	v := T(magnitude)
+	if negative {
+		v = -v
+	}
+	if !ok || negative && (v > 0 || uint64(-int64(v)) != magnitude) || !negative && (v < 0 || uint64(v) != magnitude) {
+		d.misshapen(func() string { return d.mustBe(n.holdable(raw), shorten(view(raw))) })
+		return
+	}
+	if *(*T)(p) = v; !n.accepts(v) {
+		d.broken(func() string { return d.mustBe(n.phrase(), shorten(view(raw))) })
+	}
+}
+
+// holdable says what is wanted in place of a number that T cannot hold.
+func (n *intNode[T]) holdable(raw []byte) string {
+	if parseDecimal(view(raw)).exponent < 0 || len(n.only) > 0 {
+		return n.wants()
+	}
+	return fmt.Sprintf("%d to %d", n.min, n.max)
+}
+
+func (n *intNode[T]) encode(e *encoder, p unsafe.Pointer) {
+	v, start := *(*T)(p), len(e.Buf)
+	if v < 0 {
+		e.Buf = strconv.AppendInt(e.Buf, int64(v), 10)
+	} else {
+		e.UInt64(uint64(v))
+	}
+	if !n.accepts(v) {
+		e.broken(func() string { return e.mustBe(n.phrase(), string(e.Buf[start:])) })
+	}
+}
+
+func (n *intNode[T]) accepts(v T) bool {
+	return n.min <= v && v <= n.max && (n.plain || n.acceptsOtherwise(v))
+}
+
+func (n *intNode[T]) acceptsOtherwise(v T) bool {
+	return (len(n.rules.only) == 0 || slices.Contains(n.only, v)) && !slices.Contains(n.excluded, v) &&
+		!slices.ContainsFunc(n.factors, func(factor T) bool { return v%factor != 0 })
+}
+
+func (n *intNode[T]) admits(kind jx.Type) bool { return kind == jx.Number }
+
+func (n *intNode[T]) wants() string { return n.rules.wanted("an integer") }
+
+func intRange[T Integer]() (least, greatest T) {
+	if greatest = ^T(0); greatest > 0 {
+		return 0, greatest
+	}
+	least = 1
+	least <<= 8*unsafe.Sizeof(least) - 1
+	return least, ^least
+}
+
+// floor returns the greatest integer at or, if exclusive, strictly below r.
+func floor(r *big.Rat, exclusive bool) *big.Int {
+	n := new(big.Int).Div(r.Num(), r.Denom())
+	if exclusive && r.IsInt() {
+		n.Sub(n, big.NewInt(1))
+	}
+	return n
+}
+
+func bigOf[T Integer](v T) *big.Int {
+	if v < 0 {
+		return big.NewInt(int64(v))
+	}
+	return new(big.Int).SetUint64(uint64(v))
+}
+
+func fromBig[T Integer](n *big.Int) (v T, fits bool) {
+	if v = T(n.Int64()); n.Sign() > 0 {
+		v = T(n.Uint64())
+	}
+	return v, bigOf(v).Cmp(n) == 0
+}
+
+// integers returns those of values that T can hold.
+func integers[T Integer](values []*big.Rat) []T {
+	var held []T
+	for _, r := range values {
+		if v, fits := fromBig[T](r.Num()); fits && r.IsInt() {
+			held = append(held, v)
+		}
+	}
+	return held
+}

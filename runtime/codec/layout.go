@@ -1,0 +1,51 @@
+package codec
+
+import "unsafe"
+
+// A layout is a sample value, from which the offsets of its fields are read.
+type layout struct {
+	base unsafe.Pointer
+	size uintptr
+}
+
+func layoutOf[T any](v *T) layout { return layout{unsafe.Pointer(v), unsafe.Sizeof(*v)} }
+
+func (l layout) offset(field unsafe.Pointer) uintptr {
+	offset := uintptr(field) - uintptr(l.base)
+	if offset > l.size {
+		panic("codec: a field is not part of the value that is being declared")
+	}
+	return offset
+}
+
+// A slot is a field of a struct.
+type slot struct {
+	node   node
+	offset uintptr
+}
+
+func (s *slot) in(p unsafe.Pointer) unsafe.Pointer { return unsafe.Add(p, s.offset) }
+
+// A bitset marks fields by index. It allocates only past the first 64.
+type bitset struct {
+	low  uint64
+	high map[int]bool
+}
+
+func (b *bitset) add(i int) {
+	if i < 64 {
+		b.low |= 1 << i
+		return
+	}
+	if b.high == nil {
+		b.high = map[int]bool{}
+	}
+	b.high[i] = true
+}
+
+func (b *bitset) has(i int) bool {
+	if i < 64 {
+		return b.low&(1<<i) != 0
+	}
+	return b.high[i]
+}

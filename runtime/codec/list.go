@@ -1,0 +1,231 @@
+package codec
+
+import (
+	"strconv"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// A ListRule constrains a list or a tuple.
+type ListRule func(*listRules)
+
+// MinItems sets the fewest items.
+func MinItems(n int) ListRule { return func(r *listRules) { r.size.min = max(r.size.min, n) } }
+
+// MaxItems sets the most items.
+func MaxItems(n int) ListRule { return func(r *listRules) { r.size.max = min(r.size.max, n) } }
+
+// UniqueItems forbids equal items.
+func UniqueItems() ListRule { return func(r *listRules) { r.unique = true } }
+
+type listRules struct {
+	size   size
+	unique bool
+}
+
+func newListRules(rules []ListRule) listRules {
+	r := listRules{size: anySize("item")}
+	for _, rule := range rules {
+		rule(&r)
+	}
+	return r
+}
+
+func (r *listRules) admits(kind jx.Type) bool { return kind == jx.Array }
+
+func (r *listRules) wants() string { return r.size.of("a list") }
+
+// newSieve returns nil if repeats are allowed.
+func (r *listRules) newSieve(f *findings) *sieve {
+	if !r.unique {
+		return nil
+	}
+	return &sieve{findings: f, faults: f.faults, first: map[string]int{}}
+}
+
+// A sieve finds repeated items, in linear time.
+type sieve struct {
+	*findings
+	faults int // as of the last item
+	first  map[string]int
+	form   []byte
+}
+
+func (s *sieve) add(i int, n node, p unsafe.Pointer) {
+	if s.findings.faults == s.faults { // a faulty item may not have been stored
+		s.form = comparableForm(s.form[:0], n, p)
+		if first, repeated := s.first[string(s.form)]; repeated {
+			s.broken(func() string { return "must differ from the other items, but repeats item " + strconv.Itoa(first) })
+		} else {
+			s.first[string(s.form)] = i
+		}
+	}
+	s.faults = s.findings.faults
+}
+
+// List is a list of items that meets all of rules. A nil slice is the empty list.
+func List[T any](items Type[T], rules ...ListRule) Type[[]T] { return NamedList[[]T](items, rules...) }
+
+// NamedList is List for a declared slice type.
+func NamedList[S ~[]T, T any](items Type[T], rules ...ListRule) Type[S] {
+	return Type[S]{node: &listNode{listRules: newListRules(rules), rest: newSlice(items)}, private: items.private}
+}
+
+// Tuple is a list whose leading items each have a field of T. The elements come
+// from [Item], then at most one from [MoreItems].
+func Tuple[T any](elements func(*T) []Element, rules ...ListRule) Type[T] {
+	v := new(T)
+	return Type[T]{node: newTuple(layoutOf(v), elements(v), rules)}
+}
+
+// An Element is a part of a tuple.
+type Element func(*listNode, layout)
+
+// Item is the next item of a tuple.
+func Item[T any](field *T, t Type[T]) Element {
+	return func(n *listNode, l layout) {
+		n.leading = append(n.leading, slot{t.node, l.offset(unsafe.Pointer(field))})
+	}
+}
+
+// MoreItems is all further items of a tuple.
+func MoreItems[T any](field *[]T, t Type[T]) Element {
+	return func(n *listNode, l layout) {
+		n.rest = newSlice(t)
+		n.rest.offset = l.offset(unsafe.Pointer(field))
+	}
+}
+
+func newTuple(l layout, elements []Element, rules []ListRule) *listNode {
+	n := &listNode{listRules: newListRules(rules), tuple: true}
+	for _, add := range elements {
+		add(n, l)
+	}
+	if MinItems(len(n.leading))(&n.listRules); n.rest == nil {
+		MaxItems(len(n.leading))(&n.listRules)
+	}
+	return n
+}
+
+// A slice is a Go slice of some type, at an offset in a value.
+type slice struct {
+	slot     // the node is that of an item
+	itemSize uintptr
+	grow     func(header *sliceHeader, capacity int)
+}
+
+// sliceHeader is how Go lays out any slice.
+type sliceHeader struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+func newSlice[T any](items Type[T]) *slice {
+	return &slice{slot: slot{node: items.node}, itemSize: unsafe.Sizeof(*new(T)), grow: func(h *sliceHeader, capacity int) {
+		s := (*[]T)(unsafe.Pointer(h))
+		*s = append(make([]T, 0, capacity), *s...)
+	}}
+}
+
+func (s *slice) item(h *sliceHeader, i int) unsafe.Pointer {
+	return unsafe.Add(h.data, uintptr(i)*s.itemSize)
+}
+
+// extend adds a zero item. Short lists grow faster than with append, as copying
+// them would otherwise cost as much as reading them.
+func (s *slice) extend(h *sliceHeader) unsafe.Pointer {
+	if h.len == h.cap {
+		s.grow(h, max(4, min(4*h.len, max(1024, 2*h.len))))
+	}
+	h.len++
+	return s.item(h, h.len-1)
+}
+
+type listNode struct {
+	listRules
+	tuple   bool
+	leading []slot
+	rest    *slice // nil for a closed tuple
+}
+
+// items calls read for each item of the list that comes next, and counts them.
+func (d *decoder) items(read func(i int, kind jx.Type)) int {
+	items, err := d.in.ArrIter()
+	if !d.check(err) || !d.enter() {
+		return 0
+	}
+	i := 0
+	for ; d.err == nil && items.Next(); i++ {
+		mark := len(d.notes)
+		read(i, d.in.Next())
+		d.underIndex(mark, i)
+	}
+	d.check(items.Err())
+	d.depth--
+	return i
+}
+
+func (n *listNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.Array {
+		d.mismatch(n, kind, p)
+		return
+	}
+	sieve := n.newSieve(&d.findings)
+	count := d.items(func(i int, kind jx.Type) {
+		var item node
+		var at unsafe.Pointer
+		switch {
+		case i < len(n.leading):
+			item, at = n.leading[i].node, n.leading[i].in(p)
+		case n.rest == nil || i >= n.size.max && !d.shapeOnly:
+			d.skip() // too long already: spend no memory on it
+			return
+		default:
+			item, at = n.rest.node, n.rest.extend((*sliceHeader)(n.rest.in(p)))
+		}
+		if item.decode(d, kind, at); sieve != nil && d.err == nil {
+			sieve.add(i, item, at)
+		}
+	})
+	if count == 0 && !n.tuple {
+		n.rest.grow((*sliceHeader)(p), 0) // nil would mean absent or null
+	}
+	if count < len(n.leading) || n.rest == nil && count > len(n.leading) {
+		d.misshapen(func() string { return n.size.refusal(count) })
+	} else {
+		n.size.check(&d.findings, count)
+	}
+	d.fit = 0
+}
+
+func (n *listNode) encode(e *encoder, p unsafe.Pointer) {
+	if !e.open('[') {
+		return
+	}
+	var sieve *sieve
+	if !e.canonical {
+		sieve = n.newSieve(&e.findings)
+	}
+	count := 0
+	write := func(item node, at unsafe.Pointer) {
+		mark := len(e.notes)
+		if item.encode(e, at); sieve != nil && !e.tooDeep {
+			sieve.add(count, item, at)
+		}
+		e.underIndex(mark, count)
+		e.comma()
+		count++
+	}
+	for _, s := range n.leading {
+		write(s.node, s.in(p))
+	}
+	if n.rest != nil {
+		h := (*sliceHeader)(n.rest.in(p))
+		for i := range h.len {
+			write(n.rest.node, n.rest.item(h, i))
+		}
+	}
+	e.close(']')
+	n.size.check(&e.findings, count)
+}

@@ -1,0 +1,136 @@
+package codec
+
+import (
+	"maps"
+	"slices"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// Map is an object with free keys. Its rules come from [Keys], [MinFields] and
+// [MaxFields]. A nil map is the empty object.
+func Map[T any](values Type[T], rules ...Member) Type[map[string]T] {
+	return NamedMap[map[string]T](values, rules...)
+}
+
+// NamedMap is Map for a declared map type.
+func NamedMap[M ~map[string]T, T any](values Type[T], rules ...Member) Type[M] {
+	m := new(map[string]T)
+	whole := func(n *objectNode, _ layout) { n.extra.whole = true }
+	return newObject[M](layoutOf(m), append([]Member{Extra(m, values), whole}, rules...))
+}
+
+// Extra opens a struct: members that are not its fields are kept in a map.
+func Extra[T any](at *map[string]T, values Type[T]) Member {
+	return func(n *objectNode, l layout) {
+		n.extra = &extra{slot: slot{values.node, l.offset(unsafe.Pointer(at))}, entries: entriesOf[T]{}, private: values.private}
+	}
+}
+
+// Keys constrains the keys of a map, or of the [Extra] that comes before it, to
+// a [String] or an [Enum].
+func Keys[K ~string](keys Type[K]) Member {
+	return func(n *objectNode, _ layout) {
+		rule := keys.node
+		if private, ok := rule.(*privateNode); ok {
+			rule, n.extra.privateKeys = private.node, true
+		}
+		n.extra.keys = rule.(keyRule)
+	}
+}
+
+type keyRule interface {
+	accepts(key string) bool
+	wants() string
+}
+
+type extra struct {
+	slot                 // the node is that of a value
+	entries              entries
+	keys                 keyRule // nil if any key will do
+	whole                bool    // the map is the whole object
+	private, privateKeys bool
+}
+
+// entries works on a map with values of some type. Each m points to such a map.
+type entries interface {
+	create(m unsafe.Pointer)
+	has(m unsafe.Pointer, key string) bool
+	// move stores the value at v and leaves a zero in its place.
+	move(m unsafe.Pointer, key string, v unsafe.Pointer)
+	newValue() unsafe.Pointer
+	// each visits the entries in key order.
+	each(m unsafe.Pointer, visit func(key string, v unsafe.Pointer))
+}
+
+type entriesOf[T any] struct{}
+
+func (entriesOf[T]) create(m unsafe.Pointer)  { *(*map[string]T)(m) = map[string]T{} }
+func (entriesOf[T]) newValue() unsafe.Pointer { return allocate[T]() }
+
+func (entriesOf[T]) has(m unsafe.Pointer, key string) bool {
+	_, ok := (*(*map[string]T)(m))[key]
+	return ok
+}
+
+func (entriesOf[T]) move(m unsafe.Pointer, key string, v unsafe.Pointer) {
+	var zero T
+	(*(*map[string]T)(m))[key], *(*T)(v) = *(*T)(v), zero
+}
+
+func (entriesOf[T]) each(m unsafe.Pointer, visit func(string, unsafe.Pointer)) {
+	entries := *(*map[string]T)(m)
+	if len(entries) == 0 {
+		return
+	}
+	keys := slices.AppendSeq(make([]string, 0, len(entries)), maps.Keys(entries))
+	slices.Sort(keys)
+	var v T
+	for _, key := range keys {
+		v = entries[key]
+		visit(key, unsafe.Pointer(&v))
+	}
+}
+
+// decode reads one entry. It returns its scratch value for the next one to use.
+func (x *extra) decode(d *decoder, key string, kind jx.Type, p, scratch unsafe.Pointer) unsafe.Pointer {
+	m := x.in(p)
+	if scratch == nil {
+		scratch = x.entries.newValue()
+		x.entries.create(m)
+	}
+	if x.entries.has(m, key) {
+		d.repeated()
+		return scratch
+	}
+	x.checkKey(&d.findings, key)
+	x.node.decode(d, kind, scratch)
+	x.entries.move(m, key, scratch)
+	return scratch
+}
+
+// encode writes the entries and counts them.
+func (x *extra) encode(e *encoder, p unsafe.Pointer, fields *names) (count int) {
+	x.entries.each(x.in(p), func(key string, v unsafe.Pointer) {
+		mark := len(e.notes)
+		if fields.find(key) >= 0 {
+			e.misshapen(func() string { return "is a field, so it cannot be in Extra" })
+		} else if validText(key) != key {
+			e.misshapen(func() string { return "is a key that is not valid UTF-8" })
+		}
+		x.checkKey(&e.findings, key)
+		e.FieldStart(key)
+		x.node.encode(e, v)
+		e.comma()
+		e.underKey(mark, validText(key))
+		count++
+	})
+	return count
+}
+
+func (x *extra) checkKey(f *findings, key string) {
+	if x.keys != nil && !x.keys.accepts(key) {
+		f.broken(func() string { return "is not an allowed key: a key must be " + x.keys.wants() })
+	}
+}

@@ -1,0 +1,124 @@
+package codec
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"strings"
+)
+
+// A Numeral is a way to write a number in a rule.
+type Numeral interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float64 | json.Number
+}
+
+// A NumberRule constrains an integer or a number.
+type NumberRule func(*numberRules)
+
+// Min sets the least value.
+func Min[N Numeral](n N) NumberRule { return func(r *numberRules) { r.min = &bound{exact(n), false} } }
+
+// Max sets the greatest value.
+func Max[N Numeral](n N) NumberRule { return func(r *numberRules) { r.max = &bound{exact(n), false} } }
+
+// Above sets a value that all others must exceed.
+func Above[N Numeral](n N) NumberRule { return func(r *numberRules) { r.min = &bound{exact(n), true} } }
+
+// Below sets a value that all others must stay under.
+func Below[N Numeral](n N) NumberRule { return func(r *numberRules) { r.max = &bound{exact(n), true} } }
+
+// MultipleOf requires an exact decimal multiple: 0.3 is one of 0.1.
+func MultipleOf[N Numeral](n N) NumberRule {
+	return func(r *numberRules) { r.factors = append(r.factors, exact(n)) }
+}
+
+// OneOf admits only the given numbers.
+func OneOf[N Numeral](values ...N) NumberRule {
+	return func(r *numberRules) { r.only = mapped(values, exact) }
+}
+
+// NotNumber forbids some numbers.
+func NotNumber[N Numeral](values ...N) NumberRule {
+	return func(r *numberRules) { r.excluded = mapped(values, exact) }
+}
+
+// exact returns the decimal that n is written as, not its binary neighbour.
+func exact[N Numeral](n N) *big.Rat {
+	// %#v ignores a String method that a program may have added to its enum.
+	r, ok := new(big.Rat).SetString(strings.Trim(fmt.Sprintf("%#v", n), `"`))
+	if !ok {
+		panic(fmt.Sprintf("codec: %v is not a number", n))
+	}
+	return r
+}
+
+type bound struct {
+	value     *big.Rat
+	exclusive bool
+}
+
+type numberRules struct {
+	min, max                *bound
+	factors, only, excluded []*big.Rat
+}
+
+func newNumberRules(rules []NumberRule) numberRules {
+	var r numberRules
+	for _, rule := range rules {
+		rule(&r)
+	}
+	return r
+}
+
+// phrase words the rules, as in "1 to 50 and a multiple of 5".
+func (r *numberRules) phrase() string {
+	if len(r.only) > 0 {
+		return either(mapped(r.only, decimalText))
+	}
+	var parts []string
+	if r.min != nil && r.max != nil && !r.min.exclusive && !r.max.exclusive {
+		parts = append(parts, decimalText(r.min.value)+" to "+decimalText(r.max.value))
+	} else {
+		parts = r.min.appendPhrase(parts, "at least ", "greater than ")
+		parts = r.max.appendPhrase(parts, "at most ", "less than ")
+	}
+	for _, factor := range r.factors {
+		parts = append(parts, "a multiple of "+decimalText(factor))
+	}
+	if len(r.excluded) > 0 {
+		parts = append(parts, "other than "+either(mapped(r.excluded, decimalText)))
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (b *bound) appendPhrase(parts []string, inclusive, exclusive string) []string {
+	switch {
+	case b == nil:
+		return parts
+	case b.exclusive:
+		return append(parts, exclusive+decimalText(b.value))
+	default:
+		return append(parts, inclusive+decimalText(b.value))
+	}
+}
+
+// wanted words the type and its rules, as in "an integer, 1 to 50".
+func (r *numberRules) wanted(noun string) string {
+	phrase := r.phrase()
+	switch {
+	case phrase == "":
+		return noun
+	case len(r.only) > 0:
+		return phrase
+	default:
+		return noun + " (" + phrase + ")"
+	}
+}
+
+func decimalText(r *big.Rat) string {
+	digits, _ := r.FloatPrec()
+	if text := r.FloatString(digits); len(text) <= 24 {
+		return text
+	}
+	return new(big.Float).SetPrec(53).SetRat(r).Text('g', -1)
+}

@@ -1,0 +1,279 @@
+package codec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/internal/suggest"
+)
+
+// Struct is an object whose members are the fields of T. It is closed unless
+// one of them is [Extra].
+func Struct[T any](members func(*T) []Member) Type[T] {
+	v := new(T)
+	return newObject[T](layoutOf(v), members(v))
+}
+
+// Empty is an object with no members.
+func Empty[T ~struct{}]() Type[T] { return newObject[T](layout{}, nil) }
+
+// MinFields sets the fewest members.
+func MinFields(n int) Member { return func(o *objectNode, _ layout) { o.size.min = n } }
+
+// MaxFields sets the most members.
+func MaxFields(n int) Member { return func(o *objectNode, _ layout) { o.size.max = n } }
+
+// An objectNode is a struct, a map, or a struct with a map for the rest.
+type objectNode struct {
+	fields []field
+	names  names
+	sorted []int // indexes of fields, by name
+	extra  *extra
+	size   size
+	rules  []fieldRule
+}
+
+func newObject[T any](l layout, members []Member) Type[T] {
+	n := &objectNode{size: anySize("field")}
+	for _, add := range members {
+		add(n, l)
+	}
+	n.names = newNames(mapped(n.fields, func(f field) string { return f.name }))
+	for _, name := range slices.Sorted(slices.Values(n.names.list)) {
+		n.sorted = append(n.sorted, n.names.find(name))
+	}
+	t := Type[T]{node: n}
+	if n.extra == nil {
+		return t
+	}
+	if n.extra.privateKeys {
+		return t.PII()
+	}
+	if slices.ContainsFunc(n.fields, func(f field) bool { return f.private }) {
+		n.extra.node = &privateNode{n.extra.node} // a misspelt personal field lands here
+	}
+	t.private = n.extra.private
+	return t
+}
+
+// A census is what one pass learnt about an object's members.
+type census struct {
+	given  bitset // fields that have a value, defaults aside
+	faulty bitset
+	count  int
+}
+
+func (n *objectNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.Object {
+		d.mismatch(n, kind, p)
+		return
+	}
+	members, err := d.in.ObjIter()
+	if !d.check(err) || !d.enter() {
+		return
+	}
+	var (
+		c       census
+		named   bitset // given, or null in place of absent
+		scratch unsafe.Pointer
+		fit     int
+	)
+	for i := 0; d.err == nil && members.Next(); i++ {
+		key, kind := view(members.Key()), d.in.Next()
+		// Members mostly come in the order of the schema.
+		if i >= len(n.fields) || n.fields[i].name != key {
+			if i = n.names.find(key); i < 0 {
+				if !d.addedArgument(key, kind) {
+					fit += n.decodeOther(d, key, kind, p, &scratch)
+					c.count++
+				}
+				continue
+			}
+		}
+		f, mark, faults := &n.fields[i], len(d.notes), d.faults
+		switch {
+		case named.has(i):
+			d.repeated()
+		case f.presence == required || !d.nullAsAbsent(f.node, kind):
+			f.node.decode(d, kind, f.in(p))
+			c.given.add(i)
+			c.count++
+			if f.presence == flagged {
+				*(*bool)(unsafe.Add(f.in(p), f.flag)) = true
+			}
+		}
+		named.add(i)
+		if fit++; d.faults > faults {
+			c.faulty.add(i)
+			fit -= f.explain(d, mark)
+		}
+		d.underField(mark, f.name)
+	}
+	if d.check(members.Err()) {
+		fit -= n.complete(d, p, &c)
+	}
+	d.fit = fit
+	d.depth--
+}
+
+// complete deals with the fields that were not given, and counts the missing.
+func (n *objectNode) complete(d *decoder, p unsafe.Pointer, c *census) (missing int) {
+	for i := range n.fields {
+		switch f := &n.fields[i]; {
+		case c.given.has(i):
+		case f.presence == defaulted:
+			f.setDefault(d, f.in(p))
+		case f.presence == required:
+			mark := len(d.notes)
+			d.misshapen(func() string { return "is required: " + f.node.wants() })
+			d.underField(mark, f.name)
+			c.faulty.add(i)
+			missing++
+		}
+	}
+	if n.extra != nil && n.extra.whole && isNil(p) {
+		n.extra.entries.create(p) // nil would mean absent or null
+	}
+	if d.depth == 1 {
+		d.endArguments()
+	}
+	n.check(&d.findings, p, c)
+	return missing
+}
+
+func (n *objectNode) check(f *findings, p unsafe.Pointer, c *census) {
+	n.size.check(f, c.count)
+	for _, rule := range n.rules {
+		rule(subject{findings: f, object: n, value: p, census: *c})
+	}
+}
+
+// explain adds advice to a field's fault, and returns how much that fault speaks
+// against the object's being the union branch that was meant.
+func (f *field) explain(d *decoder, mark int) (doubt int) {
+	if f.presence != required && len(d.notes) > mark && d.notes[mark].blank && d.notes[mark].path == "" {
+		d.notes[mark].message += "; this field may be left out"
+	}
+	if enum, ok := f.node.(*enumNode); ok && len(enum.list) == 1 {
+		return 4
+	}
+	return 0
+}
+
+// decodeOther reads a member that is not a field, and returns its effect on fit.
+func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p unsafe.Pointer, scratch *unsafe.Pointer) int {
+	mark := len(d.notes)
+	if n.extra != nil {
+		*scratch = n.extra.decode(d, key, kind, p, *scratch)
+		d.underKey(mark, key)
+		return 0
+	}
+	d.skip()
+	safeKey := "*"
+	d.misshapen(func() string {
+		known := append(d.added.names(d.depth), n.names.list...)
+		if nearest, ok := suggest.Nearest(key, known); ok {
+			safeKey = nearest
+			return "is not a known field; did you mean " + strconv.Quote(nearest) + "?"
+		}
+		if len(known) == 0 {
+			return "is not a known field; this object takes none"
+		}
+		return "is not a known field; use " + either(known)
+	})
+	if len(d.notes) > mark {
+		d.under(mark, shorten(key), safeKey)
+	}
+	return -1
+}
+
+// repeated consumes the value of a key that its object already has.
+func (d *decoder) repeated() {
+	d.skip()
+	d.misshapen(func() string { return "is given more than once; a duplicate key is not allowed" })
+}
+
+// nullAsAbsent consumes a null that stands for leaving an optional field out.
+func (d *decoder) nullAsAbsent(n node, kind jx.Type) bool {
+	return kind == jx.Null && d.repairNull(n)
+}
+
+func (d *decoder) repairNull(n node) bool {
+	if d.strict || n.admits(jx.Null) {
+		return false
+	}
+	d.skip()
+	d.repaired(NullAsAbsent)
+	return true
+}
+
+func (n *objectNode) encode(e *encoder, p unsafe.Pointer) {
+	if !e.open('{') {
+		return
+	}
+	if e.canonical {
+		n.encodeCanonical(e, p)
+		e.close('}')
+		return
+	}
+	var c census
+	for i := range n.fields {
+		f := &n.fields[i]
+		if !f.isSet(p) || f.presence == defaulted && e.omitUnset && f.isUnset(e, p) {
+			continue
+		}
+		mark, faults := len(e.notes), e.faults
+		f.encode(e, p)
+		c.given.add(i)
+		if c.count++; e.faults > faults {
+			c.faulty.add(i)
+			e.underField(mark, f.name)
+		}
+	}
+	if n.extra != nil {
+		c.count += n.extra.encode(e, p, &n.names)
+	}
+	if e.close('}'); !e.tooDeep {
+		n.check(&e.findings, p, &c)
+	}
+}
+
+func (f *field) encode(e *encoder, p unsafe.Pointer) {
+	e.Buf = append(e.Buf, f.label...)
+	f.node.encode(e, f.in(p))
+	e.comma()
+}
+
+func (n *objectNode) encodeCanonical(e *encoder, p unsafe.Pointer) {
+	chosen := e.depth == 1 && len(e.only) > 0
+	for _, i := range n.sorted {
+		f := &n.fields[i]
+		if !f.isSet(p) || chosen && !slices.Contains(e.only, f.name) ||
+			f.presence == defaulted && !e.spellOut && f.form(p) == f.defaultForm() {
+			continue
+		}
+		f.encode(e, p)
+	}
+	if n.extra != nil && !chosen {
+		n.extra.encode(e, p, &n.names)
+	}
+}
+
+func (n *objectNode) admits(kind jx.Type) bool { return kind == jx.Object }
+
+func (n *objectNode) wants() string {
+	var needed []string
+	for _, f := range n.fields {
+		if f.presence == required {
+			needed = append(needed, f.name)
+		}
+	}
+	if len(needed) == 0 {
+		return n.size.of("an object")
+	}
+	return "an object with " + strings.Join(needed, ", ")
+}

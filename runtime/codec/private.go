@@ -1,0 +1,32 @@
+package codec
+
+import (
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// PII marks the whole value as personal data.
+func (t Type[T]) PII() Type[T] { return Type[T]{node: &privateNode{t.node}, private: true} }
+
+type privateNode struct{ node }
+
+func (n *privateNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	outer := d.inPrivate
+	if d.findPrivate && !outer && d.muted == 0 {
+		d.spans = append(d.spans, d.spanOf(d.peek()))
+	}
+	d.inPrivate = true
+	n.node.decode(d, kind, p)
+	d.inPrivate = outer
+}
+
+func (n *privateNode) encode(e *encoder, p unsafe.Pointer) {
+	outer, start := e.inPrivate, len(e.Buf)
+	e.inPrivate = true
+	n.node.encode(e, p)
+	e.inPrivate = outer
+	if e.findPrivate && !outer && e.muted == 0 {
+		e.spans = append(e.spans, Span{start, len(e.Buf)})
+	}
+}

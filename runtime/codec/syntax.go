@@ -1,0 +1,91 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/go-faster/jx"
+)
+
+const whitespace = " \t\r\n"
+
+var (
+	errTooDeep  = errors.New("too deep")
+	errCutShort = errors.New("the JSON was cut short: it ends before the value is complete")
+)
+
+// checkText refuses what jx would let through or silently replace.
+func checkText(data []byte) error {
+	if !utf8.Valid(data) {
+		if _, err := firstValue(data); errors.Is(err, io.ErrUnexpectedEOF) {
+			return errCutShort // perhaps in the middle of a character
+		}
+		return errors.New("the text is not valid UTF-8")
+	}
+	for rest := data; ; {
+		i := bytes.IndexByte(rest, '\\')
+		if i < 0 {
+			return nil
+		}
+		rest = rest[i:]
+		switch first := escapedUnit(rest); {
+		case !utf16.IsSurrogate(first):
+			rest = rest[min(2, len(rest)):]
+		case utf16.DecodeRune(first, escapedUnit(rest[6:])) != unicode.ReplacementChar:
+			rest = rest[12:]
+		case !bytes.ContainsRune(rest, '"'):
+			return errCutShort
+		default:
+			return fmt.Errorf("the escape at byte %d is a lone surrogate, half of a Unicode character", len(data)-len(rest))
+		}
+	}
+}
+
+// escapedUnit returns the value of the \uXXXX that text starts with, or 0.
+func escapedUnit(text []byte) rune {
+	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
+		return 0
+	}
+	unit, _ := strconv.ParseUint(view(text[2:6]), 16, 16)
+	return rune(unit)
+}
+
+func atEnd(in *jx.Decoder) bool { return in.Skip() == io.EOF } //nolint:errorlint // a wrapped EOF is inside a value
+
+// diagnose says what is wrong with JSON that did not parse. The errors of jx
+// quote the input, and do not tell a cut-off value from a wrong one.
+func diagnose(data []byte, cause error, maxDepth int) error {
+	tooDeep := fmt.Errorf("the JSON is nested more than %d levels deep", maxDepth)
+	if errors.Is(cause, errTooDeep) {
+		return tooDeep
+	}
+	end, err := firstValue(data)
+	var syntax *json.SyntaxError
+	switch {
+	case err == nil:
+		return fmt.Errorf("there is trailing text after the JSON value, which ends at byte %d", end)
+	case errors.Is(err, io.EOF):
+		return errors.New("there is no JSON value: the text is empty")
+	case !errors.As(err, &syntax):
+		return errCutShort
+	case strings.Contains(syntax.Error(), "max depth"):
+		return tooDeep
+	default:
+		return fmt.Errorf("the text is not valid JSON at byte %d", syntax.Offset)
+	}
+}
+
+// firstValue returns where the first JSON value in data ends.
+func firstValue(data []byte) (int64, error) {
+	in := json.NewDecoder(bytes.NewReader(data))
+	err := in.Decode(new(json.RawMessage))
+	return in.InputOffset(), err
+}

@@ -1,0 +1,137 @@
+package codec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// A TextRule constrains a string.
+type TextRule func(*textNode)
+
+// String is a string that meets all of rules.
+func String[T ~string](rules ...TextRule) Type[T] { return Type[T]{node: newText(rules)} }
+
+// MinLength sets the fewest code points.
+func MinLength(n int) TextRule { return func(t *textNode) { t.length.min = n } }
+
+// MaxLength sets the most code points.
+func MaxLength(n int) TextRule { return func(t *textNode) { t.length.max = n } }
+
+// Pattern requires a match of a Go regular expression.
+func Pattern(expr string) TextRule { return textRule("match "+expr, matcher(expr)) }
+
+// NotPattern forbids a match of a Go regular expression.
+func NotPattern(expr string) TextRule {
+	matches := matcher(expr)
+	return textRule("not match "+expr, func(s string) bool { return !matches(s) })
+}
+
+// HasPrefix requires a prefix.
+func HasPrefix(prefix string) TextRule {
+	return textRule("start with "+strconv.Quote(prefix), func(s string) bool { return strings.HasPrefix(s, prefix) })
+}
+
+// HasSuffix requires a suffix.
+func HasSuffix(suffix string) TextRule {
+	return textRule("end with "+strconv.Quote(suffix), func(s string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+// Contains requires a substring.
+func Contains(part string) TextRule {
+	return textRule("contain "+strconv.Quote(part), func(s string) bool { return strings.Contains(s, part) })
+}
+
+// NotText forbids some strings.
+func NotText(values ...string) TextRule {
+	return textRule("not be "+either(mapped(values, strconv.Quote)), func(s string) bool { return !slices.Contains(values, s) })
+}
+
+func textRule(must string, holds func(string) bool) TextRule {
+	return func(t *textNode) { t.checks = append(t.checks, textCheck{must, holds}) }
+}
+
+type textCheck struct {
+	must  string // completes the phrase "must"
+	holds func(string) bool
+}
+
+type textNode struct {
+	length size
+	checks []textCheck
+}
+
+func newText(rules []TextRule) *textNode {
+	t := &textNode{length: anySize("character")}
+	for _, rule := range rules {
+		rule(t)
+	}
+	return t
+}
+
+func (t *textNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.String {
+		d.mismatch(t, kind, p)
+		return
+	}
+	text, err := d.in.StrBytes()
+	s := view(text)
+	*(*string)(p) = s
+	if d.check(err) && !t.accepts(s) {
+		t.refuse(&d.findings, s)
+	}
+}
+
+func (t *textNode) encode(e *encoder, p unsafe.Pointer) {
+	s := validText(*(*string)(p))
+	if !e.canonical && !t.accepts(s) {
+		t.refuse(&e.findings, s)
+	}
+	e.Str(s)
+}
+
+func (t *textNode) accepts(s string) bool {
+	// A code point has one to four bytes, so most strings need no counting.
+	if (len(s) > t.length.max || (len(s)+3)/4 < t.length.min) && !t.length.has(utf8.RuneCountInString(s)) {
+		return false
+	}
+	for i := range t.checks {
+		if !t.checks[i].holds(s) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *textNode) refuse(f *findings, s string) {
+	mark := len(f.notes)
+	f.broken(func() string {
+		var musts []string
+		got := quote(s)
+		if n := utf8.RuneCountInString(s); !t.length.has(n) {
+			musts = append(musts, "have "+t.length.String())
+			got += " (" + t.length.count(n) + ")"
+		}
+		for _, check := range t.checks {
+			if !check.holds(s) {
+				musts = append(musts, check.must)
+			}
+		}
+		return f.must(strings.Join(musts, " and "), got)
+	})
+	f.markBlank(mark, s == "")
+}
+
+func (t *textNode) admits(kind jx.Type) bool { return kind == jx.String }
+
+func (t *textNode) wants() string {
+	wanted := t.length.of("a string")
+	if len(t.checks) > 0 {
+		wanted += " that must " + strings.Join(mapped(t.checks, func(c textCheck) string { return c.must }), " and ")
+	}
+	return wanted
+}

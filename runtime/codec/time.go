@@ -1,0 +1,78 @@
+package codec
+
+import (
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+)
+
+// Time is an RFC 3339 date and time whose text meets all of rules. A leap
+// second is read as the last instant of the second before it.
+func Time(rules ...TextRule) Type[time.Time] {
+	return Type[time.Time]{node: &timeNode{newText(rules)}}
+}
+
+const aDateTime = "a date and time such as 2030-01-31T09:30:00Z"
+
+type timeNode struct{ *textNode }
+
+func (n *timeNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.String {
+		d.mismatch(n, kind, p)
+		return
+	}
+	s := d.text()
+	t, ok := parseDateTime(s)
+	if *(*time.Time)(p) = t; !ok {
+		mark := len(d.notes)
+		d.misshapen(func() string { return d.mustBe(n.wants(), quote(s)) })
+		d.markBlank(mark, s == "")
+	} else if !n.accepts(s) {
+		n.refuse(&d.findings, s)
+	}
+}
+
+func (n *timeNode) encode(e *encoder, p unsafe.Pointer) {
+	t := *(*time.Time)(p)
+	layout := `"` + time.RFC3339Nano + `"`
+	if _, offset := t.Zone(); e.canonical || offset%60 != 0 || max(offset, -offset) >= 24*60*60 {
+		t = t.UTC() // RFC 3339 cannot write such a zone
+	}
+	if e.canonical {
+		layout = `"2006-01-02T15:04:05.000000000Z"` // sorts as text
+	}
+	start := len(e.Buf)
+	e.Buf = t.AppendFormat(e.Buf, layout)
+	if s := view(e.Buf[start+1 : len(e.Buf)-1]); t.Year() < 0 || t.Year() > 9999 {
+		e.misshapen(func() string { return e.mustBe("in the years 0 to 9999", quote(s)) })
+	} else if !n.accepts(s) {
+		n.refuse(&e.findings, s)
+	}
+}
+
+func (n *timeNode) wants() string { return aDateTime }
+
+// time.Parse also takes one-digit hours, commas and impossible zones.
+var (
+	startsAsDateTime = matcher(`^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d[.Zz+-]`)
+	isZoneOffset     = matcher(`^[+-][0-2]\d:[0-5]\d$`)
+)
+
+func parseDateTime(s string) (time.Time, bool) {
+	if !startsAsDateTime(s) {
+		return time.Time{}, false
+	}
+	s = strings.ToUpper(s)
+	if zone := s[len(s)-6:]; !strings.HasSuffix(s, "Z") && (!isZoneOffset(zone) || zone[1:3] > "23") {
+		return time.Time{}, false
+	}
+	if s[17:19] != "60" {
+		t, err := time.Parse(time.RFC3339, s)
+		return t, err == nil
+	}
+	t, err := time.Parse(time.RFC3339, s[:17]+"59"+s[19:])
+	hour, minute, _ := t.UTC().Clock()
+	return t.Truncate(time.Second).Add(time.Second - 1), err == nil && hour == 23 && minute == 59
+}
