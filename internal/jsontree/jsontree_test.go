@@ -32,6 +32,7 @@ func TestSyntaxErrors(t *testing.T) {
 		"{\n  \"a\": 1,\n}":        "3:1: invalid character '}' looking for beginning of object key string",
 		"{\"a\": 1,\n \"a\": 2}":   `2:2: the key "a" stands twice in one object`,
 		"[\"\xff\"]":               "1:3: the text is not UTF-8",
+		`["\ud83d\ude00\ud800"]`:   "1:15: half of a surrogate pair stands alone",
 		"1 2":                      "1:3: invalid character '2' after top-level value",
 		strings.Repeat("[", 20000): "1:10001: invalid character '[' exceeded max depth",
 	} {

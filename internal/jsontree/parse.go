@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -17,8 +19,8 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Message) }
 
-// Parse reads one JSON value. Its error is a *SyntaxError. Bad UTF-8 and a key
-// that stands twice are errors, since reading on would lose something.
+// Parse reads one JSON value. Its error is a *SyntaxError. Bad UTF-8, a lone
+// surrogate and a repeated key are errors, since reading on would lose something.
 func Parse(data []byte) (*Node, error) {
 	b := builder{text: string(data)}
 	if !utf8.Valid(data) {
@@ -76,7 +78,8 @@ func (b *builder) value() (*Node, error) {
 	case '[':
 		return b.array()
 	case '"':
-		return NewString(b.string()), nil
+		s, err := b.string()
+		return NewString(s), err
 	}
 	text := b.text[b.at:]
 	if end := strings.IndexAny(text, ",]} \t\r\n"); end >= 0 {
@@ -109,7 +112,10 @@ func (b *builder) object() (*Node, error) {
 	n := NewObject()
 	for b.at++; b.peek() != '}'; {
 		start := b.at
-		key := b.string()
+		key, err := b.string()
+		if err != nil {
+			return nil, err
+		}
 		if n.Has(key) {
 			return nil, b.errorAt(start, fmt.Sprintf("the key %q stands twice in one object", key))
 		}
@@ -123,19 +129,37 @@ func (b *builder) object() (*Node, error) {
 	return n, nil
 }
 
-func (b *builder) string() string {
+func (b *builder) string() (string, error) {
 	start, escaped := b.at, false
 	for b.at++; b.text[b.at] != '"'; b.at++ {
-		if b.text[b.at] == '\\' {
-			escaped = true
-			b.at++
+		if b.text[b.at] != '\\' {
+			continue
 		}
+		escaped = true
+		if first := b.unicodeEscape(b.at); utf16.IsSurrogate(first) {
+			if utf16.DecodeRune(first, b.unicodeEscape(b.at+escapeLength)) == utf8.RuneError {
+				return "", b.errorAt(b.at, "half of a surrogate pair stands alone")
+			}
+			b.at += escapeLength
+		}
+		b.at++
 	}
 	b.at++
 	if !escaped {
-		return b.text[start+1 : b.at-1]
+		return b.text[start+1 : b.at-1], nil
 	}
 	var s string
-	_ = json.Unmarshal([]byte(b.text[start:b.at]), &s) // known to be valid
-	return s
+	err := json.Unmarshal([]byte(b.text[start:b.at]), &s)
+	return s, err
+}
+
+const escapeLength = len(`\u0000`)
+
+// unicodeEscape returns the code of the \u escape at offset, or 0.
+func (b *builder) unicodeEscape(offset int) rune {
+	if !strings.HasPrefix(b.text[offset:], `\u`) {
+		return 0
+	}
+	code, _ := strconv.ParseUint(b.text[offset+2:offset+escapeLength], 16, 16)
+	return rune(code)
 }

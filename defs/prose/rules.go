@@ -1,0 +1,72 @@
+package prose
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+// objectRules words one member of an object's allOf: a rule across its fields.
+func objectRules(rule *jsontree.Node) []string {
+	if rule.Has("if") {
+		outcome := cmp.Or(rule.Get("then"), rule.Get("else"))
+		var demands []string
+		if names := required(outcome); len(names) > 0 {
+			demands = append(demands, "give "+List(names, "and"))
+		}
+		if names := groups(outcome.Get("not").Get("anyOf")); len(names) > 0 {
+			demands = append(demands, "leave out "+List(names, "and"))
+		}
+		lead := "if "
+		if !rule.Has("then") {
+			lead = "unless "
+		}
+		return []string{lead + condition(rule.Get("if")) + ", " + strings.Join(demands, ", and ")}
+	}
+	var clauses []string
+	switch names := groups(rule.Get("oneOf")); {
+	case len(names) == 0:
+	case len(names) < rule.Get("oneOf").Len(): // the last branch is "none of these"
+		clauses = append(clauses, "give at most one of "+List(names, "or"))
+	default:
+		clauses = append(clauses, "give exactly one of "+List(names, "or"))
+	}
+	if names := groups(rule.Get("anyOf")); len(names) > 0 {
+		clauses = append(clauses, "give at least one of "+List(names, "or"))
+	}
+	if names := groups(rule.Get("not").Get("anyOf")); len(names) > 0 {
+		clauses = append(clauses, "do not give "+List(names, "or"))
+	}
+	return clauses
+}
+
+func condition(test *jsontree.Node) string {
+	for name, schema := range test.Get("properties").Members() {
+		return Name(name) + " is " + List(texts(schema.Get("enum")), "or")
+	}
+	return List(required(test), "and") + " is given"
+}
+
+func required(s *jsontree.Node) []string {
+	var names []string
+	for _, name := range s.Get("required").Items() {
+		names = append(names, Name(name.Str()))
+	}
+	return names
+}
+
+// groups names the fields that each of the schemas requires.
+func groups(schemas *jsontree.Node) []string {
+	var out []string
+	for _, s := range schemas.Items() {
+		switch names := required(s); len(names) {
+		case 0:
+		case 1:
+			out = append(out, names[0])
+		default:
+			out = append(out, "("+List(names, "and")+")")
+		}
+	}
+	return out
+}

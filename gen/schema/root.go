@@ -1,0 +1,159 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/prose"
+)
+
+// withArguments returns an input with toolgen's arguments in each of its forms.
+func withArguments(input *model.Type, added []*model.Field) *model.Type {
+	t := *input.Resolve()
+	t.Doc = new(builder).doc(input)
+	t.Branches = slices.Clone(t.Branches)
+	for i, branch := range t.Branches {
+		t.Branches[i] = withArguments(branch, added)
+	}
+	if t.Kind != model.Object {
+		return &t
+	}
+	t.Fields = slices.Concat(t.Fields, added)
+	for _, f := range added {
+		if f.Required && t.Size.Min > 0 {
+			t.Size.Min++
+		}
+		if t.Size.Max != nil {
+			t.Size.Max = new(*t.Size.Max + 1)
+		}
+	}
+	return &t
+}
+
+// plainObject merges the forms of an input that is a union into one object, and
+// says in words which arguments go together.
+func plainObject(input *model.Type) (*model.Type, string) {
+	if input.Resolve().Kind != model.Union {
+		return input, ""
+	}
+	forms := leaves(input, map[*model.Type]bool{})
+	merged := &model.Type{Kind: model.Object, Doc: new(builder).doc(input)}
+	var names []string
+	variants := map[string][]*model.Field{}
+	for _, form := range forms {
+		if form.Resolve().Rest != nil {
+			merged.Rest = &model.Type{Kind: model.Any}
+		}
+		for _, f := range form.Resolve().Fields {
+			if variants[f.Name] == nil {
+				names = append(names, f.Name)
+			}
+			variants[f.Name] = append(variants[f.Name], f)
+		}
+	}
+	varies := map[string]bool{}
+	for _, name := range names {
+		f, same := mergeFields(variants[name])
+		f.Required = f.Required && len(variants[name]) == len(forms)
+		merged.Fields, varies[name] = append(merged.Fields, f), !same
+	}
+
+	lines := []string{"Give the arguments in one of these forms:"}
+	for _, form := range forms {
+		lines = append(lines, "- "+describeForm(form, varies))
+	}
+	return merged, strings.Join(lines, "\n")
+}
+
+// leaves returns the branches of a union, and of the unions among them.
+func leaves(t *model.Type, seen map[*model.Type]bool) []*model.Type {
+	resolved := t.Resolve()
+	if seen[resolved] {
+		return nil
+	}
+	seen[resolved] = true
+	if resolved.Kind != model.Union {
+		return []*model.Type{t}
+	}
+	var all []*model.Type
+	for _, branch := range resolved.Branches {
+		all = append(all, leaves(branch, seen)...)
+	}
+	return all
+}
+
+// mergeFields returns a field that admits what any of the variants does, and
+// whether they have the same type and default.
+func mergeFields(variants []*model.Field) (merged *model.Field, same bool) {
+	merged, same = new(*variants[0]), true
+	var types []*model.Type
+	var docs []string
+	seen := map[string]bool{}
+	for _, f := range variants {
+		merged.Required = merged.Required && f.Required
+		if f.Default != merged.Default {
+			merged.Default, same = "", false
+		}
+		if f.Deprecated == "" {
+			merged.Deprecated = ""
+		}
+		if f.Doc != "" && !slices.Contains(docs, f.Doc) {
+			docs = append(docs, f.Doc)
+		}
+		if schema := string(Type(f.Type)); !seen[schema] {
+			seen[schema] = true
+			types = append(types, f.Type)
+		}
+	}
+	merged.Doc = strings.Join(docs, "\n")
+	if len(types) > 1 {
+		merged.Type = cmp.Or(mergeEnums(types), &model.Type{Kind: model.Union, Branches: types})
+	}
+	return merged, same && len(types) == 1
+}
+
+// mergeEnums returns nil unless the types are all enums of one kind.
+func mergeEnums(types []*model.Type) *model.Type {
+	merged := &model.Type{Kind: types[0].Resolve().Kind}
+	seen := map[model.Value]bool{}
+	for _, t := range types {
+		if t.Resolve().Kind != merged.Kind || len(t.Resolve().Enum) == 0 {
+			return nil
+		}
+		merged.Nullable = merged.Nullable || t.AdmitsNull()
+		for _, v := range t.Resolve().Enum {
+			if !seen[v] {
+				seen[v] = true
+				merged.Enum = append(merged.Enum, v)
+			}
+		}
+	}
+	return merged
+}
+
+// describeForm lists a form's arguments, with the constraints of those that
+// other forms constrain differently.
+func describeForm(form *model.Type, varies map[string]bool) string {
+	var required, optional, parts []string
+	for _, f := range form.Resolve().Fields {
+		name := prose.Name(f.Name)
+		if varies[f.Name] {
+			name += " (" + prose.Noun(newOutliner(f.Type).field(f)) + ")"
+		}
+		if f.Required {
+			required = append(required, name)
+		} else {
+			optional = append(optional, name)
+		}
+	}
+	if len(required) > 0 {
+		parts = append(parts, prose.List(required, "and"))
+	}
+	if len(optional) > 0 {
+		parts = append(parts, "optionally "+prose.List(optional, "and"))
+	}
+	line := cmp.Or(strings.Join(parts, "; "), "none of them") + "."
+	return prose.Join(prose.Join(line, new(builder).doc(form)), TypeProse(form))
+}
