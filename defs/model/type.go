@@ -1,6 +1,9 @@
 package model
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A Kind is the shape of a Type.
 type Kind string
@@ -169,6 +172,17 @@ func (t *Type) IsMap() bool {
 	return t.Kind == Object && len(t.Fields) == 0 && t.Rest != nil
 }
 
+// IsTime reports whether t's Go type is time.Time.
+func (t *Type) IsTime() bool { return t.Time && len(t.Enum) == 0 }
+
+// OnlyBool returns the one value of a Bool that does not admit both.
+func (t *Type) OnlyBool() (value, ok bool) {
+	admits := func(v Value) bool {
+		return (len(t.Enum) == 0 || slices.Contains(t.Enum, v)) && !slices.Contains(t.Excluded, v)
+	}
+	return admits("true"), admits("true") != admits("false")
+}
+
 // Field returns the field with the given name, or nil.
 func (t *Type) Field(name string) *Field {
 	for _, f := range t.Fields {
@@ -192,6 +206,23 @@ func (t *Type) Tag() string {
 		}
 	}
 	return ""
+}
+
+// StringTags returns a union's Tag and each branch's values for it. If there is
+// no tag, or its values are not all strings, it returns "" and no values.
+func (t *Type) StringTags() (tag string, values [][]string) {
+	values = make([][]string, len(t.Branches))
+	if tag = t.Tag(); tag == "" {
+		return "", values
+	}
+	for i, branch := range t.Branches {
+		constants := branch.Resolve().Field(tag).Type.Resolve()
+		if constants.Kind != String {
+			return "", make([][]string, len(t.Branches))
+		}
+		values[i] = Texts(constants.Enum)
+	}
+	return tag, values
 }
 
 func (t *Type) taggedBy(name string) bool {

@@ -26,6 +26,15 @@ func (v Value) Text() string {
 	return s
 }
 
+// Texts returns the Text of each value.
+func Texts(values []Value) []string {
+	texts := make([]string, len(values))
+	for i, v := range values {
+		texts[i] = v.Text()
+	}
+	return texts
+}
+
 // Rat returns the exact value of a number constant, and nil for any other.
 func (v Value) Rat() *big.Rat {
 	r, _ := new(big.Rat).SetString(string(v))

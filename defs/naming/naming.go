@@ -14,11 +14,16 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
+// reservedMethods are TestClient's fields, and the methods for which go vet
+// demands the signature of a standard interface.
+var reservedMethods = strings.Fields(`Registry Call GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune
+	UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte`)
+
 // Assign fills in the Go names of set, keeping those that @go has set.
 func Assign(set *model.Toolset) model.Diagnostics {
 	n := &namer{definitionUsers: map[*model.Definition]*big.Int{}, errorUsers: map[string]*big.Int{}}
 	n.pkg = newScope(&n.problems, "Handler", "Tools", "Fake", "TestClient")
-	n.methods = newScope(&n.problems, "Registry", "Call")
+	n.methods = newScope(&n.problems, reservedMethods...)
 	for i, tool := range set.Tools {
 		n.findUsers(i, tool)
 	}
@@ -149,7 +154,7 @@ func (n *namer) definition(def *model.Definition) func() {
 	c.explicit = false
 	return func() {
 		// The others are aliases, which keep the methods of what they stand for.
-		if t := def.Type; t.Kind != model.Ref && t.Kind != model.Any && t.Kind != model.Null && !IsTime(t) {
+		if t := def.Type; t.Kind != model.Ref && t.Kind != model.Any && t.Kind != model.Null && !t.IsTime() {
 			n.declare(t, def.GoName, c)
 		}
 	}
@@ -181,6 +186,3 @@ func IsNullable(t *model.Type) bool {
 	kind := t.Resolve().Kind
 	return t.AdmitsNull() && kind != model.Any && kind != model.Null
 }
-
-// IsTime reports whether t's Go type is time.Time.
-func IsTime(t *model.Type) bool { return t.Time && len(t.Enum) == 0 }

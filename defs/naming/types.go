@@ -109,7 +109,7 @@ func branchName(union, branch *model.Type, tag string) string {
 		return branch.Def.GoName
 	case tag != "":
 		return Pascal(spell(branch.Field(tag).Type.Resolve().Enum[0].Text()))
-	case IsTime(branch):
+	case branch.IsTime():
 		return "Time"
 	case branch.IsMap():
 		return "Map"

@@ -1,0 +1,163 @@
+// Package check judges a constant, such as an example or a default, by the
+// rules that generated code applies to arguments.
+package check
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+// Value returns the reasons why v is not a value of t.
+func Value(t *model.Type, v model.Value) []string { return New(t).Check(v) }
+
+// A Checker judges many values of one type.
+type Checker struct{ codec opaque }
+
+type opaque = codec.Type[codec.Opaque]
+
+// New prepares a Checker for t, whose patterns and formats must be valid.
+func New(t *model.Type) Checker { return Checker{builder{}.build(t)} }
+
+// Check returns the reasons why v is not a value of the type.
+func (c Checker) Check(v model.Value) []string {
+	report := c.codec.Decode([]byte(v), new(codec.Opaque), codec.Options{Strict: true})
+	if report.Malformed != nil {
+		return []string{report.Malformed.Error()}
+	}
+	var reasons []string
+	for _, violation := range report.Violations {
+		reasons = append(reasons, strings.TrimSpace(violation.Path+" "+violation.Message))
+	}
+	return reasons
+}
+
+// A builder declares at run time what package golang declares in source.
+type builder map[*model.Definition]opaque
+
+func (b builder) build(t *model.Type) opaque {
+	if t.Nullable {
+		return codec.Erase(codec.Nullable(b.nonNull(t)))
+	}
+	return b.nonNull(t)
+}
+
+func (b builder) nonNull(t *model.Type) opaque {
+	switch t.Kind {
+	case model.Ref:
+		built, ok := b[t.Def]
+		if !ok {
+			built = codec.Recursive[codec.Opaque]()
+			b[t.Def] = built
+			built.Define(b.build(t.Def.Type))
+		}
+		return built
+	case model.Null:
+		return codec.Erase(codec.Null())
+	case model.Bool, model.Int, model.Number, model.String:
+		return scalar(t)
+	case model.List:
+		return codec.Erase(codec.List(b.build(t.Items), listRules(t)...))
+	case model.Tuple:
+		return b.tuple(t)
+	case model.Object:
+		return b.object(t)
+	case model.Union:
+		return b.union(t)
+	default:
+		return codec.Erase(codec.Any())
+	}
+}
+
+func listRules(t *model.Type) []codec.ListRule {
+	rules := sizeRules(t.Size, codec.MinItems, codec.MaxItems)
+	if t.Unique {
+		rules = append(rules, codec.UniqueItems())
+	}
+	return rules
+}
+
+func (b builder) tuple(t *model.Type) opaque {
+	return codec.OpaqueTuple(len(t.Elems), func(items []codec.Opaque, more *[]codec.Opaque) (elements []codec.Element) {
+		for i, elem := range t.Elems {
+			elements = append(elements, codec.Item(&items[i], b.build(elem)))
+		}
+		if t.Items != nil {
+			elements = append(elements, codec.MoreItems(more, b.build(t.Items)))
+		}
+		return elements
+	}, listRules(t)...)
+}
+
+func (b builder) object(t *model.Type) opaque {
+	return codec.OpaqueStruct(len(t.Fields), func(fields []codec.Opaque, extra *map[string]codec.Opaque) []codec.Member {
+		members := sizeRules(t.Size, codec.MinFields, codec.MaxFields)
+		for i, f := range t.Fields {
+			switch {
+			case f.Required:
+				members = append(members, codec.Required(f.Name, &fields[i], b.build(f.Type)))
+			case f.Optional():
+				members = append(members, codec.Optional(f.Name, &fields[i], b.build(f.Type)))
+			default:
+				members = append(members, codec.Defaulted(f.Name, &fields[i], b.build(f.Type), string(f.Default)))
+			}
+		}
+		if t.Rest != nil {
+			members = append(members, codec.Extra(extra, b.build(t.Rest)))
+			if t.Keys != nil {
+				members = append(members, codec.Keys(text(t.Keys.Resolve())))
+			}
+		}
+		return append(members, crossFieldRules(t)...)
+	})
+}
+
+func crossFieldRules(t *model.Type) (rules []codec.Member) {
+	for _, c := range t.Comparisons {
+		rules = append(rules, codec.Compare(c.Field, c.Op, c.Other))
+	}
+	for _, c := range t.Conditionals {
+		test := codec.When
+		if c.When.Negated {
+			test = codec.Unless
+		}
+		condition := test(c.When.Field, convert[string](c.When.Values)...)
+		rules = append(rules, condition.Require(c.Require...), condition.Forbid(c.Forbid...))
+	}
+	for _, c := range t.Choices {
+		most := codec.Unbounded
+		if c.Count.Max != nil {
+			most = *c.Count.Max
+		}
+		rules = append(rules, codec.Choose(c.Count.Min, most, c.Groups...))
+	}
+	return rules
+}
+
+func (b builder) union(t *model.Type) opaque {
+	tag, tags := t.StringTags()
+	return codec.OpaqueUnion(len(t.Branches), tag, t.Exclusive, func(fields []codec.Opaque) (branches []codec.Branch) {
+		for i, branch := range t.Branches {
+			branches = append(branches, codec.Case(&fields[i], b.build(branch), tags[i]...))
+		}
+		return branches
+	})
+}
+
+func convert[T string | json.Number](values []model.Value) []T {
+	converted := make([]T, len(values))
+	for i, v := range values {
+		converted[i] = T(v)
+	}
+	return converted
+}
+
+func sizeRules[R any](size model.Size, least, most func(int) R) []R {
+	rules := []R{least(size.Min)}
+	if size.Max != nil {
+		rules = append(rules, most(*size.Max))
+	}
+	return rules
+}
