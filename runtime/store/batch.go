@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+const (
+	storeTimeout   = 10 * time.Second // for one batch, and for a step's wait in the queue
+	batchSteps     = 256
+	batchBytes     = 8 << 20
+	batchConflicts = 3 // before the steps of a batch go one by one
+)
+
+var errBacklog = errors.New("the store is too slow to keep up")
+
+// A step is one transition of the state machine. Its run may be called many
+// times, on ever better views, and only the last one counts.
+type step struct {
+	run  func(*view)
+	size int // bytes of arguments or result that it stores
+
+	// Either of these saves the read before the write. A wrong guess is safe,
+	// because the write is conditional on it.
+	known *entry // the row as this process last wrote it
+	fresh bool   // it probably finds no row at all
+
+	queued time.Time
+	done   chan error
+}
+
+// A batcher commits in groups: the steps that arrive during one write share the
+// next. A lone caller does its own write, and waits for nobody.
+type batcher struct {
+	store Store
+
+	mu       sync.Mutex
+	queue    []*step
+	flushing bool
+}
+
+// do returns once s has run and what it put is durable. It takes no context: a
+// caller that left early could not know what became of its step.
+func (b *batcher) do(s *step) error {
+	b.mu.Lock()
+	if b.flushing {
+		s.queued, s.done = time.Now(), make(chan error, 1)
+		b.queue = append(b.queue, s)
+		b.mu.Unlock()
+		return <-s.done
+	}
+	b.flushing = true
+	b.mu.Unlock()
+
+	err := b.transact([]*step{s})
+	if batch := b.next(); batch != nil {
+		go b.flush(batch)
+	}
+	return err
+}
+
+// next takes a batch from the queue, or ends the flushing if there is none.
+func (b *batcher) next() (batch []*step) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for size := 0; len(b.queue) > 0 && len(batch) < batchSteps && size < batchBytes; b.queue = b.queue[1:] {
+		if s := b.queue[0]; time.Since(s.queued) > storeTimeout {
+			s.done <- errBacklog
+		} else {
+			batch, size = append(batch, s), size+s.size
+		}
+		b.queue[0] = nil
+	}
+	b.flushing = batch != nil
+	return batch
+}
+
+func (b *batcher) flush(batch []*step) {
+	for ; batch != nil; batch = b.next() {
+		err := b.transact(batch)
+		// One hot or damaged row must not fail the steps that only share its batch.
+		split := len(batch) > 1 && (errors.Is(err, ErrConflict) || errors.Is(err, errDamaged))
+		for _, s := range batch {
+			if split {
+				err = b.transact([]*step{s})
+			}
+			s.done <- err
+		}
+	}
+}
+
+func (b *batcher) transact(batch []*step) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("the store panicked: %v", p)
+		}
+	}()
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	for try := 1; ; try++ {
+		err = b.try(ctx, batch, try == 1)
+		if !errors.Is(err, ErrConflict) || ctx.Err() != nil || len(batch) > 1 && try == batchConflicts {
+			return err
+		}
+	}
+}
+
+// try runs the steps until they have seen every row that they ask for, and
+// commits. Each round reads all of its rows anew, so they are of one instant.
+func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
+	var keys, aliases []Key
+	for {
+		v := newView(len(batch))
+		for _, s := range batch {
+			if guess && s.known != nil {
+				v.add(s.known)
+			}
+		}
+		if len(keys)+len(aliases) > 0 {
+			if err := v.load(ctx, b.store, keys, aliases); err != nil {
+				return err
+			}
+		}
+		for _, s := range batch {
+			s.run(v)
+		}
+		// In company a wrong guess would cost the whole batch a second write,
+		// while the read is shared.
+		if len(v.missedKeys)+len(v.missedAliases) > 0 && (!guess || len(batch) > 1 || !batch[0].fresh) {
+			keys, aliases = append(keys, v.missedKeys...), append(aliases, v.missedAliases...)
+			continue
+		}
+		for _, s := range batch {
+			if guess && s.known != nil && v.edits[s.known.key] == nil {
+				return ErrConflict // no write would check this guess
+			}
+		}
+		return v.commit(ctx, b.store)
+	}
+}

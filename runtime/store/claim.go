@@ -1,0 +1,295 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"time"
+)
+
+const (
+	busyWait         = 2 * time.Second // for a running twin, before the answer is Busy
+	defaultRetention = 72 * time.Hour
+	approvalLife     = 24 * time.Hour // of a request, and again of its decision
+	maxOverlaps      = 64             // idempotent writes of one tool running in one conversation
+)
+
+// An Intent is a write that a caller wants to run.
+type Intent struct {
+	Tool, Tenant, Conversation string
+
+	Key       string
+	HostKey   bool   // the key counts across conversations
+	Canonical []byte // the arguments, in the one spelling that is hashed
+	Identity  []byte // likewise the fields that make two calls one action; nil if none do
+	Arguments []byte // masked JSON, for operators
+
+	Idempotent   bool
+	RepeatWindow time.Duration
+	Retention    time.Duration
+
+	Approval bool
+	// Preview is the masked text for whoever approves. While it is nil, a claim
+	// that lacks approval parks no request, so that previews are made only when
+	// somebody will read them.
+	Preview *string
+}
+
+// A Verdict is what a claim met.
+type Verdict int
+
+// The verdicts. Only Run lets a handler start.
+const (
+	Run            Verdict = iota + 1 // the claim is durable
+	Replay                            // the same call has succeeded
+	KeyReused                         // the key belongs to other arguments
+	Busy                              // the same action is running
+	Uncertain                         // the same action's outcome is unknown
+	Duplicate                         // the same action has succeeded under another key
+	NeedsApproval                     // it would run, once approved
+	ApprovalDenied                    // it would run, had it not been denied
+)
+
+// An Answer is a verdict and the record behind it.
+type Answer struct {
+	Verdict Verdict
+	Record  Record
+	Attempt *Attempt // for Run; the caller must finish it
+
+	// For Replay, and for Duplicate within one conversation. Both are empty if a
+	// person settled the operation and gave no result.
+	Result []byte
+	Fault  string
+
+	RepeatKey  string // for Duplicate
+	ApprovalID string // for Run: the approval that it spent
+	Doubt      Doubt  // for Uncertain
+}
+
+// Claim decides whether a write may run. If the same action is running, it waits
+// a little for the outcome, while ctx lasts. After an error nothing may run.
+func (j *Journal) Claim(ctx context.Context, in Intent) (Answer, error) {
+	if !j.enter() {
+		return Answer{}, ErrDraining
+	}
+	c := newClaim(in, j.lease)
+	began := time.Now()
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		asked := time.Now()
+		// An idempotent write mostly follows another, and an approved one its request.
+		fresh := c.awaited == nil && !in.Idempotent && !in.Approval
+		err := j.do(&step{run: c.run, size: len(in.Arguments), fresh: fresh})
+		if c.answer.Verdict == Run {
+			if c.answer.Attempt, err = j.start(c, asked, err); err != nil {
+				return Answer{}, err
+			}
+			return c.answer, nil
+		}
+		if err != nil {
+			j.leave()
+			return Answer{}, err
+		}
+		if c.answer.Verdict != Busy || time.Since(began) >= busyWait || !sleep(ctx, pause) {
+			j.leave()
+			return c.answer, nil
+		}
+		c.awaited = cmp.Or(c.awaited, c.met)
+	}
+}
+
+// A claim is an intent on its way through the store.
+type claim struct {
+	Intent
+	lease     time.Duration
+	key       Key
+	scope     Key // its identity or, if idempotent, its tool in its conversation; may be zero
+	hash      string
+	id, token string
+	awaited   *entry // the running twin that it met first
+
+	answer Answer
+	met    *entry // the entry behind the answer
+}
+
+func newClaim(in Intent, lease time.Duration) *claim {
+	sum := hash("arguments", in.Tenant, string(in.Canonical))
+	c := &claim{Intent: in, lease: lease, hash: hex.EncodeToString(sum[:]), id: newID("op_"), token: newID("")}
+	if in.HostKey {
+		c.key = hash("host key", in.Tenant, in.Tool, in.Key)
+	} else {
+		c.key = hash("key", in.Tenant, in.Conversation, in.Tool, in.Key)
+	}
+	switch {
+	case in.Idempotent:
+		c.scope = hash("latest", in.Tenant, in.Conversation, in.Tool)
+	case in.Identity != nil:
+		c.scope = hash("identity", in.Tenant, in.Tool, string(in.Identity))
+	}
+	return c
+}
+
+func (c *claim) run(v *view) {
+	own, latest := v.get(c.key), v.find(c.scope)
+	if c.Approval {
+		v.get(c.approvalKey()) // in the same read
+	}
+	switch {
+	case own != nil && own.State != Released && own.Hash != c.hash:
+		c.meet(v, KeyReused, own)
+	case c.Idempotent:
+		c.runIdempotent(v, own, latest)
+	default:
+		c.runOnce(v, own, latest)
+	}
+}
+
+func (c *claim) runOnce(v *view, own, latest *entry) {
+	if own != nil && own.State == Succeeded {
+		c.meet(v, Replay, own)
+		return
+	}
+	// A copy that waited is told of the run that it waited for. Were it told of
+	// a repeat made meanwhile, its repeat key would buy a third effect.
+	if c.awaited != nil {
+		if e := v.get(c.awaited.key); c.duplicates(v, e) && e.Token == c.awaited.Token && c.Key != e.repeatKey() {
+			c.meet(v, Duplicate, e)
+			return
+		}
+	}
+	for _, e := range []*entry{own, latest} {
+		if e != nil && e.unsettled() {
+			if e.State == Running && e.live(v.now) {
+				c.meet(v, Busy, e)
+			} else {
+				c.meet(v, Uncertain, e)
+			}
+			return
+		}
+	}
+	next := c.entry()
+	if c.duplicates(v, latest) {
+		if c.Key != latest.repeatKey() {
+			c.meet(v, Duplicate, latest)
+			return
+		}
+		next.Repeats = &latest.key
+	}
+	for _, e := range []*entry{own, latest} {
+		if e != nil && e.State == Released && e.Hash == c.hash {
+			next.ID = e.ID // a retry of that action
+		}
+	}
+	c.begin(v, next)
+}
+
+func (c *claim) duplicates(v *view, e *entry) bool {
+	return e != nil && e.State == Succeeded && e.age(v.now) < c.RepeatWindow
+}
+
+func (c *claim) runIdempotent(v *view, own, latest *entry) {
+	// Of writes that overlapped, nobody knows which landed last.
+	isLatest := own != nil && !own.alias.IsZero() && (latest == nil || latest == own)
+	if isLatest && own.State == Succeeded && len(own.Overlaps) == 0 {
+		c.meet(v, Replay, own)
+		return
+	}
+	earlier := []*entry{own}
+	if latest != nil {
+		earlier = append(earlier, latest)
+		for _, key := range latest.Overlaps {
+			earlier = append(earlier, v.get(key))
+		}
+	}
+	next := c.entry()
+	for _, e := range earlier {
+		if e == nil || !e.live(v.now) {
+			continue
+		}
+		// The caller of an overdue write has moved on, so whatever it sends now is
+		// a later value, which that write must not land over.
+		if e.Hash == c.hash || e.State == Unknown || len(next.Overlaps) == maxOverlaps {
+			c.meet(v, Busy, e)
+			return
+		}
+		next.Overlaps = append(next.Overlaps, e.key)
+	}
+	// Only the latest write lends its id: a downstream that had seen the id of
+	// an older one would ignore the write that restores its value.
+	if isLatest {
+		latest = own
+	}
+	retried := latest != nil && latest.State != Succeeded && latest.Hash == c.hash
+	if retried {
+		next.ID = latest.ID
+	}
+	if c.begin(v, next) && retried && latest.unsettled() && latest.key != c.key {
+		takenOver := *latest
+		takenOver.State, takenOver.Arguments, takenOver.Token, takenOver.alias = Released, nil, "", Key{}
+		v.put(takenOver)
+	}
+}
+
+func (c *claim) record(id string, state State) Record {
+	return Record{ID: id, Tool: c.Tool, Tenant: c.Tenant, Conversation: c.Conversation, State: state, Arguments: c.Arguments}
+}
+
+func (c *claim) entry() entry {
+	return entry{
+		Record: c.record(c.id, Running), Hash: c.hash, Token: c.token, Lease: c.lease,
+		Retention: max(cmp.Or(c.Retention, defaultRetention), c.RepeatWindow),
+		key:       c.key, alias: c.scope,
+	}
+}
+
+func (c *claim) approvalKey() Key {
+	return hash("approval", c.Tenant, c.Conversation, c.Tool, c.hash)
+}
+
+// begin stores next and spends its approval, or else answers that it has none.
+func (c *claim) begin(v *view, next entry) bool {
+	var spent entry
+	if c.Approval {
+		request := v.get(c.approvalKey())
+		if request == nil || request.State != Approved {
+			c.ask(v, request)
+			return false
+		}
+		spent = *request
+		spent.State, spent.Arguments, spent.Preview = Spent, nil, ""
+		v.put(spent)
+		next.Decision = spent.Decision
+	}
+	c.meet(v, Run, v.put(next))
+	c.answer.ApprovalID = spent.ID
+	return true
+}
+
+func (c *claim) ask(v *view, request *entry) {
+	switch {
+	case request != nil && request.State == Denied:
+		c.meet(v, ApprovalDenied, request)
+	case request != nil && request.State == Pending:
+		c.meet(v, NeedsApproval, request)
+	case c.Preview == nil:
+		c.answer = Answer{Verdict: NeedsApproval}
+	default:
+		e := entry{Record: c.record(newID("apr_"), Pending), Retention: approvalLife, key: c.approvalKey()}
+		e.Preview, e.alias = *c.Preview, approvalAlias(e.ID)
+		c.meet(v, NeedsApproval, v.put(e))
+	}
+}
+
+func approvalAlias(id string) Key { return hash("approval id", id) }
+
+func (c *claim) meet(v *view, verdict Verdict, e *entry) {
+	c.met, c.answer = e, Answer{Verdict: verdict, Record: e.record(v.now)}
+	if verdict == Duplicate {
+		c.answer.RepeatKey = e.repeatKey()
+	}
+	if verdict == Uncertain {
+		c.answer.Doubt = doubt(e, v.now)
+	}
+	if verdict == Replay || verdict == Duplicate && e.Conversation == c.Conversation {
+		c.answer.Result, c.answer.Fault = e.result, e.Fault
+	}
+}

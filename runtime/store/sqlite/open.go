@@ -1,0 +1,213 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
+)
+
+const busyTimeout = 10 * time.Second
+
+// Times are microseconds since 1970.
+const schema = `
+CREATE TABLE toolgen_format (version INTEGER NOT NULL) STRICT;
+INSERT INTO toolgen_format VALUES (1);
+CREATE TABLE toolgen_records (
+	id      INTEGER PRIMARY KEY,
+	key     BLOB NOT NULL UNIQUE,
+	alias   BLOB,
+	version INTEGER NOT NULL,
+	shelf   INTEGER NOT NULL,
+	written INTEGER NOT NULL,
+	expires INTEGER,
+	data    BLOB NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX toolgen_records_alias ON toolgen_records (alias) WHERE alias IS NOT NULL;
+CREATE INDEX toolgen_records_shelf ON toolgen_records (shelf, key) WHERE shelf != 0;
+CREATE INDEX toolgen_records_expires ON toolgen_records (expires) WHERE expires IS NOT NULL;`
+
+// Open opens the store in the file at path, and creates it if need be. Several
+// processes may share the file, on a local disk. It is made readable by its
+// owner only, and expired records are cleared in the background until Close.
+func Open(path string) (*Store, error) {
+	s, err := open(path, true)
+	if err == nil {
+		s.stopSweeping = store.KeepClean(s)
+	}
+	return s, err
+}
+
+// OpenExisting is [Open] for operators' tools: it creates and clears nothing, so
+// a mistyped path is an error and not an empty store.
+func OpenExisting(path string) (*Store, error) { return open(path, false) }
+
+func open(path string, create bool) (_ *Store, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("SQLite store %q: %w", path, err)
+		}
+	}()
+	file, err := locate(path, create)
+	if err != nil {
+		return nil, err
+	}
+	// In a URI every character of the path can be escaped, and mode=rw creates nothing.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
+	uri.RawQuery = fmt.Sprintf("mode=rw&_pragma=busy_timeout(%d)", busyTimeout.Milliseconds())
+	db, err := sql.Open("sqlite", uri.String())
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{db: db}
+	if err := s.prepare(context.Background(), file, create); err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// creating keeps a new file from being opened by SQLite before it is closed
+// here: closing any descriptor of a file drops the process's locks on it.
+var creating sync.Mutex
+
+// locate returns the real path of the file, beside which SQLite puts its own.
+func locate(path string, create bool) (string, error) {
+	if path == "" || path == ":memory:" {
+		return "", errors.New("it needs the path of a file; tests can use store.NewMemory")
+	}
+	creating.Lock()
+	defer creating.Unlock()
+	if create {
+		f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+		if err == nil {
+			err = f.Close()
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+	}
+	if info, err := os.Stat(path); err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() {
+		return "", errors.New("it is not a regular file")
+	}
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+func (s *Store) prepare(ctx context.Context, file string, create bool) (err error) {
+	if s.conn, err = s.db.Conn(ctx); err != nil {
+		return err
+	}
+	// Nothing is changed until the file has proved to be one that we may use.
+	exists, err := s.checkFormat(ctx)
+	if err != nil {
+		return err
+	}
+	if !exists && !create {
+		return errors.New("the file holds no toolgen store")
+	}
+	if err := restrict(file); err != nil {
+		return err
+	}
+	if err := s.makeDurable(ctx); err != nil {
+		return err
+	}
+	if !exists {
+		if err := s.createSchema(ctx); err != nil {
+			return err
+		}
+	}
+	for stmt, query := range s.queries() {
+		if *stmt, err = s.conn.PrepareContext(ctx, query); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Store) checkFormat(ctx context.Context) (exists bool, err error) {
+	err = s.conn.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'toolgen_format'`).Scan(&exists)
+	if err != nil || !exists {
+		return false, err
+	}
+	var version int
+	if err := s.conn.QueryRowContext(ctx, `SELECT version FROM toolgen_format`).Scan(&version); err != nil {
+		return false, fmt.Errorf("reading its format: %w", err)
+	}
+	return true, store.CheckFormat(version)
+}
+
+// createSchema leaves its transaction to Close if it fails.
+func (s *Store) createSchema(ctx context.Context) error {
+	if _, err := s.conn.ExecContext(ctx, `BEGIN IMMEDIATE`); err != nil {
+		return err
+	}
+	exists, err := s.checkFormat(ctx) // another process may have been quicker
+	if err == nil && !exists {
+		_, err = s.conn.ExecContext(ctx, schema)
+	}
+	if err == nil {
+		_, err = s.conn.ExecContext(ctx, `COMMIT`)
+	}
+	return err
+}
+
+// restrict takes others' access from files that were there already. SQLite gives
+// the ones that it creates the mode of the database.
+func restrict(file string) error {
+	if runtime.GOOS == "windows" { // a file has its folder's access list there, and no mode
+		return nil
+	}
+	for _, name := range []string{file, file + "-wal", file + "-shm"} {
+		info, err := os.Stat(name)
+		if err == nil && info.Mode().Perm()&0o077 != 0 {
+			err = os.Chmod(name, info.Mode().Perm()&0o700)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("making it readable by its owner only: %w", err)
+		}
+	}
+	return nil
+}
+
+// makeDurable reads its settings back, since SQLite ignores a pragma that it
+// cannot honour.
+func (s *Store) makeDurable(ctx context.Context) error {
+	// fullfsync is for macOS, whose fsync leaves data in the drive's cache.
+	const settings = `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`
+	_, err := s.conn.ExecContext(ctx, settings)
+	// The switch to WAL does not wait for a lock as other statements do.
+	for began := time.Now(); code(err)&0xff == sqlite3.SQLITE_BUSY && time.Since(began) < busyTimeout; {
+		time.Sleep(5 * time.Millisecond)
+		_, err = s.conn.ExecContext(ctx, settings)
+	}
+	if err != nil {
+		return err
+	}
+	var mode string
+	var synchronous int
+	if err := s.conn.QueryRowContext(ctx, `SELECT * FROM pragma_journal_mode, pragma_synchronous`).Scan(&mode, &synchronous); err != nil {
+		return err
+	}
+	if full := 2; mode != "wal" || synchronous != full {
+		return fmt.Errorf("a claim could be lost: journal_mode is %s and synchronous %d, not wal and 2 (FULL); use a local disk", mode, synchronous)
+	}
+	return nil
+}
