@@ -1,0 +1,197 @@
+package golang
+
+import (
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/naming"
+)
+
+func writeCodecs(f *jen.File, types []declaration) {
+	var recursive []jen.Code
+	for _, d := range types {
+		name := codecVar(d.name)
+		if d.recursive {
+			f.Var().Id(name).Op("=").Qual(codecPath, "Recursive").Types(jen.Id(d.name)).Call().Line()
+			recursive = append(recursive, jen.Id(name).Dot("Define").Call(declaredCodec(d)))
+		} else {
+			f.Var().Id(name).Op("=").Add(declaredCodec(d)).Line()
+		}
+		if !d.alias && (d.errorCode == "" || !isEmptyStruct(d.typ)) {
+			writeMethods(f, d)
+		}
+	}
+	if len(recursive) > 0 {
+		f.Func().Id("init").Params().Block(recursive...)
+	}
+}
+
+func writeMethods(f *jen.File, d declaration) {
+	method := func(receiver jen.Code, name string) *jen.Statement {
+		return f.Func().Params(jen.Id("v").Add(receiver)).Id(name)
+	}
+	delegate := func(name string, args ...jen.Code) jen.Code {
+		return returns(jen.Id(codecVar(d.name)).Dot(name).Call(args...))
+	}
+	f.Comment("Validate reports the constraints that v breaks.")
+	method(jen.Id(d.name), "Validate").Params().Error().Add(delegate("Validate", jen.Id("&v"))).Line()
+	if t := d.typ; isEmptyStruct(t) || !isStruct(t) && t.Kind != model.List && !t.IsMap() {
+		return // encoding/json has these right by itself
+	}
+	method(jen.Id(d.name), "MarshalJSON").Params().Id("([]byte, error)").Add(delegate("Marshal", jen.Id("&v"))).Line()
+	method(jen.Id("*"+d.name), "UnmarshalJSON").Params(jen.Id("data []byte")).Error().Add(delegate("Unmarshal", jen.Id("data"), jen.Id("v"))).Line()
+}
+
+func declaredCodec(d declaration) jen.Code {
+	switch {
+	case d.alias && d.nullable:
+		return codecOf(d.typ)
+	case d.alias:
+		return nonNullCodec(d.typ)
+	default:
+		return literalCodec(d.typ)
+	}
+}
+
+// codecOf returns an expression for the codec of typeOf(t).
+func codecOf(t *model.Type) *jen.Statement {
+	switch r := t.Resolve(); {
+	case !naming.IsNullable(t):
+		return nonNullCodec(t)
+	case r.Kind == model.List:
+		return call("NullableList", nonNullCodec(t))
+	case r.IsMap():
+		return call("NullableMap", nonNullCodec(t))
+	default:
+		return call("Nullable", nonNullCodec(t))
+	}
+}
+
+func nonNullCodec(t *model.Type) *jen.Statement {
+	if t.GoName != "" {
+		return jen.Id(codecVar(t.GoName))
+	}
+	return literalCodec(t)
+}
+
+// literalCodec spells a codec out, where nonNullCodec would use its variable.
+func literalCodec(t *model.Type) *jen.Statement {
+	var code *jen.Statement
+	switch t.Kind {
+	case model.Ref:
+		if code = jen.Id(codecVar(t.Def.GoName)); t.Def.Type.PII {
+			return code
+		}
+	case model.Any:
+		code = call("Any")
+	case model.Null:
+		code = call("Null")
+	case model.List:
+		code = collection("List", t, append([]jen.Code{codecOf(t.Items)}, listRules(t)...))
+	case model.Tuple:
+		code = call("Tuple", append([]jen.Code{fieldsFunc(t, "Element", tupleElements(t))}, listRules(t)...)...)
+	case model.Object:
+		code = objectCodec(t)
+	case model.Union:
+		code = unionCodec(t)
+	default:
+		code = scalarCodec(t)
+	}
+	if t.PII {
+		code.Dot("PII").Call()
+	}
+	return code
+}
+
+func call(name string, args ...jen.Code) *jen.Statement {
+	return jen.Qual(codecPath, name).Call(args...)
+}
+
+func callFor(name string, t goType, args ...jen.Code) *jen.Statement {
+	return jen.Qual(codecPath, name).Types(t.code()).Call(args...)
+}
+
+func collection(name string, t *model.Type, args []jen.Code) *jen.Statement {
+	if t.GoName != "" {
+		return callFor("Named"+name, plain(t.GoName), args...)
+	}
+	return call(name, args...)
+}
+
+// fieldsFunc is the function in which a struct's fields are declared.
+func fieldsFunc(t *model.Type, element string, fields []jen.Code) jen.Code {
+	list := jen.Index().Qual(codecPath, element)
+	return jen.Func().Params(jen.Id("v *" + t.GoName)).Add(list).Block(jen.Return(list.Clone().Add(lines("{", "}", fields...))))
+}
+
+func address(field string) jen.Code { return jen.Id("&v." + field) }
+
+func tupleElements(t *model.Type) []jen.Code {
+	var elements []jen.Code
+	for i, elem := range t.Elems {
+		elements = append(elements, call("Item", address(itemField(i)), codecOf(elem)))
+	}
+	if t.Items != nil {
+		elements = append(elements, call("MoreItems", address("Rest"), codecOf(t.Items)))
+	}
+	return elements
+}
+
+func objectCodec(t *model.Type) *jen.Statement {
+	if isEmptyStruct(t) {
+		return callFor("Empty", plain(t.GoName))
+	}
+	if t.IsMap() {
+		return collection("Map", t, append([]jen.Code{codecOf(t.Rest)}, objectRules(t)...))
+	}
+	var members []jen.Code
+	for _, f := range t.Fields {
+		args := []jen.Code{jen.Lit(f.Name), address(f.GoName), codecOf(f.Type)}
+		switch {
+		case f.Required:
+			members = append(members, call("Required", args...))
+		case f.Optional():
+			members = append(members, call("Optional", args...))
+		default:
+			members = append(members, call("Defaulted", append(args, raw(string(f.Default)))...))
+		}
+	}
+	if t.Rest != nil {
+		members = append(members, call("Extra", address("Extra"), codecOf(t.Rest)))
+	}
+	return call("Struct", fieldsFunc(t, "Member", append(members, objectRules(t)...)))
+}
+
+func unionCodec(t *model.Type) *jen.Statement {
+	tag, tags := t.StringTags()
+	cases := make([]jen.Code, len(t.Branches))
+	for i, branch := range t.Branches {
+		cases[i] = call("Case", append([]jen.Code{address(t.GoFields[i]), nonNullCodec(branch)}, literals(tags[i])...)...)
+	}
+	switch branches := fieldsFunc(t, "Branch", cases); {
+	case tag != "":
+		return call("TaggedUnion", jen.Lit(tag), branches)
+	case t.Exclusive:
+		return call("ExclusiveUnion", branches)
+	default:
+		return call("Union", branches)
+	}
+}
+
+// raw writes a pattern or some JSON between backquotes, if it can stand there.
+func raw(text string) jen.Code {
+	if strconv.CanBackquote(text) && printable(text) == text {
+		return jen.Id("`" + text + "`")
+	}
+	return jen.Lit(text)
+}
+
+func literals(texts []string) []jen.Code {
+	codes := make([]jen.Code, len(texts))
+	for i, text := range texts {
+		codes[i] = jen.Lit(text)
+	}
+	return codes
+}

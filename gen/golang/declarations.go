@@ -1,0 +1,64 @@
+package golang
+
+import (
+	"cmp"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/naming"
+)
+
+// A declaration is one named Go type, with a codec variable beside it.
+type declaration struct {
+	name string
+	doc  string
+	typ  *model.Type
+
+	alias     bool // of typ's Go type, which has another name or none
+	nullable  bool // the alias includes null, as a tool's output must
+	recursive bool
+	errorCode string
+}
+
+// declarations lists the types of a toolset in the order that they are read in:
+// each tool's, then the definitions, then the errors.
+func declarations(set *model.Toolset) []declaration {
+	var all []declaration
+	add := func(d declaration) {
+		d.alias = d.typ.GoName != d.name
+		all = append(all, d)
+		for t := range d.typ.All() {
+			if t.GoName != "" && t.GoName != d.name {
+				all = append(all, declaration{name: t.GoName, doc: cmp.Or(t.Doc, t.GoName+" is part of ["+d.name+"]."), typ: t})
+			}
+		}
+	}
+	for _, tool := range set.Tools {
+		for _, part := range []struct {
+			suffix, role string
+			typ          *model.Type
+		}{{"Input", " holds the arguments of ", tool.Input}, {"Output", " is the result of ", tool.Output}} {
+			name := tool.GoName + part.suffix
+			t := cmp.Or(part.typ, emptyStruct(name))
+			if t.Kind != model.Ref || t.Def.GoName != name {
+				add(declaration{name: name, doc: name + part.role + tool.Name + ".", typ: t, nullable: true})
+			}
+		}
+	}
+	for _, def := range set.Definitions {
+		doc := cmp.Or(def.Doc, def.GoName+" is the definition #"+def.Name+".")
+		add(declaration{name: def.GoName, doc: deprecate(doc, def.Deprecated), typ: def.Type, recursive: def.Recursive})
+	}
+	for _, e := range set.Errors() {
+		doc := paragraphs(e.GoName+" is the "+string(e.Category)+" error "+e.Code+".", e.Doc)
+		add(declaration{name: e.GoName, doc: doc, typ: cmp.Or(e.Details, emptyStruct(e.GoName)), errorCode: e.Code})
+	}
+	return all
+}
+
+func emptyStruct(name string) *model.Type { return &model.Type{Kind: model.Object, GoName: name} }
+
+// codecVar names the variable that holds the codec of a declared type.
+func codecVar(typeName string) string { return naming.Camel(typeName) + "Codec" }
+
+// ToolVar names the variable that holds a tool's runtime.Declaration.
+func ToolVar(tool *model.Tool) string { return naming.Camel(tool.GoName) + "Tool" }
