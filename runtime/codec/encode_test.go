@@ -1,0 +1,111 @@
+package codec_test
+
+import (
+	"encoding/json"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+func TestNilCollectionsAreEmptyUnlessNullable(t *testing.T) {
+	type result struct {
+		List, Nullable []string
+		Map            map[string]string
+	}
+	typ := codec.Struct(func(v *result) []codec.Member {
+		return []codec.Member{
+			codec.Required("list", &v.List, codec.List(text)),
+			codec.Required("nullable", &v.Nullable, codec.NullableList(codec.List(text))),
+			codec.Required("map", &v.Map, codec.Map(text)),
+		}
+	})
+	data, err := typ.Marshal(&result{})
+	require.NoError(t, err)
+	assert.Equal(t, `{"list":[],"nullable":null,"map":{}}`, string(data))
+}
+
+func TestValidate(t *testing.T) {
+	loop := &tree{Left: &fork{}}
+	loop.Left.Next = loop
+	for want, v := range map[string]stock{
+		"/weight must be a finite number, got NaN":                       {Weight: new(math.NaN())},
+		"/weight must be a finite number, got +Inf":                      {Weight: new(math.Inf(1))},
+		"/items/1/n must be 1 to 999, got 0":                             {Items: []item{{1}, {0}}},
+		"/bins must have at most 3 items, got 4":                         {Bins: []int64{1, 2, 3, 4}},
+		"/bins/1 must differ from the other items, but repeats item 0":   {Bins: []int64{1, 1}},
+		"/memo must have exactly one of its alternatives set, got 0":     {Memo: &memo{}},
+		"/memo must have exactly one of its alternatives set, got 2":     {Memo: &memo{String: new(""), List: []int64{}}},
+		"/note must be one well-formed JSON value, with no key repeated": {Note: json.RawMessage(`{"a":`)},
+		"/email must be an email address":                                {Email: new("a secret")},
+		"is nested more than 1000 levels deep, or contains itself":       {Tree: loop},
+
+		`/due must be in the years 0 to 9999, got "10000-01-01T00:00:00Z"`: {Due: new(time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC))},
+	} {
+		assert.EqualError(t, stockCodec.Validate(&v), want)
+	}
+}
+
+func TestBadUTF8IsReplaced(t *testing.T) {
+	data, err := stockCodec.Marshal(&stock{Aisle: new("a\xffb")})
+	require.NoError(t, err)
+	assert.Equal(t, "{\"aisle\":\"a\ufffdb\"}", string(data))
+}
+
+func TestUnmarshalRefusesWrongShapesAndLeavesConstraintsToValidate(t *testing.T) {
+	var v stock
+	require.NoError(t, stockCodec.Unmarshal([]byte(`{"items":[{"n":0},{}],"bins":[1,2,3,4]}`), &v))
+	assert.Equal(t, stock{Items: []item{{0}, {1}}, Bins: []int64{1, 2, 3, 4}}, v)
+	assert.EqualError(t, stockCodec.Unmarshal([]byte(`{"shelf":"1"}`), &v), `/shelf must be an integer, got "1"`)
+	assert.Len(t, v.Items, 2, "a failure leaves the value alone")
+}
+
+func TestArgumentsLeaveOutAnUnsetDefault(t *testing.T) {
+	data, report := stockCodec.Arguments(&stock{Items: []item{{}, {5}}})
+	require.NoError(t, report.Err())
+	assert.Equal(t, `{"items":[{},{"n":5}]}`, string(data))
+}
+
+// Stored records hold hashes of these bytes.
+func TestCanonicalFormIsFixed(t *testing.T) {
+	const want = `{"due":"2030-01-31T08:30:00.000000000Z","items":[{},{"n":2}],"labels":{"a":1,"b":2},` +
+		`"note":{"a":"é","b":[15e-1,100,0]},"owner":null,"shelf":72057594037927937,"weight":0.5}`
+	for _, data := range []string{
+		want,
+		`{"weight":5e-1,"shelf":"72057594037927937","owner":null,"aisle":null,"note":{"b":[1.50,1e2,-0.0],"a":"\u00e9"},
+		  "labels":{"b":2,"a":1.0},"items":[{"n":1},{"n":2}],"due":"2030-01-31T09:30:00+01:00"}`,
+	} {
+		var v stock
+		report := stockCodec.Decode([]byte(data), &v, codec.Options{})
+		require.NoError(t, report.Err())
+		assert.Equal(t, want, string(stockCodec.Canonical(nil, &v)))
+		assert.Equal(t, `{"items":[{},{"n":2}],"owner":null}`, string(stockCodec.Canonical(nil, &v, "owner", "items", "aisle")))
+	}
+}
+
+func TestPrivateValuesAreFound(t *testing.T) {
+	type person struct {
+		ID    int64
+		Name  string
+		Extra map[string]json.RawMessage
+	}
+	people := codec.List(codec.Struct(func(v *person) []codec.Member {
+		return []codec.Member{codec.Required("id", &v.ID, integer), codec.Required("name", &v.Name, text.PII()), codec.Extra(&v.Extra, codec.Any())}
+	}))
+	found := func(data []byte, report codec.Report) (values []string) {
+		require.NoError(t, report.Err())
+		for _, span := range report.Private {
+			values = append(values, string(data[span.Start:span.End]))
+		}
+		return values
+	}
+	var v []person
+	o := codec.Options{FindPrivate: true}
+	data := []byte(`[{"id":1, "name": "a\n", "nmae": ["b"]}, "{\"id\":2,\"name\":\"c\"}"]`)
+	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"{\"id\":2,\"name\":\"c\"}"`}, found(data, people.Decode(data, &v, o)))
+	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"c"`}, found(people.Encode([]byte("prefix"), &v, o)))
+}
