@@ -48,13 +48,20 @@ func (j *Journal) start(c *claim, asked time.Time, err error) (*Attempt, error) 
 		}
 	}
 	if err != nil {
-		// The claim may have been stored all the same. Nothing has run, so take it
-		// back, or a person would have to.
-		go a.persist(Outcome{State: Released}, time.Now().Add(j.lease), err)
+		go a.withdraw()
 		return nil, err
 	}
 	a.renewal = time.AfterFunc(j.lease/3, a.heartbeat)
 	return a, nil
+}
+
+// withdraw takes back a claim that may have been stored though its write failed.
+// Nothing has run, and otherwise a person would have to say so. A drain waits for
+// the first try only, as there is probably no claim.
+func (a *Attempt) withdraw() {
+	err := a.record(Outcome{State: Released})
+	a.j.leave()
+	_ = a.persist(Outcome{State: Released}, a.j.lease, err)
 }
 
 // Fenced reports whether somebody else has settled or taken over the operation,
@@ -70,7 +77,7 @@ func (a *Attempt) remember(e *entry) {
 }
 
 // transition applies change if the entry is still this attempt's, which is the
-// fence, and returns what change does: the entry as it should be, or nil.
+// fence, and returns change's result: the entry as it now is, or nil if refused.
 func (a *Attempt) transition(size int, change func(*view, entry) *entry) (*entry, error) {
 	var next *entry
 	err := a.j.do(&step{known: a.known, size: size, run: func(v *view) {
@@ -138,24 +145,29 @@ func (a *Attempt) Finish(o Outcome) {
 	if a.idempotent && o.State == Unknown {
 		o.State = Released // running it again is harmless
 	}
-	if err := a.record(o); err != nil {
-		a.j.log().Warn("toolgen: a write's outcome is not recorded yet", "operation", a.id, "outcome", o.State, "error", err)
-		go a.persist(o, time.Now().Add(recordFor), err)
+	err := a.record(o)
+	if err == nil {
+		a.j.leave()
 		return
 	}
-	a.j.leave()
+	log := a.j.log().With("operation", a.id, "outcome", o.State)
+	log.Warn("toolgen: a write's outcome is not recorded yet", "error", err)
+	go func() {
+		defer a.j.leave()
+		if err := a.persist(o, recordFor, err); err != nil {
+			log.Error("toolgen: a write's outcome was never recorded, so it will be listed as unknown", "error", err)
+		}
+	}()
 }
 
-func (a *Attempt) persist(o Outcome, deadline time.Time, err error) {
-	defer a.j.leave()
-	for pause := 5 * time.Millisecond; err != nil && time.Now().Before(deadline); pause = min(2*pause, time.Second) {
+// persist tries again to record o, after a try that ended with err.
+func (a *Attempt) persist(o Outcome, patience time.Duration, err error) error {
+	began := time.Now()
+	for pause := 5 * time.Millisecond; err != nil && time.Since(began) < patience; pause = min(2*pause, time.Second) {
 		time.Sleep(pause)
 		err = a.record(o)
 	}
-	if err != nil && a.finished {
-		a.j.log().Error("toolgen: a write's outcome was never recorded, so it will be listed as unknown",
-			"operation", a.id, "outcome", o.State, "error", err)
-	}
+	return err
 }
 
 func (a *Attempt) record(o Outcome) error {
@@ -188,7 +200,7 @@ func (a *Attempt) record(o Outcome) error {
 func (a *Attempt) reclaim(v *view, e *entry) bool {
 	holder := v.find(a.scope)
 	e.alias = a.scope
-	return holder == nil || holder.key == e.key || e.Repeats != nil && holder.key == *e.Repeats
+	return holder == nil || holder.State == Released || e.Repeats != nil && holder.key == *e.Repeats
 }
 
 // settle ends an operation.

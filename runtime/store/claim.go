@@ -174,10 +174,14 @@ func (c *claim) runOnce(v *view, own, latest *entry) {
 		}
 		next.Repeats = &latest.key
 	}
-	for _, e := range []*entry{own, latest} {
-		if e != nil && e.State == Released && e.Hash == c.hash {
-			next.ID = e.ID // a retry of that action
-		}
+	// A retry keeps the id of the attempt before it. That is the latest with its
+	// identity, except that a failed repeat has handed the identity back.
+	before := latest
+	if c.scope.IsZero() || next.Repeats != nil {
+		before = own
+	}
+	if before != nil && before.State == Released && before.Hash == c.hash {
+		next.ID = before.ID
 	}
 	c.begin(v, next)
 }

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package pgtest
+
+import "os/exec"
+
+func confine(*exec.Cmd) error { return nil }
+
+func handOver(...string) error { return nil }
