@@ -1,0 +1,87 @@
+package gen
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+)
+
+// Write carries out the plan. Every file is first written under another name,
+// so a full disk or a read-only folder leaves the old output whole.
+func (p *Plan) Write() error {
+	root, err := os.OpenRoot(p.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+
+	staged := map[string]string{}
+	defer func() {
+		for _, temp := range staged {
+			_ = root.Remove(temp)
+		}
+	}()
+	for _, c := range p.Changes {
+		if c.Action == Create || c.Action == Update {
+			// The dot hides it from the go command.
+			staged[c.Name] = path.Join(path.Dir(c.Name), ".toolgen-"+rand.Text())
+			if err := stage(root, staged[c.Name], c); err != nil {
+				return fmt.Errorf("writing %s: %w", p.pos(c.Name), err)
+			}
+		}
+	}
+	for _, c := range p.Changes {
+		if c.Action == Remove && c.Name != manifestFile {
+			if err := remove(root, c.Name); err != nil {
+				return fmt.Errorf("removing %s: %w", p.pos(c.Name), err)
+			}
+		}
+	}
+	// The manifest changes once the stale files that it names are gone, and
+	// before the new ones come, so that an interrupted run disowns no file.
+	isManifest := func(c Change) bool { return c.Name == manifestFile }
+	changes := slices.Clone(p.Changes)
+	if i := slices.IndexFunc(changes, isManifest); i >= 0 {
+		changes = slices.Concat(changes[i:i+1], changes[:i], changes[i+1:])
+	}
+	for _, c := range changes {
+		if temp, ok := staged[c.Name]; ok {
+			err = root.Rename(temp, c.Name)
+		} else if isManifest(c) {
+			err = root.Remove(c.Name)
+		}
+		if err != nil {
+			return fmt.Errorf("writing %s: %w", p.pos(c.Name), err)
+		}
+		delete(staged, c.Name)
+	}
+	return nil
+}
+
+func stage(root *os.Root, temp string, c Change) error {
+	if err := root.MkdirAll(path.Dir(temp), 0o777); err != nil {
+		return err
+	}
+	if err := root.WriteFile(temp, c.content, 0o666); err != nil {
+		return err
+	}
+	if old, err := root.Stat(c.Name); err == nil {
+		return root.Chmod(temp, old.Mode().Perm())
+	}
+	return nil
+}
+
+// remove removes a file, and the folders that this leaves empty.
+func remove(root *os.Root, name string) error {
+	if err := root.Remove(name); err != nil {
+		return err
+	}
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := root.Lstat(dir); err != nil || !info.IsDir() || root.Remove(dir) != nil {
+			break
+		}
+	}
+	return nil
+}

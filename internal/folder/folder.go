@@ -1,0 +1,72 @@
+// Package folder finds the root of a module, and adds files that are to be a
+// user's own without ever replacing one.
+package folder
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Holding returns the nearest folder that holds name, from dir upward, as an
+// absolute path.
+func Holding(dir, name string) (string, bool) {
+	dir, err := filepath.Abs(dir)
+	for below := ""; err == nil && dir != below; below, dir = dir, filepath.Dir(dir) {
+		if Exists(filepath.Join(dir, name)) {
+			return dir, true
+		}
+	}
+	return "", false
+}
+
+// Exists reports whether anything is at path, be it only a broken link.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Create writes new files into dir and returns their paths. If any of them
+// exists, it writes none.
+func Create(dir string, files map[string][]byte) ([]string, error) {
+	var paths, taken []string
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		if paths = append(paths, path); Exists(path) {
+			taken = append(taken, path)
+		}
+	}
+	if len(taken) > 0 {
+		return nil, fmt.Errorf("nothing was written, because of %s: %w", strings.Join(taken, ", "), fs.ErrExist)
+	}
+	for i, name := range names {
+		if err := create(paths[i], files[name]); err != nil {
+			for _, written := range paths[:i] {
+				_ = os.Remove(written)
+			}
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+func create(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
+}

@@ -1,0 +1,198 @@
+package templates
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/mod/module"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/naming"
+	"github.com/toolgen-dev/toolgen/defs/publish"
+	"github.com/toolgen-dev/toolgen/gen/golang"
+	"github.com/toolgen-dev/toolgen/gen/schema"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+// functions are what a template can call. docs/templates.md lists them.
+func (r *renderer) functions() map[string]any {
+	return map[string]any{
+		"toolset": func() *model.Toolset { return r.toolset },
+		"include": r.include,
+
+		"goType":  r.goType,
+		"import":  r.importPackage,
+		"toolVar": golang.ToolVar,
+		"comment": comment,
+		"quote":   onText(strconv.Quote),
+
+		"pascal":   onText(naming.Pascal),
+		"camel":    onText(naming.Camel),
+		"snake":    onText(naming.Snake),
+		"upper":    onText(strings.ToUpper),
+		"lower":    onText(strings.ToLower),
+		"replace":  func(old, with string, text any) string { return strings.ReplaceAll(fmt.Sprint(text), old, with) },
+		"join":     join,
+		"wrap":     wrap,
+		"summary":  summary,
+		"duration": duration,
+
+		"json":     toJSON,
+		"indent":   indent,
+		"schema":   schemaOf,
+		"prose":    proseOf,
+		"examples": examples,
+
+		"markdown":  onText(markdown),
+		"cell":      onText(cell),
+		"code":      onText(code),
+		"anchor":    onText(anchor),
+		"typeLabel": typeLabel,
+		"arguments": arguments,
+		"members":   members,
+		"listed":    listedDefinitions,
+	}
+}
+
+// onText lets f take the model's named strings, such as an Effect, as well.
+func onText(f func(string) string) func(any) string {
+	return func(text any) string { return f(fmt.Sprint(text)) }
+}
+
+func (r *renderer) importPackage(path string) (string, error) {
+	if err := module.CheckImportPath(path); err != nil {
+		return "", err
+	}
+	return r.imports.Name(path), nil
+}
+
+func (r *renderer) goType(v any) (string, error) {
+	switch v := v.(type) {
+	case *model.Field:
+		return golang.FieldType(v, r.imports.Name), nil
+	case *model.Type:
+		return golang.TypeOf(v, r.imports.Name), nil
+	}
+	return "", wrongArgument(v, "a Field or a Type")
+}
+
+func schemaOf(v any) (model.Value, error) {
+	switch v := v.(type) {
+	case *model.Tool:
+		return model.Value(schema.Input(v)), nil
+	case *model.Field:
+		return model.Value(schema.Type(v.Type)), nil
+	case *model.Type:
+		return model.Value(schema.Type(v)), nil
+	}
+	return "", wrongArgument(v, "a Tool, a Field or a Type")
+}
+
+func proseOf(v any) (string, error) {
+	switch v := v.(type) {
+	case *model.Field:
+		return schema.Prose(v), nil
+	case *model.Type:
+		return schema.TypeProse(v), nil
+	}
+	return "", wrongArgument(v, "a Field or a Type")
+}
+
+func wrongArgument(v any, want string) error {
+	if v == nil {
+		return fmt.Errorf("it takes %s, not nil", want)
+	}
+	return fmt.Errorf("it takes %s, not a %s", want, typeName(reflect.TypeOf(v)))
+}
+
+// examples returns a tool's examples as a model would send them, with a key
+// where the tool needs one.
+func examples(tool *model.Tool) []model.Example {
+	all := make([]model.Example, len(tool.Examples))
+	for i, input := range publish.Examples(tool).Items() {
+		all[i] = tool.Examples[i]
+		all[i].Input = model.Value(input.Compact())
+	}
+	return all
+}
+
+func comment(text string) string {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	return strings.TrimSuffix(golang.Comment(text), "\n")
+}
+
+// lineBreaks are what ends a line comment in one language or another.
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+
+// wrap breaks text into lines of about 80 columns that each begin with prefix.
+func wrap(prefix, text string) string {
+	const width = 80
+	var lines []string
+	for line := range strings.Lines(lineBreaks.Replace(strings.TrimSpace(text))) {
+		current := prefix
+		for word := range strings.SplitAfterSeq(line, " ") {
+			if current != prefix && utf8.RuneCountInString(current+strings.TrimSpace(word)) > width {
+				lines, current = append(lines, strings.TrimRight(current, " ")), prefix
+			}
+			current += word
+		}
+		lines = append(lines, strings.TrimRight(current, " \n"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// join joins the items of any list.
+func join(separator string, list any) string {
+	var items []string
+	for _, item := range reflect.ValueOf(list).Seq2() {
+		items = append(items, fmt.Sprint(item))
+	}
+	return strings.Join(items, separator)
+}
+
+// duration writes 24h where Go writes 24h0m0s.
+func duration(d time.Duration) string {
+	text := d.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}
+
+func toJSON(v any) (model.Value, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return model.Value(bytes.TrimSpace(text.Bytes())), err
+}
+
+func indent(v model.Value) (string, error) {
+	tree, err := jsontree.Parse([]byte(v))
+	if err != nil {
+		return "", err
+	}
+	return string(bytes.TrimSpace(tree.Indent())), nil
+}
+
+var sentenceEnd = regexp.MustCompile(`[.!?]\s+\p{Lu}|\n\n`)
+
+// summary returns the first sentence of a text.
+func summary(text string) string {
+	if end := sentenceEnd.FindStringIndex(text); end != nil {
+		return strings.TrimSpace(text[:end[0]+1])
+	}
+	return text
+}
