@@ -1,0 +1,261 @@
+package dialect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+// A rewriter copies one input schema into a subset. The copy admits every value
+// that the original does, so examples stay valid. The one exception is a subset
+// where all properties are required, which Tool.Arguments undoes.
+type rewriter struct {
+	*subset
+	target  Target
+	profile profile
+	tool    string
+	refs    *references
+
+	schema   *jsontree.Node
+	findings []Finding
+
+	defs   *jsontree.Node
+	path   []string
+	within string // the definition being copied, if any
+	cyclic bool   // the property being copied leads back to that definition
+}
+
+func rewrite(target Target, p profile, into *subset, tool string, input *jsontree.Node) *rewriter {
+	r := &rewriter{subset: into, target: target, profile: p, tool: tool, refs: newReferences(input), defs: jsontree.NewObject()}
+	r.schema = r.copy(input)
+	r.schema.Delete("examples")
+	if r.defs.Len() > 0 {
+		r.schema.Set("$defs", r.defs)
+	}
+	return r
+}
+
+func (r *rewriter) copy(source *jsontree.Node) *jsontree.Node {
+	s := jsontree.NewObject()
+	for keyword, value := range source.Members() {
+		switch keyword {
+		case "type", "description", "required":
+			s.Set(keyword, value)
+		case "anyOf", "oneOf": // once the branches are wider, they may overlap
+			s.Set("anyOf", r.copyEach(value))
+		case "$ref":
+			r.copyRef(s, value, source.Len() == 1)
+		case "properties":
+			s.Set(keyword, jsontree.NewObject())
+		case "items":
+			r.copyItems(s, source)
+		case "enum":
+			if !slices.ContainsFunc(value.Items(), r.cannotList) {
+				s.Set(keyword, value)
+			}
+		case "prefixItems":
+			if slices.Contains(r.keywords, keyword) {
+				s.Set(keyword, r.copyEach(value))
+			}
+		default:
+			s.Set(keyword, r.allowed(keyword, value))
+		}
+	}
+	switch {
+	case source.Get("type").Str() == "object":
+		r.copyMembers(s, source)
+	case r.closed && admitsAnything(source):
+		r.fallBack("cannot express a value of any type", "give it a type")
+	}
+	return s
+}
+
+func (r *rewriter) copyEach(sources *jsontree.Node) *jsontree.Node {
+	copies := jsontree.NewArray()
+	for _, source := range sources.Items() {
+		copies.Append(r.copy(source))
+	}
+	return copies
+}
+
+// allowed returns as much of a keyword's value as the subset takes, or nil.
+func (r *rewriter) allowed(keyword string, value *jsontree.Node) *jsontree.Node {
+	switch {
+	case !slices.Contains(r.keywords, keyword),
+		keyword == "format" && r.formats != nil && !slices.Contains(r.formats, value.Str()),
+		keyword == "pattern" && r.patterns != nil && !r.patterns(value.Str()):
+		return nil
+	case keyword == "minItems" && r.onlyNonEmpty && value.String() != "0":
+		return jsontree.NewInt(1)
+	}
+	return value
+}
+
+func (r *rewriter) cannotList(value *jsontree.Node) bool {
+	return r.noBoolEnums && value.Kind() == jsontree.Bool || r.floats && value.Kind() == jsontree.Number && Inexact(value.String())
+}
+
+// copyItems writes a tuple, where the subset has none, as a list of any of its
+// item types.
+func (r *rewriter) copyItems(s, source *jsontree.Node) {
+	leading, rest := source.Get("prefixItems"), source.Get("items")
+	if leading == nil || slices.Contains(r.keywords, "prefixItems") {
+		s.Set("items", r.copy(rest))
+		return
+	}
+	sources := leading.Items()
+	if source.Get("maxItems").String() != jsontree.NewInt(leading.Len()).String() {
+		sources = append(slices.Clip(sources), rest)
+	}
+	distinct, seen := jsontree.NewArray(), map[string]bool{}
+	for _, item := range sources {
+		if text := item.String(); !seen[text] {
+			seen[text] = true
+			distinct.Append(r.copy(item))
+		}
+	}
+	if distinct.Len() == 1 {
+		s.Set("items", distinct.Items()[0])
+	} else {
+		s.Set("items", jsontree.NewObject().Set("anyOf", distinct))
+	}
+}
+
+func (r *rewriter) copyMembers(s, source *jsontree.Node) {
+	properties, wasRequired := jsontree.NewObject(), requiredSet(source)
+	var required []string
+	rest := source.Get("additionalProperties")
+	if r.closed && !rest.IsFalse() {
+		r.fallBack("cannot express a map or an open object", "close the object, or use a list of key and value pairs")
+	}
+
+	for name, from := range source.Get("properties").Members() {
+		r.path = append(r.path, name)
+		outer := r.cyclic
+		r.cyclic = false
+		property := r.copy(from)
+		switch {
+		case r.profile.propertyName != nil && !r.profile.propertyName.MatchString(name):
+			r.moveToProse(s, name, property, wasRequired[name])
+			rest = nil
+		case wasRequired[name] && r.cyclic:
+			properties.Set(name, say(property, "Required."))
+		case wasRequired[name]:
+			properties.Set(name, property)
+			required = append(required, name)
+		case r.allRequired:
+			properties.Set(name, r.nullForAbsent(property, from))
+			required = append(required, name)
+		default:
+			properties.Set(name, property)
+		}
+		r.cyclic, r.path = outer, r.path[:len(r.path)-1]
+	}
+
+	s.Set("properties", properties)
+	if len(required) > 0 || r.allRequired {
+		s.Set("required", jsontree.NewStrings(required...))
+	} else {
+		s.Delete("required")
+	}
+	if rest.Kind() == jsontree.Object && !r.closed {
+		s.Set("additionalProperties", r.copy(rest))
+	} else if rest.IsFalse() {
+		s.Set("additionalProperties", rest)
+	}
+	if r.ordering && properties.Len() > 1 {
+		s.Set("propertyOrdering", jsontree.NewStrings(properties.Keys()...))
+	}
+}
+
+// moveToProse describes a property whose name the target refuses, which would
+// fail the whole request. The object's rules go too, since they may name it.
+func (r *rewriter) moveToProse(object *jsontree.Node, name string, property *jsontree.Node, required bool) {
+	if r.closed {
+		r.fallBack("cannot express a property that it has no name for", "rename the property")
+		return
+	}
+	r.report(BadName, fmt.Sprintf("%s takes only property names that match %s, so this one is described in prose; rename it", r.target, r.profile.propertyName))
+	need := "optional"
+	if required {
+		need = "required"
+	}
+	say(object, fmt.Sprintf("Also has the %s property %s, with the schema %s.", need, jsontree.NewString(name), property))
+	for _, rule := range []string{"allOf", "if", "then", "else"} {
+		object.Delete(rule)
+	}
+}
+
+// nullForAbsent lets the model leave out a property that it has to write.
+func (r *rewriter) nullForAbsent(property, source *jsontree.Node) *jsontree.Node {
+	if r.refs.admitsNull(source) {
+		if source.Get("default").Kind() != jsontree.Null {
+			r.fallBack("cannot tell an absent value from null here", "make the field either optional or nullable")
+		}
+		return property
+	}
+	nullable := jsontree.NewObject().Set("anyOf", property.Get("anyOf")).Set("description", property.Delete("description"))
+	if !nullable.Has("anyOf") {
+		nullable.Set("anyOf", jsontree.NewArray(property))
+	}
+	nullable.Get("anyOf").Append(jsontree.NewObject().Set("type", jsontree.NewString("null")))
+	return say(nullable, "Null leaves it out.")
+}
+
+func (r *rewriter) copyRef(s, ref *jsontree.Node, alone bool) {
+	name := definitionName(ref.Str())
+	switch {
+	case r.recursion == never && r.refs.leadsTo(name, name):
+		r.fallBack("cannot express a recursive type", "limit its depth by writing the levels out")
+		return
+	case r.recursion == throughOptional && r.within != "":
+		if r.refs.nestsDirectly(r.within, name) && r.refs.nestsDirectly(name, r.within) {
+			say(s, "Has the form of "+name+" again.")
+			return
+		}
+		r.cyclic = r.cyclic || r.refs.leadsTo(name, r.within)
+	}
+
+	if r.loneRefs && !alone {
+		s.Set("anyOf", jsontree.NewArray(jsontree.NewObject().Set("$ref", ref)))
+	} else {
+		s.Set("$ref", ref)
+	}
+	if !r.defs.Has(name) {
+		within, cyclic := r.within, r.cyclic
+		r.within = name
+		r.defs.Set(name, jsontree.NewObject()) // so that a cycle ends here
+		r.defs.Set(name, r.copy(r.refs.defs.Get(name)))
+		r.within, r.cyclic = within, cyclic
+	}
+}
+
+func (r *rewriter) fallBack(why, remedy string) {
+	r.report(NotStrict, fmt.Sprintf("%s's strict mode %s, so the tool is sent without it; %s", r.target, why, remedy))
+}
+
+func (r *rewriter) report(kind Kind, message string) {
+	r.findings = append(r.findings, Finding{Tool: r.tool, Path: slices.Clone(r.path), Kind: kind, Message: message})
+}
+
+// say returns the schema with a sentence added to its description.
+func say(s *jsontree.Node, sentence string) *jsontree.Node {
+	if s.Has("$ref") {
+		s = jsontree.NewObject().Set("anyOf", jsontree.NewArray(s))
+	}
+	return s.Set("description", jsontree.NewString(strings.TrimSpace(s.Get("description").Str()+"\n"+sentence)))
+}
+
+func admitsAnything(s *jsontree.Node) bool {
+	return !slices.ContainsFunc([]string{"type", "anyOf", "oneOf", "$ref"}, s.Has)
+}
+
+func requiredSet(object *jsontree.Node) map[string]bool {
+	names := map[string]bool{}
+	for _, name := range object.Get("required").Items() {
+		names[name.Str()] = true
+	}
+	return names
+}
