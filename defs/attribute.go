@@ -1,0 +1,322 @@
+package defs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+	cueliteral "cuelang.org/go/cue/literal"
+	"cuelang.org/go/cue/parser"
+	"cuelang.org/go/cue/token"
+
+	"github.com/toolgen-dev/toolgen/defs/check"
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+var (
+	attributeNames = []string{"@pii", "@format", "@example", "@deprecated", "@go", "@nolint"}
+	formats        = codec.Formats()
+
+	// foreignAttributes belong to CUE's own tools, and constrain nothing.
+	foreignAttributes = []string{"experiment", "json", "jsonschema", "openapi", "protobuf", "tag", "toml", "yaml"}
+)
+
+// argument returns the text in an attribute's brackets, without any quotes.
+func argument(attr *ast.Attribute) string {
+	_, body := attr.Split()
+	body = strings.TrimSpace(strings.ReplaceAll(body, "\r", ""))
+	if text, err := cueliteral.Unquote(body); err == nil {
+		return text
+	}
+	return body
+}
+
+// readAttributes checks the spelling of every attribute in the toolset's own
+// files, and returns what @nolint asks for.
+func (l *loader) readAttributes() (ignores []model.Ignore) {
+	for _, file := range l.main.files {
+		if !strings.Contains(l.sources[file.Pos().File()].text, "@") {
+			continue
+		}
+		carriers := []ast.Node{file}
+		ast.Walk(file, func(syntax ast.Node) bool {
+			switch x := syntax.(type) {
+			case *ast.Field:
+				carriers = append(carriers, x)
+			case *ast.Attribute:
+				ignores = append(ignores, l.readAttribute(x, carriers[len(carriers)-1])...)
+			}
+			return true
+		}, func(syntax ast.Node) {
+			if _, ok := syntax.(*ast.Field); ok {
+				carriers = carriers[:len(carriers)-1]
+			}
+		})
+	}
+	return ignores
+}
+
+func (l *loader) readAttribute(attr *ast.Attribute, carrier ast.Node) (ignores []model.Ignore) {
+	_, onFile := carrier.(*ast.File)
+	switch name := attr.Name(); {
+	case slices.Contains(foreignAttributes, name):
+	case !slices.Contains(attributeNames, "@"+name):
+		l.errorf(attr.Pos(), nearestOf("@"+name, attributeNames), "unknown attribute @%s", name)
+	case name == "nolint":
+		for rule := range strings.SplitSeq(argument(attr), ",") {
+			if rule = strings.Trim(rule, "\" \t\n"); rule == "" {
+				l.errorf(attr.Pos(), "write @nolint(rule-id)", "@nolint names no rule")
+			}
+			ignores = append(ignores, model.Ignore{Pos: l.pos(attr.Pos()), Rule: rule, From: l.pos(carrier.Pos()), To: l.pos(carrier.End())})
+		}
+	case onFile:
+		l.errorf(attr.Pos(), "put it after a field's value, on the same line", "@%s stands on no field", name)
+	case name == "pii" && argument(attr) != "":
+		l.errorf(attr.Pos(), "write @pii()", "@pii takes no argument")
+	}
+	return ignores
+}
+
+// attributesOf returns the attributes on n's declarations.
+func attributesOf(n *node) []*ast.Attribute {
+	var attrs []*ast.Attribute
+	for _, t := range n.terms {
+		if t.field != nil {
+			attrs = append(attrs, t.field.Attrs...)
+		}
+	}
+	return attrs
+}
+
+// ownAttributes adds those that stand inside n's own braces.
+func (l *loader) ownAttributes(n *node, m mode) []*ast.Attribute {
+	attrs := attributesOf(n)
+	for _, v := range l.evaluate(n, m).alternatives {
+		if len(v.sources) == 0 {
+			attrs = append(attrs, v.attributes...)
+		}
+	}
+	return attrs
+}
+
+// allAttributes returns all that bear on v, except those of the definition
+// that it stands for, which has a type of its own to carry them.
+func (v *value) allAttributes() []*ast.Attribute {
+	attrs := append(attributesOf(v.node), v.attributes...)
+	for _, source := range v.sources {
+		if source.target != v.ref {
+			attrs = append(attrs, attributesOf(source.target)...)
+		}
+	}
+	return attrs
+}
+
+func findAttribute(attrs []*ast.Attribute, name string) *ast.Attribute {
+	for _, attr := range attrs {
+		if attr.Name() == name {
+			return attr
+		}
+	}
+	return nil
+}
+
+// only reports the attributes that have no meaning on what they stand on.
+func (l *loader) only(attrs []*ast.Attribute, what string, allowed ...string) {
+	for _, attr := range attrs {
+		if name := attr.Name(); name != "nolint" && slices.Contains(attributeNames, "@"+name) && !slices.Contains(allowed, name) {
+			l.errorf(attr.Pos(), "move it to the field that it is meant for", "@%s has no meaning on %s", name, what)
+		}
+	}
+}
+
+func (l *loader) goName(attrs []*ast.Attribute) string {
+	attr := findAttribute(attrs, "go")
+	if attr == nil {
+		return ""
+	}
+	name, options, _ := strings.Cut(argument(attr), ",")
+	if !slices.ContainsFunc(l.main.files, func(f *ast.File) bool { return f.Pos().File() == attr.Pos().File() }) {
+		return strings.TrimLeft(name, "-") // `cue get go` writes options, and - for none
+	}
+	if name == "" || options != "" {
+		l.errorf(attr.Pos(), "write @go(Name)", "@go takes one name")
+	}
+	return name
+}
+
+// A format is an @format on its way down to the strings that it applies to.
+type format struct {
+	attr *ast.Attribute
+	name string
+}
+
+// formatOf returns the @format among attrs, or else the one handed down.
+func (l *loader) formatOf(attrs []*ast.Attribute, outer format) format {
+	for _, attr := range attrs {
+		if attr.Name() != "format" {
+			continue
+		}
+		switch name := argument(attr); {
+		case !slices.Contains(formats, name):
+			l.errorf(attr.Pos(), nearestOf(name, formats), "unknown format %q", name)
+		case outer.name != "" && outer.name != name:
+			l.errorf(attr.Pos(), "keep one", "@format(%s) conflicts with @format(%s) at %s", name, outer.name, l.pos(outer.attr.Pos()))
+		default:
+			if outer.name == "" {
+				outer = format{attr, name}
+			}
+			if _, known := l.formatsUsed[attr]; !known || attr != outer.attr {
+				l.formatsUsed[attr] = attr != outer.attr
+			}
+		}
+	}
+	return outer
+}
+
+func (l *loader) checkFormatsUsed() {
+	for attr, used := range l.formatsUsed {
+		if !used {
+			l.errorf(attr.Pos(), "put it on a string or a list of strings", "%s applies to no string here", attr.Text)
+		}
+	}
+}
+
+// notes are what describes a tool, an error, a field or a definition.
+type notes struct {
+	doc        string
+	deprecated string
+	examples   []*ast.Attribute
+	lists      int // how many lists lie between the node and the examples
+}
+
+func (a notes) or(b notes) notes {
+	a.doc, a.deprecated = cmp.Or(a.doc, b.doc), cmp.Or(a.deprecated, b.deprecated)
+	if a.examples == nil {
+		a.examples, a.lists = b.examples, b.lists
+	}
+	return a
+}
+
+func notesIn(attrs []*ast.Attribute) (n notes) {
+	for _, attr := range attrs {
+		switch attr.Name() {
+		case "deprecated":
+			n.deprecated = cmp.Or(n.deprecated, argument(attr), "Do not use.")
+		case "example":
+			appendNew(&n.examples, attr)
+		}
+	}
+	return n
+}
+
+func (l *loader) ownNotes(n *node, m mode) notes {
+	own := notesIn(l.ownAttributes(n, m))
+	own.doc = l.ownDoc(n)
+	return own
+}
+
+// notesOf returns n's notes. Where it has none, they come from what it refers
+// to: through & and lists, and through a union whose branches agree.
+func (l *loader) notesOf(n *node, m mode) notes {
+	r := l.evaluate(n, m)
+	if r.notes != nil {
+		return *r.notes
+	}
+	r.notes = new(l.ownNotes(n, m))
+	l.enter(n.terms[0].expr.Pos())
+	defer l.leave()
+	var shared *notes
+	for _, v := range r.alternatives {
+		if len(r.alternatives) > 1 && len(v.sources) == 0 && (v.kinds == nullKind || v.marked() && v.ref == nil) {
+			continue
+		}
+		inherited := l.inheritedNotes(v)
+		if shared == nil {
+			shared = &inherited
+		}
+		if shared.doc != inherited.doc {
+			shared.doc = ""
+		}
+		if shared.deprecated != inherited.deprecated {
+			shared.deprecated = ""
+		}
+	}
+	if shared != nil {
+		*r.notes = r.notes.or(*shared)
+	}
+	return *r.notes
+}
+
+func (l *loader) inheritedNotes(v *value) (found notes) {
+	for _, source := range v.sources {
+		switch {
+		case source.incidental:
+		case source.target == v.ref:
+			found = found.or(l.notesOf(v.ref, v.mode))
+		default:
+			own := notesIn(attributesOf(source.target))
+			own.doc = l.ownDoc(source.target)
+			found = found.or(own)
+		}
+	}
+	if v.items != nil && len(v.elements) == 0 && l.listDepth < maxNesting {
+		l.listDepth++
+		inner := l.notesOf(v.items, v.mode)
+		l.listDepth--
+		inner.lists++
+		found = found.or(inner)
+	}
+	return found
+}
+
+// examples returns the values of the @example attributes in notes that fit t.
+// One that does not is an error if it is among own, and else is meant for a
+// wider type.
+func (l *loader) examples(notes notes, own []*ast.Attribute, t *model.Type) (fitting []model.Value) {
+	for _, attr := range notes.examples {
+		var broken []string
+		for i, reading := range l.readings(attr) {
+			var found []string
+			for j, v := range reading {
+				reading[j] = model.Value(strings.Repeat("[", notes.lists)) + v + model.Value(strings.Repeat("]", notes.lists))
+				found = append(found, check.Value(t, reading[j])...)
+			}
+			if i == 0 || found == nil {
+				broken = found
+			}
+			if found == nil {
+				fitting = append(fitting, reading...)
+				break
+			}
+		}
+		if broken != nil && slices.Contains(own, attr) {
+			l.errorf(attr.Pos(), "correct the example or the type", "the example does not fit: %s", strings.Join(broken, "; "))
+		}
+	}
+	return fitting
+}
+
+// readings returns what an @example can mean: a list of CUE constants, and
+// then, if it is not in quotes or brackets, its bare text.
+func (l *loader) readings(attr *ast.Attribute) (readings [][]model.Value) {
+	_, body := attr.Split()
+	if list, err := parser.ParseExpr("", "["+body+"]"); err == nil {
+		ast.Walk(list, nil, func(n ast.Node) { ast.SetPos(n, attr.Pos().WithRel(token.NoRelPos)) })
+		v, p := l.single(nodeOf(term{expr: list, scope: &scope{pkg: &pkg{}}}), asData)
+		var values []model.Value
+		for i := 0; p == nil && i < len(v.elements); i++ {
+			var value model.Value
+			value, p = l.exportNode(v.elements[i])
+			values = append(values, value)
+		}
+		if p == nil && values != nil {
+			readings = append(readings, values)
+		}
+	}
+	if body = strings.TrimSpace(body); readings == nil || strings.IndexAny(body, `"[{#`) != 0 {
+		readings = append(readings, []model.Value{quote(body)})
+	}
+	return readings
+}

@@ -1,0 +1,386 @@
+package defs
+
+import (
+	"cmp"
+	"errors"
+	"math/big"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/token"
+
+	"github.com/toolgen-dev/toolgen/defs/check"
+	"github.com/toolgen-dev/toolgen/defs/model"
+)
+
+const maxFloat32 = "340282346638528859811704183484516925440"
+
+// predeclared are CUE's own names for types. Those without kinds are refused.
+var predeclared = map[string]struct {
+	kinds    kinds
+	min, max model.Value
+	sized    bool
+	instead  string
+}{
+	"_":       {kinds: anyKind},
+	"bool":    {kinds: boolKind},
+	"string":  {kinds: stringKind},
+	"number":  {kinds: numberKind},
+	"float":   {kinds: numberKind},
+	"float32": {kinds: numberKind, min: "-" + maxFloat32, max: maxFloat32},
+	"float64": {kinds: numberKind},
+	"int":     {kinds: intKind},
+	"uint":    {kinds: intKind, min: "0"},
+	"rune":    {kinds: intKind, min: "0", max: "1114111"},
+	"int8":    {kinds: intKind, sized: true, min: "-128", max: "127"},
+	"int16":   {kinds: intKind, sized: true, min: "-32768", max: "32767"},
+	"int32":   {kinds: intKind, sized: true, min: "-2147483648", max: "2147483647"},
+	"int64":   {kinds: intKind, sized: true, min: "-9223372036854775808", max: "9223372036854775807"},
+	"uint8":   {kinds: intKind, sized: true, min: "0", max: "255"},
+	"uint16":  {kinds: intKind, sized: true, min: "0", max: "65535"},
+	"uint32":  {kinds: intKind, sized: true, min: "0", max: "4294967295"},
+	"uint64":  {kinds: intKind, sized: true, min: "0", max: "18446744073709551615"},
+	"int128":  {instead: "write int64, or a string of digits"},
+	"uint128": {instead: "write uint64, or a string of digits"},
+	"bytes":   {instead: "JSON has no bytes, so write string, and say how it is encoded"},
+}
+
+// limit narrows the value to the kinds that a constraint applies to, and
+// returns the place for the constraint.
+func (b *builder) limit(syntax ast.Node, k kinds) *model.Type {
+	b.restrict(syntax, k)
+	if b.v.constraints == nil {
+		b.v.constraints = &model.Type{}
+	}
+	return b.v.constraints
+}
+
+func (b *builder) addPredeclared(t term, id *ast.Ident) {
+	known, ok := predeclared[strings.TrimPrefix(id.Name, "__")]
+	switch {
+	case !ok:
+		b.refuse(b.unknownName(t, id))
+	case known.kinds == 0:
+		b.unsupported(id, known.instead)
+	case known.min != "":
+		c := b.limit(id, known.kinds)
+		tighten(&c.Min, model.Bound{Value: known.min}, +1)
+		if known.max != "" {
+			tighten(&c.Max, model.Bound{Value: known.max}, -1)
+		}
+		if known.sized {
+			c.Sized = cmp.Or(c.Sized, strings.TrimPrefix(id.Name, "__"))
+		}
+	case known.kinds != anyKind:
+		b.restrict(id, known.kinds)
+	}
+}
+
+// tighten moves a bound inwards, which is up (+1) or down (-1), if next is tighter.
+func tighten(bound **model.Bound, next model.Bound, inwards int) {
+	if *bound != nil {
+		order := next.Value.Rat().Cmp((*bound).Value.Rat())
+		if order == -inwards || order == 0 && !next.Exclusive {
+			return
+		}
+	}
+	*bound = &next
+}
+
+func (b *builder) addUnary(t term, x *ast.UnaryExpr, place *slot) {
+	operand := t.with(x.X)
+	switch x.Op {
+	case token.MUL:
+		b.refuse(b.problem(x.Pos(), "write the type after it, as in *10 | int", "a default must be a branch of a disjunction"))
+	case token.MAT, token.NMAT:
+		b.addRegexp(x, operand)
+	case token.LSS, token.LEQ, token.GTR, token.GEQ, token.NEQ, token.EQL:
+		b.addBound(x, operand)
+	default:
+		if lit, ok := x.X.(*ast.BasicLit); ok && x.Op == token.SUB && (lit.Kind == token.INT || lit.Kind == token.FLOAT) {
+			b.addLiteral(&ast.BasicLit{ValuePos: x.Pos(), Kind: lit.Kind, Value: "-" + lit.Value})
+		} else {
+			b.compute(t, place, "", x.Op.String()+"(%s)", x.X)
+		}
+	}
+}
+
+func (b *builder) addRegexp(x *ast.UnaryExpr, operand term) {
+	pattern, p := b.stringOf(operand)
+	if b.refuse(p) {
+		return
+	}
+	if _, err := regexp.Compile(pattern); err != nil {
+		hint := "write it in Go's syntax"
+		if bad, ok := errors.AsType[*syntax.Error](err); ok && (strings.HasPrefix(bad.Expr, "(?") || bad.Code == syntax.ErrInvalidEscape) {
+			hint += ", which has no lookaround or backreference; =~ and !~ can be joined with &"
+		}
+		b.refuse(b.problem(x.X.Pos(), hint, "bad pattern: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: ")))
+		return
+	}
+	if c := b.limit(x, stringKind); x.Op == token.MAT {
+		appendNew(&c.Patterns, pattern)
+	} else {
+		appendNew(&c.NotPatterns, pattern)
+	}
+}
+
+func appendNew[T comparable](list *[]T, item T) {
+	if !slices.Contains(*list, item) {
+		*list = append(*list, item)
+	}
+}
+
+func (b *builder) addBound(x *ast.UnaryExpr, operand term) {
+	if n, _ := b.resolve(operand); n.isArgument() && b.fixed(n) == nil {
+		b.addComparison(x, x.Op.String(), n)
+		return
+	}
+	v, p := b.scalarOf(operand)
+	if b.refuse(p) {
+		return
+	}
+	k := v.kinds
+	if k&numberKind != 0 {
+		k = numberKind
+	}
+	bound := model.Bound{Value: v.constant, Exclusive: x.Op == token.LSS || x.Op == token.GTR}
+	switch {
+	case x.Op == token.EQL:
+		b.addConstant(x, v.constant, k)
+	case x.Op == token.NEQ && k == nullKind:
+		b.restrict(x, anyKind&^nullKind)
+	case x.Op == token.NEQ:
+		appendNew(&b.limit(x, k).Excluded, v.constant)
+	case k != numberKind:
+		b.unsupported(x, "only numbers have bounds; limit a string with =~, strings.MinRunes or strings.MaxRunes")
+	case x.Op == token.GTR || x.Op == token.GEQ:
+		tighten(&b.limit(x, k).Min, bound, +1)
+	default:
+		tighten(&b.limit(x, k).Max, bound, -1)
+	}
+}
+
+// A validator is a constraint of CUE's standard library.
+type validator struct {
+	applies  kinds
+	argument kinds // 0 if it takes none
+	add      func(c *model.Type, argument model.Value) (hint string)
+}
+
+var validators = map[string]validator{
+	"strings.MinRunes":  {stringKind, intKind, minSize},
+	"strings.MaxRunes":  {stringKind, intKind, maxSize},
+	"list.MinItems":     {listKind, intKind, minSize},
+	"list.MaxItems":     {listKind, intKind, maxSize},
+	"struct.MinFields":  {structKind, intKind, minSize},
+	"struct.MaxFields":  {structKind, intKind, maxSize},
+	"strings.HasPrefix": {stringKind, stringKind, func(c *model.Type, v model.Value) string { appendNew(&c.Prefixes, v.Text()); return "" }},
+	"strings.HasSuffix": {stringKind, stringKind, func(c *model.Type, v model.Value) string { appendNew(&c.Suffixes, v.Text()); return "" }},
+	"strings.Contains":  {stringKind, stringKind, func(c *model.Type, v model.Value) string { appendNew(&c.Contains, v.Text()); return "" }},
+	"list.UniqueItems":  {listKind, 0, func(c *model.Type, _ model.Value) string { c.Unique = true; return "" }},
+	"time.Time":         {stringKind, 0, func(c *model.Type, _ model.Value) string { c.Time, c.Format = true, "date-time"; return "" }},
+	"math.MultipleOf":   {numberKind, numberKind, multipleOf},
+}
+
+// alternatives are hints for the validators that people reach for and toolgen lacks.
+var alternatives = map[string]string{
+	"time.Format":   "write time.Time, or string with @format(date) or @format(time)",
+	"time.Duration": "write string with @format(duration), which takes ISO 8601, or a number of seconds",
+	"net.IP":        "write {string, @format(ipv4)} | {string, @format(ipv6)}",
+	"net.IPv4":      "write string @format(ipv4)",
+	"net.IPv6":      "write string @format(ipv6)",
+	"net.FQDN":      "write string @format(hostname)",
+	"net.URL":       "write string @format(uri)",
+	"net.AbsURL":    "write string @format(uri)",
+	"uuid.Valid":    "write string @format(uuid)",
+}
+
+func count(v model.Value) (int, string) {
+	n, err := strconv.ParseInt(string(v), 10, 0)
+	if err != nil || n < 0 {
+		return 0, "write a count, from 0 up"
+	}
+	return int(n), ""
+}
+
+func minSize(c *model.Type, v model.Value) string {
+	n, hint := count(v)
+	c.Size.Min = max(c.Size.Min, n)
+	return hint
+}
+
+func maxSize(c *model.Type, v model.Value) string {
+	n, hint := count(v)
+	if hint == "" && (c.Size.Max == nil || n < *c.Size.Max) {
+		c.Size.Max = &n
+	}
+	return hint
+}
+
+func multipleOf(c *model.Type, v model.Value) string {
+	if v.Rat().Sign() <= 0 {
+		return "write a number above 0"
+	}
+	appendNew(&c.MultipleOf, v)
+	return ""
+}
+
+// addStandard adds a member of the standard library, called or not.
+func (b *builder) addStandard(t term, name string, call *ast.CallExpr, place *slot) {
+	var args []ast.Expr
+	if call != nil {
+		args = call.Args
+	}
+	known, ok := validators[name]
+	switch {
+	case ok && known.argument == 0 && len(args) == 0:
+		known.add(b.limit(t.expr, known.applies), "")
+	case ok && known.argument != 0 && len(args) == 1:
+		argument, p := b.constantOf(t.with(args[0]), known.argument)
+		if b.refuse(p) {
+			return
+		}
+		if hint := known.add(b.limit(t.expr, known.applies), argument); hint != "" {
+			b.refuse(b.problem(args[0].Pos(), hint, "%s cannot take %s", name, shorten(string(argument))))
+		}
+	default:
+		dot := strings.LastIndexByte(name, '.')
+		format := "p." + strings.ReplaceAll(name[dot+1:], "%", "%%")
+		if call != nil {
+			format += placeholders(args)
+		}
+		before := len(b.v.problems)
+		b.compute(t, place, name[:dot], format, args...)
+		if len(b.v.problems) > before && !ok {
+			p := &b.v.problems[before]
+			p.Hint = cmp.Or(alternatives[name], nearest(name, validatorNames(name[:dot+1]), p.Hint))
+		}
+	}
+}
+
+func validatorNames(prefix string) (names []string) {
+	for name := range validators {
+		if strings.HasPrefix(name, prefix) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func placeholders(args []ast.Expr) string { return "(" + strings.Repeat("%s,", len(args)) + ")" }
+
+// violations checks a scalar against the constraints that a value has so far.
+func violations(constraints *model.Type, k kinds, constant model.Value) []string {
+	if constraints == nil {
+		return nil
+	}
+	t := *constraints
+	t.Kind = k.model()
+	if t.Kind == model.Int && t.Sized == "" {
+		t.Kind = model.Number
+	}
+	normalizeRange(&t)
+	return check.Value(&t, constant)
+}
+
+// model returns the kind of type for a set that holds one JSON kind, or "".
+func (k kinds) model() model.Kind {
+	for _, kind := range jsonKinds {
+		if k == kind.kinds {
+			return kind.model
+		}
+	}
+	return ""
+}
+
+func (b *builder) checkSatisfiable() {
+	v, c := b.v, b.v.constraints
+	if v.conflict != nil || c == nil {
+		return
+	}
+	at := v.pos()
+	least, most := max(c.Size.Min, len(v.elements)), c.Size.Max
+	if n := len(v.elements); len(v.lists) > 0 && v.items == nil && (most == nil || n < *most) {
+		most = &n
+	}
+	switch {
+	case most != nil && least > *most:
+		b.fail(at, "make the least no more than the most", "no value has a length of at least %d and at most %d", least, *most)
+	case v.kinds&numberKind != 0 && emptyRange(c, v.kinds == intKind):
+		b.fail(at, "widen the range", "no value meets these bounds")
+	case v.constant != "":
+		if broken := violations(c, v.kinds, v.constant); len(broken) > 0 {
+			b.fail(v.literal.Pos(), "change the value or the constraint", "%s breaks its own constraints: %s", shorten(string(v.constant)), broken[0])
+		}
+	}
+}
+
+func emptyRange(c *model.Type, integer bool) bool {
+	low, high := c.Min, c.Max
+	var step *big.Rat
+	if integer {
+		step = big.NewRat(1, 1)
+		if c.Sized == "" {
+			tighten(&low, model.Bound{Value: predeclared["int64"].min}, +1)
+			tighten(&high, model.Bound{Value: predeclared["int64"].max}, -1)
+		}
+	}
+	if low == nil || high == nil {
+		return false
+	}
+	for _, multiple := range c.MultipleOf {
+		step = commonMultiple(step, multiple.Rat())
+	}
+	least, exclusive := low.Value.Rat(), low.Exclusive
+	if step != nil {
+		least, exclusive = nextMultiple(least, step, exclusive), false
+	}
+	order := least.Cmp(high.Value.Rat())
+	return order > 0 || order == 0 && (exclusive || high.Exclusive)
+}
+
+// commonMultiple returns the least common multiple of b and a, which may be nil.
+func commonMultiple(a, b *big.Rat) *big.Rat {
+	if a == nil {
+		return b
+	}
+	ratio := new(big.Rat).Quo(a, b)
+	return new(big.Rat).Mul(a, new(big.Rat).SetInt(ratio.Denom()))
+}
+
+// nextMultiple returns the least multiple of step that is at, or else above, from.
+func nextMultiple(from, step *big.Rat, above bool) *big.Rat {
+	ratio := new(big.Rat).Quo(from, step)
+	times := new(big.Int).Div(ratio.Num(), ratio.Denom())
+	if above || !ratio.IsInt() {
+		times.Add(times, big.NewInt(1))
+	}
+	return ratio.Mul(ratio.SetInt(times), step)
+}
+
+// normalizeRange makes an integer's bounds whole numbers that its Go type holds.
+func normalizeRange(t *model.Type) {
+	if t.Kind != model.Int {
+		return
+	}
+	widest := predeclared[cmp.Or(t.Sized, "int64")]
+	t.Min, t.Max = wholeBound(t.Min, widest.min, +1), wholeBound(t.Max, widest.max, -1)
+}
+
+func wholeBound(bound *model.Bound, widest model.Value, inwards int) *model.Bound {
+	if bound == nil || bound.Value.Rat().Cmp(widest.Rat()) == -inwards {
+		return nil
+	}
+	r := bound.Value.Rat()
+	if r.IsInt() {
+		return bound
+	}
+	whole := new(big.Int).Div(r.Num(), r.Denom())
+	return &model.Bound{Value: model.Value(whole.Add(whole, big.NewInt(int64(max(inwards, 0)))).String())}
+}

@@ -1,0 +1,98 @@
+package defs
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/naming"
+)
+
+var (
+	errorCode  = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
+	categories = []string{string(model.Nominal), string(model.Transient), string(model.Fatal)}
+
+	// reservedCodes are the runtime's own. Callers must be able to trust them.
+	reservedCodes = []string{
+		"APPROVAL_DENIED", "APPROVAL_REQUIRED", "CANCELED", "DRY_RUN", "IDEMPOTENCY_KEY_REUSED", "INTERNAL_ERROR",
+		"INVALID_ARGUMENTS", "INVALID_CALL", "INVALID_OUTPUT", "IN_PROGRESS", "NOT_IMPLEMENTED", "OUTCOME_UNKNOWN",
+		"POSSIBLE_DUPLICATE", "RESULT_TOO_LARGE", "STORE_UNAVAILABLE", "TIMEOUT", "TOOL_FAILED", "UNKNOWN_TOOL",
+	}
+)
+
+func (l *loader) declaredError(n *node) *model.Error {
+	code, before := n.label.name, len(l.problems)
+	switch {
+	case slices.Contains(reservedCodes, code):
+		l.errorf(n.pos(), "choose a code of your own, such as UPSTREAM_"+code, "%s is a built-in error code", code)
+	case !errorCode.MatchString(code):
+		hint := "write capital letters, digits and underscores"
+		if upper := strings.ToUpper(naming.Snake(code)); errorCode.MatchString(upper) {
+			hint = "write " + upper
+		}
+		l.errorf(n.pos(), hint, "%s is not an error code", quote(code))
+	}
+	settings := l.settings(n, "an error", errorKeys)
+	if settings == nil {
+		return nil
+	}
+	v := l.structOf(n)
+	attrs := slices.Concat(attributesOf(n), v.allAttributes())
+	l.only(attrs, "an error", "go")
+	e := &model.Error{
+		Pos: l.pos(n.pos()), Code: code, GoName: l.goName(attributesOf(n)), Doc: l.notesOf(n, asData).doc,
+		Category:   model.Category(l.wordSetting(settings["category"], "category", categories, string(model.Nominal))),
+		Suggestion: l.stringSetting(settings["suggestion"]),
+		Details:    l.details(settings["details"]),
+	}
+	for _, source := range v.sources {
+		if source.target.label.name == code { // as in `CODE: _shared.CODE`
+			e.GoName = cmp.Or(e.GoName, l.goName(attributesOf(source.target)))
+		}
+	}
+	e.GoName = cmp.Or(e.GoName, l.goName(v.attributes))
+	if len(l.problems) == before {
+		l.checkAgreement(e)
+	}
+	return e
+}
+
+func (l *loader) details(n *node) *model.Type {
+	if n == nil {
+		return nil
+	}
+	before := len(l.problems)
+	t := l.signature(n)
+	// The error is a Go type of its own, so a definition is lowered afresh.
+	for t.Kind == model.Ref && !t.Nullable && len(l.problems) == before {
+		private := t.PII
+		t = l.typeOf(l.origins[t.Def], format{})
+		t.PII = t.PII || private
+	}
+	if len(l.problems) == before && (t.Kind != model.Object || t.Nullable) {
+		l.errorf(n.pos(), "name each detail, as in details: {max_cents!: int}", "details must be a struct")
+	}
+	return t
+}
+
+// checkAgreement holds e against the first declaration of its code.
+func (l *loader) checkAgreement(e *model.Error) {
+	first := cmp.Or(l.errorCodes[e.Code], e)
+	l.errorCodes[e.Code] = first
+	first.GoName = cmp.Or(first.GoName, e.GoName)
+	var differs string
+	switch {
+	case e.Category != first.Category:
+		differs = "another category"
+	case e != first && !sameType(e.Details, first.Details):
+		differs = "other details"
+	case e.GoName != "" && e.GoName != first.GoName:
+		differs = "another @go name"
+	default:
+		return
+	}
+	l.problems.Errorf(e.Pos, "one code is one Go type, so declare it once and share it, or rename one",
+		"%s has %s at %s", e.Code, differs, first.Pos)
+}

@@ -1,0 +1,106 @@
+// The shape of a toolset, for editors and `cue vet`.
+package toolgen
+
+// The tools, by the names that models call them.
+tools: [string]: #ToolgenTool
+
+// Settings for generating and linting.
+toolgen?: #ToolgenOptions
+
+#ToolgenTool: {
+	// What the model reads. The tool's doc comment serves where this is left out.
+	description?: string
+	// A name for people, shown by MCP clients.
+	title?: string
+	// What a call changes. Retries, approval and idempotency follow from it.
+	effect!: "read" | "idempotent_write" | "non_idempotent_write" | "destructive"
+	// Whether the tool reaches beyond a closed system, as a web search does.
+	open_world?: bool
+	// The arguments: a struct, or a union of structs.
+	input?: _
+	// The result: any type.
+	output?: _
+	// The failures that a handler may return, by code.
+	errors?: [=~"^[A-Z][A-Z0-9_]*$"]: #ToolgenError
+	// Sample calls, checked against input and output.
+	examples?: [...#ToolgenExample]
+	// The limit on each attempt. Default "30s".
+	timeout?: #ToolgenDuration
+	// Attempts after the first. Default 3 for a read and 2 for an idempotent
+	// write. The other effects are never retried.
+	retries?: int & >=0 & <=100
+	// Whether a person must approve each call. Default true for destructive.
+	approval?: bool
+	// The input fields that make two calls the same action. Needed for
+	// non_idempotent_write and destructive, unless the host supplies the key.
+	identity?:    "all" | [string, ...string]
+	idempotency?: #ToolgenIdempotency
+	// Whether the model is offered a dry_run argument.
+	dry_run_argument?: bool
+	// Objectives, from which Prometheus alert rules are generated.
+	slo?: #ToolgenSLO
+}
+
+#ToolgenError: {
+	// nominal (the default): correct the call. transient: try again. fatal:
+	// fetch a person.
+	category?: "nominal" | "transient" | "fatal"
+	// What the model should do next.
+	suggestion?: string
+	// A struct that the handler fills in.
+	details?: _
+}
+
+#ToolgenExample: {
+	input?:  _
+	output?: _
+}
+
+#ToolgenIdempotency: {
+	// Who supplies the key. Default "model".
+	key?: "model" | "host"
+	// How long an action that succeeded counts as a possible duplicate. Default "24h".
+	repeat_window?: #ToolgenDuration
+	// How long settled records are kept. Default "72h".
+	retention?: #ToolgenDuration
+}
+
+#ToolgenSLO: {
+	// The time within which 95% of calls should end.
+	p95?: #ToolgenDuration
+	// The fraction of calls that may fail.
+	error_rate?: >0 & <1
+}
+
+#ToolgenOptions: {
+	// A folder of your own templates, relative to the toolset's.
+	templates?: string
+	// The consumers that the linter checks the tools against.
+	targets?: [...#ToolgenTargetName | #ToolgenTarget]
+	lint?: #ToolgenLint
+}
+
+#ToolgenTargetName: "mcp" | "anthropic" | "openai" | "openai-chat" | "gemini" | "bedrock"
+
+#ToolgenTarget: {
+	name!:   #ToolgenTargetName
+	strict?: bool
+}
+
+#ToolgenLint: {
+	// The weight of a rule's findings, by rule id.
+	severity?: [string]: "off" | "warning" | "error"
+	ignore?: [...#ToolgenIgnore]
+	max_tools?:  int & >=1
+	max_tokens?: int & >=1
+	max_depth?:  int & >=1
+}
+
+#ToolgenIgnore: {
+	rule!: string
+	// Left out, the rule is ignored for every tool.
+	tool?: string
+}
+
+// A time such as "500ms", "30s" or "1h30m".
+#ToolgenDuration: =~"^([0-9]*[.]?[0-9]+(ns|us|µs|ms|s|m|h))+$"

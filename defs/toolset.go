@@ -1,0 +1,120 @@
+package defs
+
+import (
+	"math"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/suggest"
+)
+
+var (
+	targetNames = []string{"mcp", "anthropic", "openai", "openai-chat", "gemini", "bedrock"}
+	severities  = []string{string(model.SeverityOff), string(model.SeverityWarning), string(model.SeverityError)}
+)
+
+func (l *loader) toolset() *model.Toolset {
+	clause := packageClause(l.main.files[0]).Pos()
+	set := &model.Toolset{Pos: l.pos(clause), Package: l.main.name, Dir: l.dir, Doc: l.packageDoc()}
+	ignores := l.readAttributes()
+	l.checkNames()
+	root := l.structOf(l.main.root)
+	if root == nil {
+		return set
+	}
+	tools := root.byLabel[label{name: "tools"}]
+	if tools != nil {
+		l.only(attributesOf(tools), "tools")
+	}
+	for _, n := range l.entries(tools) {
+		if tool := l.tool(n); tool != nil {
+			set.Tools = append(set.Tools, tool)
+		}
+	}
+	set.Options = l.options(root.byLabel[label{name: "toolgen"}])
+	set.Options.Lint.Ignores = append(set.Options.Lint.Ignores, ignores...)
+	l.checkTopLevel(root)
+	if len(set.Tools) == 0 && len(l.problems) == 0 {
+		l.errorf(clause, `declare one: tools: get_order: {effect: "read", input: {id!: string}}`, "package %s declares no tools", set.Package)
+	}
+
+	if len(l.problems) == 0 { // or a string may have been lost to another problem
+		l.checkFormatsUsed()
+	}
+	l.collectDefinitions(set)
+	for _, check := range l.checks {
+		check()
+	}
+	return set
+}
+
+// checkNames reports undeclared names, even in helpers that no tool uses.
+func (l *loader) checkNames() {
+	for _, file := range l.main.files {
+		for _, id := range file.Unresolved {
+			if id == packageClause(file).Name {
+				continue
+			}
+			name := strings.TrimPrefix(id.Name, "__")
+			_, isType := predeclared[name]
+			_, isFunction := builtinArity[name]
+			if !isType && !isFunction && !l.main.declared[id.Name] && name != "matchIf" && name != "error" {
+				l.report(l.unknownName(l.main.root.terms[0], id))
+			}
+		}
+	}
+}
+
+// checkTopLevel finds a misspelt tools or toolgen among the helper fields.
+func (l *loader) checkTopLevel(root *value) {
+	for _, field := range root.present() {
+		name := field.label.name
+		if name == "tools" || name == "toolgen" || field.used {
+			continue
+		}
+		for _, key := range []string{"tools", "toolgen"} {
+			if len(name) <= len(key)+1 && suggest.Distance(strings.ToLower(name), key) <= 1 {
+				l.errorf(field.pos(), "did you mean "+key+"?", "nothing reads the field %s", name)
+			}
+		}
+	}
+}
+
+func (l *loader) options(n *node) (options model.Options) {
+	settings := l.settings(n, "toolgen", optionKeys)
+	options.Templates = l.stringSetting(settings["templates"])
+	for _, item := range l.items(settings["targets"]) {
+		target, name := model.Target{Pos: l.pos(item.pos())}, item
+		if l.holds(item, structKind) {
+			keys := l.settings(item, "a target", targetKeys)
+			if name, target.Strict = keys["name"], l.boolSetting(keys["strict"], false); name == nil {
+				l.errorf(item.pos(), `add name: "openai", or another`, "the target has no name")
+			}
+		}
+		target.Name = l.wordSetting(name, "target", targetNames, "")
+		options.Targets = append(options.Targets, target)
+	}
+	options.Lint = l.lintOptions(settings["lint"])
+	return options
+}
+
+func (l *loader) lintOptions(n *node) model.LintOptions {
+	settings := l.settings(n, "lint", lintKeys)
+	lint := model.LintOptions{
+		MaxTools:  l.intSetting(settings["max_tools"], 1, math.MaxInt32, 0),
+		MaxTokens: l.intSetting(settings["max_tokens"], 1, math.MaxInt32, 0),
+		MaxDepth:  l.intSetting(settings["max_depth"], 1, math.MaxInt32, 0),
+	}
+	for _, rule := range l.entries(settings["severity"]) {
+		severity := model.Severity(l.wordSetting(rule, "severity", severities, ""))
+		lint.Severities = append(lint.Severities, model.RuleSeverity{Pos: l.pos(rule.pos()), Rule: rule.label.name, Severity: severity})
+	}
+	for _, item := range l.items(settings["ignore"]) {
+		keys := l.settings(item, "an ignore", ignoreKeys)
+		if keys != nil && keys["rule"] == nil {
+			l.errorf(item.pos(), `add rule: "rule-id"`, "the ignore names no rule")
+		}
+		lint.Ignores = append(lint.Ignores, model.Ignore{Pos: l.pos(item.pos()), Rule: l.stringSetting(keys["rule"]), Tool: l.stringSetting(keys["tool"])})
+	}
+	return lint
+}
