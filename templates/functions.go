@@ -41,11 +41,12 @@ func (r *renderer) functions() map[string]any {
 		"replace":  func(old, with string, text any) string { return strings.ReplaceAll(fmt.Sprint(text), old, with) },
 		"join":     join,
 		"wrap":     wrap,
+		"prefix":   prefix,
 		"summary":  summary,
 		"duration": duration,
 
 		"json":     toJSON,
-		"indent":   indent,
+		"pretty":   pretty,
 		"schema":   schemaOf,
 		"prose":    proseOf,
 		"examples": examples,
@@ -150,6 +151,18 @@ func wrap(prefix, text string) string {
 	return strings.Join(lines, "\n")
 }
 
+// prefix puts a text in front of each line of another that is not empty.
+func prefix(lead, text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			b.WriteString(lead)
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
 // join joins the items of any list.
 func join(separator string, list any) string {
 	var items []string
@@ -179,7 +192,7 @@ func toJSON(v any) (model.Value, error) {
 	return model.Value(bytes.TrimSpace(text.Bytes())), err
 }
 
-func indent(v model.Value) (string, error) {
+func pretty(v model.Value) (string, error) {
 	tree, err := jsontree.Parse([]byte(v))
 	if err != nil {
 		return "", err

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
 // The exit statuses.
@@ -61,10 +63,14 @@ func printError(w io.Writer, err error) int {
 	case errors.Is(err, errFindings):
 		return exitFindings
 	case errors.As(err, &diagnostics):
-		fmt.Fprintln(w, diagnostics)
+		_ = report.Write(w, report.Text, diagnostics)
 		return exitFindings
 	default:
-		fmt.Fprintln(w, "toolgen:", err)
+		lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+		for i, line := range lines {
+			lines[i] = report.Clean(line)
+		}
+		fmt.Fprintln(w, "toolgen:", strings.Join(lines, "\n"))
 		return exitFailure
 	}
 }

@@ -30,7 +30,9 @@ changes); 2 misuse or failure.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-	// One line a command, in alphabetical order.
+		generateCommand(),
+		stubsCommand(),
+		templatesCommand(),
 	)
 	return root
 }

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolgen-dev/toolgen/defs"
+	"github.com/toolgen-dev/toolgen/gen/stubs"
+	"github.com/toolgen-dev/toolgen/internal/report"
+)
+
+func stubsCommand() *cobra.Command {
+	var typeName string
+	cmd := &cobra.Command{
+		Use:   "stubs [DIR]",
+		Short: "Add the methods that a toolset's handler lacks",
+		Long: `Stubs finds the type that implements Handler, in the toolset's package or one
+that imports it, and adds a method for each tool that it has none for. If there
+is no such type, it declares one. Run generate first.
+
+The methods go to the end of a file or into a new one. No existing line changes.`,
+		Example: `  toolgen generate && toolgen stubs  # after adding a tool to the CUE
+  toolgen stubs billing --type app.Server`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: completeFolders,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			set, err := defs.Load(orCurrentFolder(args)[0])
+			if err != nil {
+				return err
+			}
+			added, err := stubs.Add(cmd.Context(), set, typeName)
+			if err != nil {
+				return err
+			}
+			line := added.Type + " has a method for every tool"
+			if added.File != "" {
+				line = fmt.Sprintf("added %s to %s in %s", strings.Join(added.Methods, ", "), added.Type, report.Path(added.File))
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), report.Clean(line))
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&typeName, "type", "", "the handler's `NAME`, as Type or package.Type")
+	return cmd
+}
