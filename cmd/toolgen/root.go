@@ -31,6 +31,7 @@ changes); 2 misuse or failure.`,
 	}
 	root.AddCommand(
 		generateCommand(),
+		importCommand(),
 		schemaCommand(),
 		stubsCommand(),
 		templatesCommand(),

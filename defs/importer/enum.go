@@ -1,0 +1,118 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+func (r *reading) constant(at *place) { r.oneOfValues(at, []*jsontree.Node{at.Node}) }
+
+func (r *reading) enum(at *place) {
+	if !r.is(at, jsontree.Array) {
+		return
+	}
+	values, declared := at.Items(), declaredIn(r.s.at)
+	if len(values) == 0 || declared == 0 || kindsOf(values)&declared&^nullKind != 0 {
+		if declared&nullKind != 0 && kindsOf(values)&nullKind == 0 {
+			r.warn(at, "null stays refused: type allows it, but enum does not list it")
+		}
+		r.oneOfValues(at, values)
+		return
+	}
+
+	var retyped []*jsontree.Node
+	for _, v := range values {
+		if declared&stringKind != 0 && v.Kind() != jsontree.Null {
+			retyped = append(retyped, jsontree.NewString(v.String()))
+		} else {
+			retyped = append(retyped, unquoted(v))
+		}
+	}
+	switch {
+	case declared&arrayKind != 0 && kindsOf(values) != nullKind:
+		r.warn(at, "no array is among the values; read as the values of its items")
+		r.also(at, jsontree.NewObject().Set("items", jsontree.NewObject().Set("enum", at.Node)))
+	case kindsOf(retyped)&declared&^nullKind != 0:
+		r.warn(at, "the values are not of the declared type; read as %s", brief(jsontree.NewArray(retyped...).String()))
+		r.oneOfValues(at, retyped)
+	default:
+		r.oneOfValues(at, values)
+	}
+}
+
+func kindsOf(values []*jsontree.Node) kinds {
+	var all kinds
+	for _, n := range values {
+		if v, ok := constant(n); ok {
+			all |= kindOf(v)
+		}
+	}
+	return all
+}
+
+func (r *reading) oneOfValues(at *place, values []*jsontree.Node) {
+	if slices.ContainsFunc(values, isComposite) {
+		branches := jsontree.NewArray()
+		for _, v := range values {
+			branches.Append(schemaOfValue(v))
+		}
+		r.union(at.with(branches), false)
+		return
+	}
+	enum, ok := scalars(values)
+	if !ok {
+		r.skip(at, "a number is out of range")
+		return
+	}
+	if r.own.enum != nil {
+		enum = intersect(enum, r.own.enum)
+	}
+	r.own.enum = enum
+	r.own.kinds &= kindsOf(values)
+}
+
+func isComposite(n *jsontree.Node) bool {
+	return n.Kind() == jsontree.Array || n.Kind() == jsontree.Object
+}
+
+// scalars returns the distinct values, never as nil, if all are scalars.
+func scalars(nodes []*jsontree.Node) ([]model.Value, bool) {
+	var values []model.Value
+	for _, n := range nodes {
+		v, ok := constant(n)
+		if !ok || isComposite(n) {
+			return nil, false
+		}
+		values = append(values, v)
+	}
+	return append([]model.Value{}, distinct(values)...), true
+}
+
+func intersect(a, b []model.Value) []model.Value {
+	inB := setOf(b)
+	return slices.DeleteFunc(slices.Clone(a), func(v model.Value) bool { return !inB[v] })
+}
+
+// schemaOfValue returns a schema that admits only v, with scalar constants.
+func schemaOfValue(v *jsontree.Node) *jsontree.Node {
+	s := jsontree.NewObject()
+	switch v.Kind() {
+	case jsontree.Array:
+		items := jsontree.NewArray()
+		for _, item := range v.Items() {
+			items.Append(schemaOfValue(item))
+		}
+		s.Set("prefixItems", items).Set("minItems", jsontree.NewInt(v.Len())).Set("items", jsontree.NewBool(false))
+	case jsontree.Object:
+		properties := jsontree.NewObject()
+		for key, member := range v.Members() {
+			properties.Set(key, schemaOfValue(member))
+		}
+		s.Set("properties", properties).Set("required", jsontree.NewStrings(v.Keys()...)).Set("additionalProperties", jsontree.NewBool(false))
+	default:
+		return s.Set("const", v)
+	}
+	return s.Set("type", jsontree.NewString(string(v.Kind())))
+}

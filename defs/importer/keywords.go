@@ -1,0 +1,408 @@
+package importer
+
+import (
+	"maps"
+	"math"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/suggest"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+// A reading turns the keywords of one schema object into its clauses.
+type reading struct {
+	*parser
+	s   *schema
+	own *clause
+}
+
+// A keyword says how to read one. Without read, another keyword reads it.
+type keyword struct {
+	about kinds // the kinds that it constrains, if not all
+	read  func(*reading, *place)
+}
+
+var keywords map[string]keyword
+
+// The table refers to functions that refer to it, so it cannot be a literal.
+func init() {
+	keywords = map[string]keyword{
+		"type":  {0, (*reading).typ},
+		"enum":  {0, (*reading).enum},
+		"const": {0, (*reading).constant},
+		"$ref":  {0, (*reading).ref},
+		"ref":   {0, (*reading).ref}, // Gemini
+		"allOf": {0, (*reading).allOf},
+		"anyOf": {0, func(r *reading, at *place) { r.union(at, false) }},
+		"oneOf": {0, func(r *reading, at *place) { r.union(at, true) }},
+		"not":   {0, (*reading).not},
+		"if":    {0, (*reading).conditional},
+		"then":  {},
+		"else":  {},
+
+		"minimum":          {numberKind, func(r *reading, at *place) { r.inclusive(at, &r.own.min, "exclusiveMinimum") }},
+		"maximum":          {numberKind, func(r *reading, at *place) { r.inclusive(at, &r.own.max, "exclusiveMaximum") }},
+		"exclusiveMinimum": {numberKind, func(r *reading, at *place) { r.exclusive(at, &r.own.min) }},
+		"exclusiveMaximum": {numberKind, func(r *reading, at *place) { r.exclusive(at, &r.own.max) }},
+		"multipleOf":       {numberKind, (*reading).multipleOf},
+
+		"minLength": atLeast(stringKind),
+		"maxLength": atMost(stringKind),
+		"pattern":   {stringKind, (*reading).pattern},
+		"format":    {0, (*reading).format},
+
+		"minItems":         atLeast(arrayKind),
+		"maxItems":         atMost(arrayKind),
+		"items":            {arrayKind, (*reading).items},
+		"prefixItems":      {arrayKind, (*reading).prefixItems},
+		"additionalItems":  {},
+		"uniqueItems":      {arrayKind, func(r *reading, at *place) { r.own.unique = unquoted(at.Node).IsTrue() }},
+		"contains":         {arrayKind, (*reading).unsupported},
+		"minContains":      {},
+		"maxContains":      {},
+		"unevaluatedItems": {arrayKind, (*reading).unsupported},
+
+		"minProperties":         atLeast(objectKind),
+		"maxProperties":         atMost(objectKind),
+		"properties":            {objectKind, (*reading).properties},
+		"required":              {0, (*reading).required},
+		"patternProperties":     {objectKind, (*reading).patternProperties},
+		"additionalProperties":  {objectKind, func(r *reading, at *place) { r.own.additional = r.schema(at) }},
+		"unevaluatedProperties": {objectKind, func(r *reading, at *place) { r.own.unevaluated, r.own.owner = r.schema(at), r.s }},
+		"propertyNames":         {objectKind, func(r *reading, at *place) { r.own.propertyNames = r.schema(at) }},
+		"dependentRequired":     {objectKind, (*reading).dependencies},
+		"dependentSchemas":      {objectKind, (*reading).dependencies},
+		"dependencies":          {objectKind, (*reading).dependencies},
+
+		"$dynamicRef":   {0, (*reading).unsupported},
+		"$recursiveRef": {0, (*reading).unsupported},
+	}
+	for _, name := range annotations {
+		keywords[name] = keyword{}
+	}
+}
+
+// annotations are the keywords of JSON Schema, OpenAPI, Gemini and editors that
+// constrain nothing.
+var annotations = []string{
+	"$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment", "$defs", "definitions", "defs", "components",
+	"title", "description", "default", "examples", "example", "deprecated", "readOnly", "writeOnly", "nullable",
+	"contentEncoding", "contentMediaType", "contentSchema", "discriminator", "externalDocs", "xml",
+	"propertyOrdering", "markdownDescription", "enumNames", "enumDescriptions", "errorMessage",
+}
+
+// checkedFormats are those that toolgen enforces. Others are annotations.
+var checkedFormats = codec.Formats()
+
+func (r *reading) keywords() {
+	r.notes()
+	refOnly := r.s.at.Has("$ref") && r.ignoresRefSiblings()
+	for at := range r.s.at.children() {
+		k, known := keywords[at.key]
+		if !known {
+			k, known = keywords[camel(at.key)] // as Python SDKs save them
+		}
+		switch {
+		case !at.given() && at.key != "const", known && k.read == nil, strings.HasPrefix(at.key, "x-"):
+		case !known:
+			r.stray(at)
+		case refOnly && at.key != "$ref":
+			r.warn(at, "ignored: in this draft nothing counts beside $ref")
+		default:
+			r.own.implied |= k.about
+			k.read(r, at)
+		}
+	}
+}
+
+var snakeJoint = regexp.MustCompile(`_[a-z]`)
+
+func camel(key string) string {
+	return snakeJoint.ReplaceAllStringFunc(key, func(joint string) string { return strings.ToUpper(joint[1:]) })
+}
+
+func (r *reading) stray(at *place) {
+	if meant, ok := suggest.Nearest(at.key, slices.Sorted(maps.Keys(keywords))); ok {
+		r.warn(at, "ignored: not a JSON Schema keyword; was %q meant?", meant)
+	} else {
+		r.warn(at, "ignored: not a JSON Schema keyword")
+	}
+}
+
+func (r *reading) notes() {
+	at := r.s.at
+	r.s.doc = tidy(at.first("description", "markdownDescription").Str())
+	r.s.title = tidy(at.Get("title").Str())
+	r.s.deprecated = at.Get("deprecated").IsTrue()
+	if at.Has("default") {
+		r.s.fallback = at.child("default")
+	}
+	if examples := at.child("examples"); examples.Kind() == jsontree.Array {
+		r.s.examples = slices.Collect(examples.children())
+	}
+	if example := at.child("example"); example.given() {
+		r.s.examples = append(r.s.examples, example)
+	}
+}
+
+// skip reports a keyword that is left out, and why.
+func (r *reading) skip(at *place, why string) {
+	r.own.remarks = append(r.own.remarks, r.lose(at, "not enforced: %q: %s (%s)", brief(at.key), brief(at.String()), why))
+}
+
+func (r *reading) unsupported(at *place) { r.skip(at, "toolgen has no such constraint") }
+
+// is checks the kind of a keyword's value.
+func (r *reading) is(at *place, kind jsontree.Kind) bool {
+	if at.Kind() != kind {
+		r.skip(at, "its value must be a JSON "+string(kind))
+	}
+	return at.Kind() == kind
+}
+
+func (r *reading) typ(at *place) {
+	names := at.Items()
+	if at.Kind() != jsontree.Array {
+		names = []*jsontree.Node{at.Node}
+	}
+	var all kinds
+	for _, name := range names {
+		k, standard := kindsNamed(name.Str())
+		if name.Kind() == jsontree.Null {
+			k = nullKind
+		}
+		if k == 0 {
+			r.skip(at, "not a JSON Schema type")
+			return
+		}
+		if !standard && k == anyKind {
+			r.warn(at, "%s is not a JSON Schema type; read as any value", name)
+		} else if !standard {
+			r.warn(at, "%s is not a JSON Schema type; read as %s", name, k)
+		}
+		all |= k
+	}
+	r.own.kinds &= all
+}
+
+func (r *reading) ref(at *place) {
+	if !r.is(at, jsontree.String) {
+		return
+	}
+	if target := r.target(at); target != nil {
+		r.s.parts = slices.Insert(r.s.parts, 0, r.schema(target))
+	} else {
+		r.skip(at, "the tool holds no such schema")
+	}
+}
+
+func (r *reading) allOf(at *place) {
+	if r.is(at, jsontree.Array) {
+		r.s.parts = append(r.s.parts, r.schemas(at)...)
+	}
+}
+
+// also adds a schema that the value must meet, written in place of a keyword.
+func (r *reading) also(at *place, s *jsontree.Node) {
+	r.s.parts = append(r.s.parts, r.schema(at.with(s)))
+}
+
+func (r *reading) union(at *place, exclusive bool) {
+	switch {
+	case !r.is(at, jsontree.Array):
+	case at.Len() == 0:
+		r.warn(at, "ignored: it lists no schema")
+	case !r.choice(at, exclusive):
+		c := r.clause(at, anyKind)
+		c.branches, c.exclusive = r.schemas(at), exclusive
+		r.s.clauses = append(r.s.clauses, c)
+	}
+}
+
+func (r *reading) number(at *place) *big.Rat {
+	n := unquoted(at.Node)
+	if !r.is(at.with(n), jsontree.Number) {
+		return nil
+	}
+	value := exactNumber(n.String())
+	if value == nil {
+		r.skip(at, "the number is out of range")
+	}
+	return value
+}
+
+// inclusive reads a bound that, in OpenAPI 3.0, a flag can make exclusive.
+func (r *reading) inclusive(at *place, bounds *[]bound, flag string) {
+	if value := r.number(at); value != nil {
+		*bounds = append(*bounds, bound{value, r.s.at.Get(flag).IsTrue()})
+	}
+}
+
+func (r *reading) exclusive(at *place, bounds *[]bound) {
+	if at.Kind() == jsontree.Bool {
+		return
+	}
+	if value := r.number(at); value != nil {
+		*bounds = append(*bounds, bound{value, true})
+	}
+}
+
+func (r *reading) multipleOf(at *place) {
+	switch value := r.number(at); {
+	case value == nil:
+	case value.Sign() <= 0:
+		r.skip(at, "it must be above zero")
+	default:
+		r.own.multipleOf = append(r.own.multipleOf, numberValue(value))
+	}
+}
+
+func atLeast(k kinds) keyword {
+	return counting(k, func(size *model.Size, n int) { size.Min = n })
+}
+
+func atMost(k kinds) keyword {
+	return counting(k, func(size *model.Size, n int) {
+		if n < math.MaxInt32 { // converters write the largest integer for "no limit"
+			size.Max = &n
+		}
+	})
+}
+
+func counting(k kinds, set func(*model.Size, int)) keyword {
+	return keyword{k, func(r *reading, at *place) {
+		value := r.number(at)
+		if value == nil {
+			return
+		}
+		if !value.IsInt() || value.Sign() < 0 {
+			r.skip(at, "it must be a whole number, zero or more")
+			return
+		}
+		count, _ := value.Float64()
+		if r.own.sizes == nil {
+			r.own.sizes = map[kinds]model.Size{}
+		}
+		size := r.own.sizes[k]
+		set(&size, int(min(count, math.MaxInt32)))
+		r.own.sizes[k] = size
+	}}
+}
+
+func (r *reading) pattern(at *place) {
+	if !r.is(at, jsontree.String) {
+		return
+	}
+	must, mustNot, err := translatePatterns(at.Str())
+	if err != nil {
+		r.skip(at, err.Error())
+		return
+	}
+	if len(must)+len(mustNot) > 1 {
+		r.own.remarks = append(r.own.remarks, r.warn(at, "Go has no lookahead, so the pattern %s became several that together mean the same", brief(at.String())))
+	}
+	r.own.patterns = append(r.own.patterns, must...)
+	r.own.notPatterns = append(r.own.notPatterns, mustNot...)
+}
+
+func (r *reading) format(at *place) {
+	format := tidy(at.Str())
+	switch {
+	case slices.Contains(checkedFormats, format):
+		r.own.format = format
+		r.own.implied |= stringKind
+	case format != "" && format != "enum" && declaredIn(r.s.at)&^nullKind == stringKind:
+		r.s.doc = paragraphs(r.s.doc, "Format: "+format+".")
+	}
+}
+
+// declaredIn returns the kinds that a schema object's `type` names.
+func declaredIn(at *place) kinds {
+	t := at.Get("type")
+	all, _ := kindsNamed(t.Str())
+	for _, name := range t.Items() {
+		k, _ := kindsNamed(name.Str())
+		all |= k
+	}
+	return all
+}
+
+func (r *reading) items(at *place) {
+	if at.Kind() != jsontree.Array {
+		r.own.items = r.schema(at)
+		return
+	}
+	r.prefixItems(at) // draft-07
+	if rest := r.s.at.child("additionalItems"); rest.given() {
+		r.own.items = r.schema(rest)
+	}
+}
+
+func (r *reading) prefixItems(at *place) {
+	if r.is(at, jsontree.Array) {
+		r.own.prefix = r.schemas(at)
+	}
+}
+
+func (r *reading) properties(at *place) {
+	if at.Kind() == jsontree.Array && at.Len() == 0 || !r.is(at, jsontree.Object) { // PHP writes {} as []
+		return
+	}
+	r.own.properties = map[string]*schema{}
+	for property := range at.children() {
+		s := r.schema(property)
+		r.own.names = append(r.own.names, property.key)
+		r.own.properties[property.key] = s
+		if flag := property.child("required"); flag.IsTrue() {
+			r.warn(flag, "read as if the object listed %q under required", brief(property.key))
+			r.own.required = append(r.own.required, property.key)
+		}
+	}
+}
+
+func (r *reading) required(at *place) {
+	if at.Kind() == jsontree.Bool {
+		return // the enclosing object has read it
+	}
+	names, ok := namesIn(at)
+	if !ok {
+		r.skip(at, "its value must be a list of names")
+		return
+	}
+	if len(names) > 0 {
+		r.own.implied |= objectKind
+		r.own.required = append(r.own.required, names...)
+	}
+}
+
+func namesIn(at *place) ([]string, bool) {
+	var names []string
+	for _, item := range at.Items() {
+		if item.Kind() != jsontree.String {
+			return nil, false
+		}
+		names = append(names, item.Str())
+	}
+	return distinct(names), at.Kind() == jsontree.Array
+}
+
+func (r *reading) patternProperties(at *place) {
+	if !r.is(at, jsontree.Object) {
+		return
+	}
+	for entry := range at.children() {
+		pattern, err := translatePattern(entry.key)
+		if err != nil {
+			// Names that it matches must not be refused as additional.
+			r.skip(entry, err.Error())
+			r.own.patterned = []patterned{{regexp.MustCompile(""), &schema{at: entry}}}
+			return
+		}
+		r.own.patterned = append(r.own.patterned, patterned{regexp.MustCompile(pattern), r.schema(entry)})
+	}
+}

@@ -1,0 +1,264 @@
+package importer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+// This file recognises the uses of not, if and the like that toolgen can express.
+
+// A rule requires or forbids fields when a test holds.
+type rule struct {
+	at              *place
+	when            test
+	require, forbid []string
+}
+
+// A test is a model.Condition that, as JSON Schema's do, may also hold because
+// the field is absent. Negated applies last.
+type test struct {
+	model.Condition
+	orAbsent bool
+}
+
+func (t test) negated() test {
+	t.Negated = !t.Negated
+	return t
+}
+
+// says reports whether a schema object constrains with exactly these keywords,
+// given in alphabetical order, and perhaps with `type`.
+func says(at *place, want ...string) bool {
+	got := slices.DeleteFunc(at.Keys(), func(key string) bool {
+		return key == "type" || slices.Contains(annotations, key) || strings.HasPrefix(key, "x-")
+	})
+	slices.Sort(got)
+	return at.Kind() == jsontree.Object && slices.Equal(got, want)
+}
+
+// typeOf returns the kinds that a schema object's `type` allows, and none if it
+// cannot be read.
+func typeOf(at *place) kinds {
+	if !at.Has("type") {
+		return anyKind
+	}
+	return declaredIn(at)
+}
+
+// valuesOf returns the scalars of a schema that is only a const or an enum.
+func valuesOf(at *place) ([]model.Value, bool) {
+	nodes := at.Get("enum").Items()
+	if says(at, "const") {
+		nodes = []*jsontree.Node{at.Get("const")}
+	} else if !says(at, "enum") {
+		return nil, false
+	}
+	values, ok := scalars(nodes)
+	return values, ok && len(values) > 0 && kindsOf(nodes)&^typeOf(at) == 0
+}
+
+// presentIn returns the names of a schema that only requires some.
+func presentIn(at *place) ([]string, bool) {
+	names, _ := namesIn(at.child("required"))
+	plain := says(at, "required")
+	if says(at, "properties", "required") {
+		required := setOf(names)
+		plain = true
+		for property := range at.child("properties").children() {
+			plain = plain && required[property.key] && (property.IsTrue() || says(property) && !property.Has("type"))
+		}
+	}
+	return names, plain && len(names) > 0 && typeOf(at)&objectKind != 0
+}
+
+func (r *reading) not(at *place) {
+	if !r.refuse(at) {
+		r.skip(at, "toolgen can negate types, constants, patterns and required")
+	}
+}
+
+// refuse makes the clause refuse what the schema at a place admits.
+func (r *reading) refuse(at *place) bool {
+	typed := typeOf(at)
+	if values, ok := valuesOf(at); ok {
+		r.own.excluded = append(r.own.excluded, values...)
+		return true
+	}
+	if names, ok := presentIn(at); ok {
+		r.own.kinds &^= typed &^ objectKind
+		if len(names) == 1 {
+			r.also(at, jsontree.NewObject().Set("properties", jsontree.NewObject().Set(names[0], jsontree.NewBool(false))))
+		} else {
+			r.addChoice([][]string{names}, model.Size{Max: new(0)})
+		}
+		return true
+	}
+	switch {
+	case at.IsFalse():
+	case at.IsTrue():
+		r.own.kinds = 0
+	case says(at) && typed != 0 && typed&numberKind != wholeKind:
+		r.own.kinds &^= typed
+	case says(at, "pattern") && (typed == anyKind || typed == stringKind):
+		pattern, err := translatePattern(at.Get("pattern").Str())
+		if err != nil {
+			return false
+		}
+		r.own.kinds &^= typed &^ stringKind
+		r.own.implied |= stringKind
+		r.own.notPatterns = append(r.own.notPatterns, pattern)
+	case says(at, "not") && typed == anyKind:
+		r.s.parts = append(r.s.parts, r.schema(at.child("not")))
+	case says(at, "anyOf") && typed == anyKind:
+		if groups, typed := groupsIn(slices.Collect(at.child("anyOf").children())); len(groups) > 1 {
+			r.own.kinds &^= typed &^ objectKind
+			r.addChoice(groups, model.Size{Max: new(0)})
+			return true
+		}
+		all := true
+		for branch := range at.child("anyOf").children() {
+			all = r.refuse(branch) && all
+		}
+		return all
+	default:
+		return false
+	}
+	return true
+}
+
+// groupsIn returns the names that each branch requires, if that is all they do,
+// and the type that they agree on.
+func groupsIn(branches []*place) (groups [][]string, typed kinds) {
+	for _, branch := range branches {
+		names, ok := presentIn(branch)
+		if !ok || typed != 0 && typed != typeOf(branch) {
+			return nil, 0
+		}
+		groups, typed = append(groups, names), typeOf(branch)
+	}
+	return groups, typed
+}
+
+// choice reads a union whose branches only require fields, if this is one.
+func (r *reading) choice(at *place, exclusive bool) bool {
+	branches, count := slices.Collect(at.children()), model.Size{Min: 1}
+	last := len(branches) - 1
+	if none := branches[last].child("not"); exclusive && says(branches[last], "not") && says(none, "anyOf") &&
+		none.Get("anyOf").String() == jsontree.NewArray(at.Items()[:last]...).String() {
+		branches, count.Min = branches[:last], 0
+	}
+	groups, typed := groupsIn(branches)
+	if len(groups) < 2 {
+		return false
+	}
+	if exclusive {
+		count.Max, typed = new(1), objectKind // anything else would match every branch
+	}
+	r.own.kinds &= typed
+	r.addChoice(groups, count)
+	return true
+}
+
+func (r *reading) addChoice(groups [][]string, count model.Size) {
+	r.own.implied |= objectKind
+	r.own.choices = append(r.own.choices, model.Choice{Groups: groups, Count: count})
+}
+
+func (r *reading) conditional(at *place) {
+	when, ok := testIn(at)
+	for _, key := range []string{"then", "else"} {
+		if consequence := r.s.at.child(key); consequence.given() && !(ok && r.addRule(consequence, when)) {
+			r.skip(consequence, "toolgen can require or forbid fields, depending on one other field")
+		}
+		when = when.negated()
+	}
+}
+
+func (r *reading) dependencies(at *place) {
+	if !r.is(at, jsontree.Object) {
+		return
+	}
+	for entry := range at.children() {
+		consequence := entry
+		if entry.Kind() == jsontree.Array {
+			consequence = entry.with(jsontree.NewObject().Set("required", entry.Node))
+		}
+		if !r.addRule(consequence, test{Condition: model.Condition{Field: entry.key}}) {
+			r.skip(entry, "toolgen can only require or forbid fields when another is present")
+		}
+	}
+}
+
+// testIn reads a schema that tests one field of an object.
+func testIn(at *place) (test, bool) {
+	if names, ok := presentIn(at); ok {
+		return test{Condition: model.Condition{Field: names[0]}}, len(names) == 1
+	}
+	if says(at, "not") {
+		t, ok := testIn(at.child("not"))
+		return t.negated(), ok
+	}
+	properties := at.child("properties")
+	if !says(at, "properties") && !says(at, "properties", "required") || properties.Kind() != jsontree.Object || properties.Len() != 1 {
+		return test{}, false
+	}
+	property := properties.child(properties.Keys()[0])
+	required, _ := namesIn(at.child("required"))
+	if len(required) > 1 || len(required) == 1 && required[0] != property.key {
+		return test{}, false
+	}
+	t := test{Condition: model.Condition{Field: property.key}, orAbsent: len(required) == 0}
+	if says(property, "not") && !property.Has("type") {
+		property, t.Negated, t.orAbsent = property.child("not"), true, !t.orAbsent
+	}
+	values, ok := valuesOf(property)
+	t.Values = values
+	return t, ok
+}
+
+// addRule adds a consequence, if it only requires and forbids fields.
+func (r *reading) addRule(at *place, when test) bool {
+	added := rule{at: at, when: when}
+	if !at.IsTrue() && !added.read(at) {
+		return false
+	}
+	if len(added.require)+len(added.forbid) > 0 {
+		r.own.implied |= objectKind
+		r.own.rules = append(r.own.rules, added)
+	}
+	return true
+}
+
+func (u *rule) read(at *place) bool {
+	ok := at.Kind() == jsontree.Object && typeOf(at)&objectKind != 0
+	for c := range at.children() {
+		switch c.key {
+		case "required":
+			names, listed := namesIn(c)
+			u.require, ok = append(u.require, names...), ok && listed
+		case "properties":
+			for property := range c.children() {
+				if property.IsFalse() || says(property, "not") && property.Get("not").String() == "{}" {
+					u.forbid = append(u.forbid, property.key)
+				} else {
+					ok = ok && (property.IsTrue() || says(property) && !property.Has("type"))
+				}
+			}
+		case "not":
+			refused := []*place{c}
+			if says(c, "anyOf") {
+				refused = slices.Collect(c.child("anyOf").children())
+			}
+			for _, branch := range refused {
+				names, plain := presentIn(branch)
+				u.forbid, ok = append(u.forbid, names...), ok && plain && len(names) == 1
+			}
+		default:
+			ok = ok && (c.key == "type" || slices.Contains(annotations, c.key))
+		}
+	}
+	return ok
+}

@@ -1,0 +1,351 @@
+package importer
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+)
+
+// A graph holds the types of all tools. Each type is a Definition, with no name
+// unless it came from $defs, and everything inside it is a Ref. So a type is
+// built once however often it is used, and only expand decides which are
+// written in place.
+type graph struct {
+	remarks map[*model.Definition][]remark
+	apart   map[*model.Definition]bool // would mean something else if written in place
+}
+
+func ref(def *model.Definition) *model.Type { return &model.Type{Kind: model.Ref, Def: def} }
+
+func anonymous(t *model.Type) *model.Definition { return &model.Definition{Type: t} }
+
+// A lowerer turns the schemas of one input or output into the graph's types.
+// What it lowers is always a set of clauses that must all hold, which makes
+// allOf, keywords beside a $ref and keywords beside a union the same thing.
+type lowerer struct {
+	*graph
+	*reporter
+	close     bool
+	input     bool // the root is a tool's arguments
+	published bool // toolgen wrote the schema, so nothing in it needs tidying
+	lenient   bool // keep a required field that admits no value, unchecked
+	steps     int  // what is left of the work that the schema's size allows
+
+	nesting   int // objects being built, one inside the other
+	flattened map[*schema][]*clause
+	possible  map[*clause]kinds
+	named     map[string]*schema
+	lowered   map[string]*model.Definition // a nil Type once done means no value fits
+	building  map[*model.Definition]bool   // true once a cycle has referred to it
+	built     []*model.Definition
+	settled   map[*model.Definition]bool
+	loose     map[*model.Definition]bool // admits values that the schema refuses
+	finishers []func()                   // need the types inside an object to be settled
+}
+
+// The clauses that the importer adds itself have ids that the parser does not use.
+var (
+	onlyObjects = &schema{clauses: []*clause{{id: -1, kinds: objectKind}}}
+	onlyStrings = &schema{clauses: []*clause{{id: -2, kinds: stringKind}}}
+)
+
+// root lowers a whole schema. It returns nil if no value fits.
+func (l lowerer) root(schemas ...*schema) *model.Definition {
+	l.flattened, l.possible, l.named = map[*schema][]*clause{}, map[*clause]kinds{}, map[string]*schema{}
+	l.lowered, l.building = map[string]*model.Definition{}, map[*model.Definition]bool{}
+	l.settled, l.loose = map[*model.Definition]bool{}, map[*model.Definition]bool{}
+
+	def := l.all(schemas...)
+	l.findLoose()
+	for _, each := range l.built {
+		l.settle(each)
+	}
+	for _, each := range l.built {
+		for t := range each.Type.All() {
+			if t.Kind == model.Ref && !l.apart[t.Def] {
+				*t = *l.through(t)
+			}
+		}
+	}
+	for _, finish := range l.finishers {
+		finish()
+	}
+	return def
+}
+
+// all returns the type of the values that meet every schema, or nil if none do.
+func (l *lowerer) all(schemas ...*schema) *model.Definition {
+	var clauses []*clause
+	for _, s := range schemas {
+		clauses = append(clauses, l.flatten(s)...)
+	}
+	return l.lower(clauses)
+}
+
+func (l *lowerer) flatten(s *schema) []*clause {
+	clauses, ok := l.flattened[s]
+	if ok || s == nil {
+		return clauses
+	}
+	for _, part := range s.parts {
+		clauses = append(clauses, l.flatten(part)...)
+	}
+	clauses = distinct(append(clauses, s.clauses...))
+	if l.steps -= len(clauses); l.steps < 0 && len(clauses) > 1 {
+		clauses = clauses[:1] // enough for lower to report the place
+	}
+	l.flattened[s] = clauses
+	if key := keyOf(l.essential(clauses)); s.name != "" && key != "" && l.named[key] == nil {
+		l.named[key] = s
+	}
+	return clauses
+}
+
+// essential drops each `type` that the other clauses imply, so that a $ref with
+// its type spelt out beside it is still that definition.
+func (l *lowerer) essential(clauses []*clause) []*clause {
+	known := anyKind
+	for _, c := range clauses {
+		if !c.onlyKinds() {
+			known &= l.kindsIn(c)
+		}
+	}
+	return slices.DeleteFunc(distinct(clauses), func(c *clause) bool {
+		if !c.onlyKinds() {
+			return false
+		}
+		implied := known&^c.kinds == 0
+		known &= c.kinds
+		return implied
+	})
+}
+
+// kindsIn returns the kinds of value that a clause can admit.
+func (l *lowerer) kindsIn(c *clause) kinds {
+	if c.branches == nil {
+		return c.kinds
+	}
+	if k, ok := l.possible[c]; ok {
+		return k
+	}
+	var k kinds
+	for _, branch := range c.branches {
+		k |= l.kindsInAll(l.flatten(branch))
+	}
+	l.possible[c] = k
+	return k
+}
+
+func (l *lowerer) kindsInAll(clauses []*clause) kinds {
+	k := anyKind
+	for _, c := range clauses {
+		k &= l.kindsIn(c)
+	}
+	return k
+}
+
+func keyOf(clauses []*clause) string {
+	ids := make([]int, len(clauses))
+	for i, c := range clauses {
+		ids[i] = c.id
+	}
+	slices.Sort(ids)
+	var key []byte
+	for _, id := range ids {
+		key = binary.AppendVarint(key, int64(id))
+	}
+	return string(key)
+}
+
+func (l *lowerer) lower(clauses []*clause) *model.Definition {
+	l.steps -= 1 + len(clauses)
+	clauses = l.essential(clauses)
+	key := keyOf(clauses)
+	if def, ok := l.lowered[key]; ok {
+		if _, cyclic := l.building[def]; cyclic {
+			l.building[def] = true
+		}
+		return def
+	}
+
+	def := &model.Definition{}
+	if s := l.named[key]; s != nil {
+		def.Name, def.Doc = s.name, s.describe(s.name)
+	}
+	l.lowered[key], l.building[def] = def, false
+	def.Type = l.build(def, clauses)
+	if def.Type == nil && l.building[def] {
+		def.Type = &model.Type{Kind: model.Any}
+		l.remark(def, l.lose(placeOf(clauses), "not enforced: this recursive schema admits no value"))
+	}
+	delete(l.building, def)
+	if def.Type == nil {
+		l.lowered[key] = nil
+		return nil
+	}
+	l.built = append(l.built, def)
+	return def
+}
+
+// placeOf returns where the most specific of the clauses was written.
+func placeOf(clauses []*clause) *place {
+	for _, c := range slices.Backward(clauses) {
+		if c.at != nil {
+			return c.at
+		}
+	}
+	return &place{}
+}
+
+func (l *lowerer) remark(def *model.Definition, remarks ...remark) {
+	if len(remarks) > 0 {
+		l.remarks[def] = append(l.remarks[def], remarks...)
+	}
+}
+
+func (l *lowerer) build(def *model.Definition, clauses []*clause) *model.Type {
+	if l.steps < 0 && len(clauses) > 0 {
+		return l.overflow(def, clauses)
+	}
+	k := l.kindsInAll(clauses)
+	if k == 0 {
+		return nil
+	}
+	if i := slices.IndexFunc(clauses, func(c *clause) bool { return c.branches != nil }); i >= 0 {
+		return l.distribute(clauses, i)
+	}
+
+	var implied kinds
+	constrained := false
+	for _, c := range clauses {
+		l.remark(def, c.remarks...)
+		implied |= c.implied
+		constrained = constrained || c.excluded != nil
+	}
+	switch {
+	case k != anyKind:
+	case implied != 0:
+		k = implied
+		l.warn(placeOf(clauses), "no type is given; read as %s, which its keywords are about", k)
+	case !constrained:
+		return &model.Type{Kind: model.Any}
+	}
+
+	parts := k.each()
+	if len(parts) == 1 {
+		return l.ofKind(def, k, clauses)
+	}
+	union := &model.Type{Kind: model.Union}
+	for _, part := range parts {
+		branch := &model.Definition{}
+		if branch.Type = l.ofKind(branch, part, clauses); branch.Type != nil {
+			l.built = append(l.built, branch)
+			union.Branches = append(union.Branches, ref(branch))
+		}
+	}
+	if len(union.Branches) == 0 {
+		return nil
+	}
+	return union
+}
+
+func (l *lowerer) overflow(def *model.Definition, clauses []*clause) *model.Type {
+	l.remark(def, l.lose(placeOf(clauses), "not enforced: written out, this schema's combinations would be far larger than the tool"))
+	return &model.Type{Kind: model.Any}
+}
+
+func (l *lowerer) ofKind(def *model.Definition, k kinds, clauses []*clause) *model.Type {
+	switch k {
+	case objectKind:
+		return l.object(def, clauses)
+	case arrayKind:
+		return l.array(def, clauses)
+	}
+	return l.scalar(def, k, clauses)
+}
+
+// distribute lowers each branch of the i'th clause together with the others.
+func (l *lowerer) distribute(clauses []*clause, i int) *model.Type {
+	c := clauses[i]
+	union, sole := &model.Type{Kind: model.Union, Exclusive: c.exclusive}, c.soleBranch()
+	for _, branch := range c.branches {
+		def := l.lower(slices.Concat(clauses[:i], l.flatten(branch), clauses[i+1:]))
+		if def == nil {
+			continue
+		}
+		t := ref(def)
+		if branch != sole {
+			t.Doc = branch.describe(branch.name)
+		}
+		union.Branches = append(union.Branches, t)
+	}
+	if len(union.Branches) == 0 {
+		return nil
+	}
+	return union
+}
+
+// inner lowers a list's items or a map's values, with their prose.
+func (l *lowerer) inner(schemas []*schema) *model.Type {
+	def := l.all(schemas...)
+	if def == nil {
+		return nil
+	}
+	return &model.Type{Kind: model.Ref, Def: def, Doc: notesOf(schemas).describe("")}
+}
+
+// findLoose marks the types that have lost a constraint, or hold one that has.
+func (l *lowerer) findLoose() {
+	users := map[*model.Definition][]*model.Definition{}
+	for _, def := range l.built {
+		for _, used := range children(def) {
+			users[used] = append(users[used], def)
+		}
+	}
+	var mark func(*model.Definition)
+	mark = func(def *model.Definition) {
+		if !l.loose[def] {
+			l.loose[def] = true
+			for _, user := range users[def] {
+				mark(user)
+			}
+		}
+	}
+	for _, def := range l.built {
+		if slices.ContainsFunc(l.remarks[def], func(m remark) bool { return m.lost }) {
+			mark(def)
+		}
+	}
+}
+
+// children returns what a definition refers to, once for each reference.
+func children(def *model.Definition) []*model.Definition {
+	var used []*model.Definition
+	for t := range def.Type.All() {
+		if t.Kind == model.Ref {
+			used = append(used, t.Def)
+		}
+	}
+	return used
+}
+
+// sizeOf returns the range of counts that all clauses allow for a kind.
+func sizeOf(k kinds, clauses []*clause) (size model.Size) {
+	for _, c := range clauses {
+		size.Min = max(size.Min, c.sizes[k].Min)
+		if most := c.sizes[k].Max; most != nil {
+			size = capped(size, *most)
+		}
+	}
+	return size
+}
+
+func capped(size model.Size, most int) model.Size {
+	if size.Max == nil || most < *size.Max {
+		size.Max = &most
+	}
+	return size
+}
+
+func isEmpty(size model.Size) bool { return size.Max != nil && size.Min > *size.Max }

@@ -1,0 +1,409 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cuelang.org/go/cue/format"
+	"cuelang.org/go/cue/literal"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+// A printer writes CUE, and leaves indentation to CUE's formatter.
+type printer struct {
+	strings.Builder
+	remarks map[any][]remark
+	refName func(*model.Definition) string
+	imports map[string]bool
+}
+
+func (d *draft) source() ([]byte, error) {
+	body := &printer{remarks: d.remarks, refName: func(def *model.Definition) string { return "#" + def.Name }}
+	for _, tool := range d.Tools {
+		body.tool(tool)
+	}
+	for _, def := range d.Definitions {
+		body.definition(def)
+	}
+
+	head := &printer{}
+	head.put("package ", d.Package, "\n")
+	var imports []string
+	for _, path := range slices.Sorted(maps.Keys(body.imports)) {
+		imports = append(imports, quote(path))
+	}
+	if len(imports) == 1 {
+		head.put("\nimport ", imports[0], "\n")
+	} else if len(imports) > 1 {
+		head.put("\nimport (\n", strings.Join(imports, "\n"), "\n)\n")
+	}
+	return format.Source([]byte(head.String() + body.String()))
+}
+
+func (p *printer) put(texts ...string) {
+	for _, text := range texts {
+		p.WriteString(text)
+	}
+}
+
+// use returns a name from CUE's standard library, such as list.MinItems.
+func (p *printer) use(name string) string {
+	if p.imports == nil {
+		p.imports = map[string]bool{}
+	}
+	path, _, _ := strings.Cut(name, ".")
+	p.imports[path] = true
+	return name
+}
+
+func (p *printer) comment(text string) {
+	for line := range strings.Lines(text) {
+		p.put(strings.TrimRight("// "+line, " \n"), "\n")
+	}
+}
+
+// heading writes what stands above a subject. A blank line keeps remarks out of
+// the description that the model reads.
+func (p *printer) heading(subject any, doc string) {
+	remarks := distinct(p.remarks[subject])
+	for _, m := range remarks {
+		p.comment(tidy("IMPORT: " + m.text))
+	}
+	if len(remarks) > 0 {
+		p.put("\n")
+	}
+	p.comment(doc)
+}
+
+func (p *printer) tool(tool *model.Tool) {
+	p.put("\n")
+	p.heading(tool, tool.Doc)
+	p.put("tools: ", label(tool.Name), ": {\n")
+	if tool.Title != "" {
+		p.put("title: ", quote(tool.Title), "\n")
+	}
+	p.put("effect: ", quote(string(tool.Effect)), "\n")
+	if tool.OpenWorld != nil {
+		p.put("open_world: ", strconv.FormatBool(*tool.OpenWorld), "\n")
+	}
+	if tool.Identity.All {
+		p.put("identity: \"all\"\n")
+	}
+	if tool.Idempotency.HostKey {
+		p.put("idempotency: key: \"host\"\n")
+	}
+	if tool.DryRunArgument != "" {
+		p.put("dry_run_argument: true\n")
+	}
+	p.root("input", tool.Input)
+	p.root("output", tool.Output)
+	if len(tool.Examples) > 0 {
+		p.put("examples: [\n")
+		for _, example := range tool.Examples {
+			p.put("{input: ", constantText(example.Input), "},\n")
+		}
+		p.put("]\n")
+	}
+	p.put("}")
+	p.deprecation(tool.Deprecated)
+	p.attribute("go", tool.GoName)
+	p.put("\n")
+}
+
+func (p *printer) root(key string, t *model.Type) {
+	if t != nil {
+		p.comment(t.Doc)
+		p.put(key, ": ")
+		p.typ(t)
+		p.put("\n")
+	}
+}
+
+func (p *printer) definition(def *model.Definition) {
+	p.put("\n")
+	p.heading(def, def.Doc)
+	p.put(p.refName(def), ": ")
+	p.typ(def.Type)
+	p.formatAttribute(def.Type)
+	p.attribute("go", def.GoName)
+	p.put("\n")
+}
+
+func (p *printer) attribute(name, argument string) {
+	if argument != "" {
+		p.put(" @", name, "(", argument, ")")
+	}
+}
+
+func (p *printer) formatAttribute(t *model.Type) {
+	if !t.Time {
+		p.attribute("format", t.Format)
+	}
+}
+
+func (p *printer) deprecation(reason string) {
+	if reason == unexplained {
+		p.put(" @deprecated()")
+	} else if reason != "" {
+		p.attribute("deprecated", quote(reason))
+	}
+}
+
+func (p *printer) typ(t *model.Type) { p.alternatives(t, "", "") }
+
+// An alternative is one operand of a disjunction: a constant or a type.
+type alternative struct {
+	value model.Value
+	t     *model.Type
+	doc   string
+}
+
+func alternativesOf(t *model.Type, doc string) []alternative {
+	var list []alternative
+	switch {
+	case t.Kind == model.Union && !t.Exclusive:
+		for _, branch := range t.Branches {
+			list = append(list, alternativesOf(branch, branch.Doc)...)
+		}
+	case t.Kind == model.Null:
+		list = []alternative{{value: "null"}}
+	case t.Enum != nil:
+		for _, v := range t.Enum {
+			list = append(list, alternative{value: v})
+		}
+		list[0].doc = doc
+	default:
+		list = []alternative{{t: t, doc: doc}}
+	}
+	if t.Nullable {
+		list = append(list, alternative{value: "null"})
+	}
+	return list
+}
+
+// alternatives writes t with its default, if any, and with more constraints on
+// every value but null.
+func (p *printer) alternatives(t *model.Type, fallback model.Value, more string) {
+	const maxWidth = 100
+	list := alternativesOf(t, "")
+	marked := slices.IndexFunc(list, func(a alternative) bool { return fallback != "" && a.value == fallback })
+	if fallback == "null" && marked > 0 {
+		list, marked = slices.Delete(list, marked, marked+1), -1
+	}
+	if fallback != "" && (marked < 0 || len(list) == 1) {
+		list, marked = slices.Insert(list, 0, alternative{value: fallback}), 0
+	}
+
+	width := 0
+	for _, a := range list {
+		if width += len(a.value) + len(" | "); a.t != nil && a.t.Kind == model.Ref {
+			width += len(a.t.Def.Name)
+		}
+	}
+	spread := len(list) > 2 && width > maxWidth || slices.ContainsFunc(list, func(a alternative) bool { return a.doc != "" })
+	for i, a := range list {
+		if i > 0 {
+			p.put(" | ")
+		}
+		if spread {
+			p.put("\n")
+			p.comment(a.doc)
+		}
+		if i == marked {
+			p.put("*")
+		}
+		if a.t == nil {
+			p.put(constantText(a.value))
+		} else {
+			p.operand(a.t)
+		}
+		if a.value != "null" && i != marked {
+			p.put(more)
+		}
+	}
+}
+
+func (p *printer) operand(t *model.Type) {
+	switch t.Kind {
+	case model.Any:
+		p.put("_")
+	case model.Ref:
+		p.put(p.refName(t.Def))
+	case model.Object:
+		p.object(t)
+	case model.List, model.Tuple:
+		p.list(t)
+	case model.Union:
+		p.put("matchN(1, [\n")
+		for _, branch := range t.Branches {
+			p.comment(branch.Doc)
+			p.grouped(branch)
+			p.put(",\n")
+		}
+		p.put("])")
+	default:
+		p.put(strings.Join(p.scalar(t), " & "))
+	}
+}
+
+// grouped writes t in brackets if it is a disjunction.
+func (p *printer) grouped(t *model.Type) {
+	if len(alternativesOf(t, "")) == 1 {
+		p.typ(t)
+		return
+	}
+	p.put("(")
+	p.typ(t)
+	p.put(")")
+}
+
+// scalar returns the conjuncts of a type that is no enum.
+func (p *printer) scalar(t *model.Type) []string {
+	var parts []string
+	if t.Min != nil && (t.Sized == "" || t.Min.Exclusive || t.Min.Value != "0") {
+		parts = append(parts, boundText(">", t.Min))
+	}
+	if t.Max != nil && t.Sized == "" {
+		parts = append(parts, boundText("<", t.Max))
+	}
+	for _, step := range t.MultipleOf {
+		parts = append(parts, p.use("math.MultipleOf")+"("+constantText(step)+")")
+	}
+	parts = append(parts, p.size("strings.MinRunes", "strings.MaxRunes", t.Size)...)
+	for _, pattern := range t.Patterns {
+		parts = append(parts, "=~"+quotePattern(pattern))
+	}
+	for _, pattern := range t.NotPatterns {
+		parts = append(parts, "!~"+quotePattern(pattern))
+	}
+	switch {
+	case t.Time:
+		parts = append(parts, p.use("time.Time"))
+	case t.Kind != model.String || parts == nil:
+		base := map[model.Kind]string{model.Bool: "bool", model.Int: "int"}[t.Kind]
+		parts = slices.Insert(parts, 0, cmp.Or(t.Sized, base, string(t.Kind)))
+	}
+	for _, v := range t.Excluded {
+		parts = append(parts, "!="+constantText(v))
+	}
+	return parts
+}
+
+func boundText(op string, b *model.Bound) string {
+	if !b.Exclusive {
+		op += "="
+	}
+	return op + " " + constantText(b.Value) // <-1 would be an arrow
+}
+
+func (p *printer) size(least, most string, size model.Size) []string {
+	var calls []string
+	if size.Min > 0 {
+		calls = append(calls, fmt.Sprintf("%s(%d)", p.use(least), size.Min))
+	}
+	if size.Max != nil {
+		calls = append(calls, fmt.Sprintf("%s(%d)", p.use(most), *size.Max))
+	}
+	return calls
+}
+
+func (p *printer) list(t *model.Type) {
+	items := slices.Clone(t.Elems)
+	if t.Items != nil {
+		items = append(items, t.Items)
+	}
+	spread := slices.ContainsFunc(items, func(item *model.Type) bool { return item.Doc != "" })
+	p.put("[")
+	for i, item := range items {
+		if i > 0 {
+			p.put(", ")
+		}
+		if spread {
+			p.put("\n")
+			p.comment(item.Doc)
+		}
+		if item == t.Items {
+			p.put("...")
+		}
+		p.grouped(item)
+	}
+	if spread {
+		p.put(",\n")
+	}
+	p.put("]")
+	for _, call := range p.size("list.MinItems", "list.MaxItems", t.Size) {
+		p.put(" & ", call)
+	}
+	if t.Unique {
+		p.put(" & ", p.use("list.UniqueItems"), "()")
+	}
+}
+
+// reserved holds CUE's keywords and the names that the printer refers to, which
+// a field of that name would capture.
+var reserved = setOf(strings.Fields(`
+	package import for in if let try else fallback otherwise func null true false
+	bool int uint64 number string matchN list math strings struct time`))
+
+var plainLabel = regexp.MustCompile(`^[A-Za-z](\w*[A-Za-z0-9])?$`)
+
+// label quotes a name unless it can be an identifier. None ends in an
+// underscore, which leaves those to aliases.
+func label(name string) string {
+	if plainLabel.MatchString(name) && !reserved[name] {
+		return name
+	}
+	return quote(name)
+}
+
+func quote(text string) string { return literal.String.Quote(text) }
+
+func quotePattern(pattern string) string {
+	if strings.Contains(pattern, `\`) && !strings.Contains(pattern, "#") && !strings.HasPrefix(pattern, `"`) &&
+		!strings.ContainsFunc(pattern, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return `#"` + pattern + `"#`
+	}
+	return quote(pattern)
+}
+
+func constantText(v model.Value) string { return nodeText(jsontree.MustParse(string(v))) }
+
+func nodeText(n *jsontree.Node) string {
+	var parts []string
+	switch n.Kind() {
+	case jsontree.String:
+		return quote(n.Str())
+	case jsontree.Number:
+		return numberText(n.String())
+	case jsontree.Array:
+		for _, item := range n.Items() {
+			parts = append(parts, nodeText(item))
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case jsontree.Object:
+		for key, member := range n.Members() {
+			parts = append(parts, label(key)+": "+nodeText(member))
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	}
+	return n.String()
+}
+
+// numberText uses an exponent where that saves a long run of zeros.
+func numberText(text string) string {
+	const longest = 24
+	if len(text) > longest {
+		f, _ := strconv.ParseFloat(text, 64)
+		if short := strconv.FormatFloat(f, 'g', -1, 64); numberValue(exactNumber(short)) == model.Value(text) {
+			return short
+		}
+	}
+	return text
+}

@@ -1,0 +1,153 @@
+package importer
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+)
+
+type fingerprint [sha256.Size]byte
+
+// A sharer merges types that are the same, across tools too. It goes through
+// the graph by Tarjan's algorithm, since types that lead to one another can
+// only be compared as a group.
+type sharer struct {
+	*graph
+	prints  map[*model.Definition]fingerprint
+	first   map[fingerprint]*model.Definition
+	visited map[*model.Definition]int
+	stack   []*model.Definition
+	kept    []*model.Definition // each after all that it uses, cycles aside
+}
+
+// share merges repeats under the roots, and returns the types that deserve to
+// be definitions.
+func (g *graph) share(roots []*model.Type) map[*model.Definition]bool {
+	s := &sharer{
+		graph: g, prints: map[*model.Definition]fingerprint{},
+		first: map[fingerprint]*model.Definition{}, visited: map[*model.Definition]int{},
+	}
+	uses := map[*model.Definition]int{}
+	for _, root := range roots {
+		if s.visited[root.Def] == 0 {
+			s.visit(root.Def)
+		}
+		root.Def = s.first[s.prints[root.Def]]
+		uses[root.Def]++
+	}
+	for _, def := range s.kept {
+		for _, used := range children(def) {
+			if def.Recursive {
+				uses[used]++
+			}
+		}
+	}
+
+	hoisted := map[*model.Definition]bool{}
+	for _, def := range slices.Backward(s.kept) {
+		hoisted[def] = def.Name != "" || g.apart[def] || uses[def] > 1 && (def.Recursive || deservesName(def.Type))
+		for _, used := range children(def) {
+			switch {
+			case def.Recursive:
+			case hoisted[def]:
+				uses[used]++
+			default:
+				uses[used] = min(uses[used]+uses[def], 2)
+			}
+		}
+	}
+	return hoisted
+}
+
+// deservesName reports whether writing t twice reads worse than naming it. That
+// holds for any type with two composite parts, so copies cannot multiply.
+func deservesName(t *model.Type) bool {
+	const longPattern = 60
+	composite := func(t *model.Type) bool {
+		return slices.Contains([]model.Kind{model.Object, model.Tuple, model.Union}, t.Resolve().Kind) ||
+			t.Resolve().Kind == model.List && t.Resolve().Items.Resolve().Kind == model.List
+	}
+	switch t.Kind {
+	case model.Object:
+		return len(t.Fields) > 1 || len(t.Fields) == 1 && (composite(t.Fields[0].Type) || t.Rest != nil && t.Rest.Resolve().Kind != model.Any)
+	case model.Tuple:
+		return len(t.Elems) > 0
+	case model.Union:
+		lists := 0
+		for _, b := range t.Branches {
+			if b.Resolve().Kind == model.List {
+				lists++
+			}
+		}
+		return len(t.Branches) > 3 || lists > 1 || slices.ContainsFunc(t.Branches, composite)
+	}
+	return len(t.Enum) > 2 || len(t.Excluded) > 2 || len(fmt.Sprint(t.Patterns, t.NotPatterns)) > longPattern
+}
+
+// visit returns the earliest type on the stack that def leads to.
+func (s *sharer) visit(def *model.Definition) int {
+	index, start := len(s.visited)+1, len(s.stack)
+	s.visited[def], s.stack = index, append(s.stack, def)
+	lowest := index
+	for _, used := range children(def) {
+		if s.visited[used] == 0 {
+			lowest = min(lowest, s.visit(used))
+		} else if _, done := s.prints[used]; !done {
+			lowest = min(lowest, s.visited[used])
+		}
+	}
+	if lowest == index {
+		s.merge(s.stack[start:])
+		s.stack = s.stack[:start]
+	}
+	return lowest
+}
+
+func (s *sharer) merge(group []*model.Definition) {
+	// The order must not depend on where a tool enters the group.
+	members := setOf(group)
+	entry := slices.MinFunc(group, func(a, b *model.Definition) int {
+		return cmp.Or(cmp.Compare(min(len(b.Name), 1), min(len(a.Name), 1)), cmp.Compare(a.Name, b.Name))
+	})
+	order, position := []*model.Definition{entry}, map[*model.Definition]int{entry: 0}
+	recursive, hash := false, sha256.New()
+	for i := 0; i < len(order); i++ {
+		def := order[i]
+		for t := range def.Type.All() {
+			if t.Kind != model.Ref {
+				continue
+			}
+			if _, placed := position[t.Def]; !placed && members[t.Def] {
+				position[t.Def], order = len(order), append(order, t.Def)
+			}
+			recursive = recursive || members[t.Def]
+		}
+		p := &printer{refName: func(used *model.Definition) string {
+			if members[used] {
+				return strconv.Itoa(position[used])
+			}
+			return fmt.Sprintf("%x", s.prints[used])
+		}}
+		p.typ(def.Type)
+		fmt.Fprintf(hash, "%q %q %q %v %v %q\n", def.Name, def.Doc, def.Type.Format, s.apart[def], s.remarks[def], p.String())
+	}
+
+	for i, def := range order {
+		print := sha256.Sum256(hash.Sum([]byte(strconv.Itoa(i))))
+		s.prints[def], def.Recursive = print, recursive
+		if s.first[print] == nil {
+			s.first[print], s.kept = def, append(s.kept, def)
+		}
+	}
+	for _, def := range order {
+		for t := range def.Type.All() {
+			if t.Kind == model.Ref {
+				t.Def = s.first[s.prints[t.Def]]
+			}
+		}
+	}
+}

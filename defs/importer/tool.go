@@ -1,0 +1,195 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/prose"
+	"github.com/toolgen-dev/toolgen/defs/publish"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+// A declaration is one tool as the JSON has it.
+type declaration struct {
+	at            *place
+	name          string
+	input, output *place
+	size          int           // bytes of JSON
+	published     publish.Found // what toolgen added, if it wrote this JSON
+	refusal       string        // why the loader refused the tool's types, if it did
+}
+
+func declarationAt(at *place) *declaration {
+	d := &declaration{at: at, name: at.Get("name").Str(), size: len(at.Compact())}
+	d.input, d.output = schemaAt(at.first(inputKeys...)), schemaAt(at.first(outputKeys...))
+	output, found := publish.Undo(d.input.Node, d.output.Node)
+	if d.published = found; found.Envelope {
+		d.output = d.output.child("properties").child("result").with(output)
+	}
+	return d
+}
+
+// schemaAt unwraps a schema that Bedrock holds under json, or that was saved as
+// a string of JSON.
+func schemaAt(at *place) *place {
+	if at.Len() == 1 && at.Has("json") {
+		at = at.child("json")
+	}
+	if inner, _ := jsontree.Parse([]byte(at.Str())); inner.Kind() == jsontree.Object {
+		return at.with(inner)
+	}
+	return at
+}
+
+// effect returns the class that a tool's hints give, where a missing hint has
+// MCP's default. assumed says that the class is a precaution, not their word.
+func (d *declaration) effect(fallback model.Effect) (effect model.Effect, assumed bool) {
+	readOnly, destructive, idempotent := d.hint("readOnlyHint"), d.hint("destructiveHint"), d.hint("idempotentHint")
+	switch {
+	case readOnly.IsTrue():
+		return model.Read, false
+	case destructive.IsTrue():
+		return model.Destructive, false
+	case destructive.IsFalse() && idempotent.IsTrue():
+		return model.IdempotentWrite, false
+	case destructive.IsFalse():
+		return model.NonIdempotentWrite, false
+	case readOnly.IsFalse() || idempotent.Kind() == jsontree.Bool:
+		return model.Destructive, true
+	}
+	return fallback, true
+}
+
+func (d *declaration) hint(name string) *jsontree.Node {
+	for hint := range d.at.child("annotations").children() {
+		if camel(hint.key) == name {
+			return hint.Node
+		}
+	}
+	return nil
+}
+
+// A conversion adds one tool to a draft.
+type conversion struct {
+	*declaration
+	*graph
+	*reporter
+	options Options
+}
+
+func (c *conversion) addTo(d *draft) {
+	tool := &model.Tool{
+		Name:  c.name,
+		Title: cmp.Or(c.at.Get("title").Str(), c.hint("title").Str()),
+		Doc:   tidy(c.at.Get("description").Str()),
+	}
+	d.Tools = append(d.Tools, tool)
+	if c.published.Envelope {
+		tool.Doc, tool.Deprecated = prose.CutDeprecation(tool.Doc)
+	}
+	if openWorld := c.hint("openWorldHint"); openWorld.Kind() == jsontree.Bool {
+		tool.OpenWorld = new(openWorld.IsTrue())
+	}
+	tool.Effect, _ = c.effect(c.options.Effect)
+	tool.Idempotency.HostKey = c.published.Envelope && !c.published.Key && tool.Effect.Writes()
+	tool.Identity.All = !tool.Effect.Repeatable() && !tool.Idempotency.HostKey
+	if c.published.DryRun && tool.Effect.Writes() {
+		tool.DryRunArgument = "dry_run"
+	}
+
+	if c.refusal != "" {
+		d.remarks[tool] = append(d.remarks[tool], c.lose(c.at, "not enforced: the tool's schemas (%s)", c.refusal))
+		tool.Input, tool.Output = freeObject(), anything()
+		return
+	}
+	var remarks []remark
+	tool.Input, tool.Examples = c.arguments(&remarks)
+	tool.Output = c.result(&remarks)
+	d.remarks[tool] = remarks
+}
+
+func anything() *model.Type { return ref(anonymous(&model.Type{Kind: model.Any})) }
+
+func freeObject() *model.Type {
+	return ref(anonymous(&model.Type{Kind: model.Object, Rest: anything()}))
+}
+
+func (c *conversion) lowerer() lowerer {
+	const baseSteps, stepsPerByte = 10_000, 8
+	return lowerer{
+		graph: c.graph, reporter: c.reporter, close: c.options.Close, published: c.published.Envelope,
+		steps: baseSteps + stepsPerByte*c.size,
+	}
+}
+
+func (c *conversion) arguments(remarks *[]remark) (*model.Type, []model.Example) {
+	if !c.input.given() || c.input.Kind() == jsontree.Array && c.input.Len() == 0 {
+		return ref(anonymous(&model.Type{Kind: model.Object})), nil
+	}
+	at := c.input
+	if isPropertyMap(at) {
+		c.warn(at, "this is no schema, but a map of them; read as the properties of an object")
+		at = at.with(jsontree.NewObject().Set("type", jsontree.NewString("object")).Set("properties", at.Node))
+	}
+	s := parse(c.at, at, c.reporter)
+	if at.Kind() == jsontree.Object && !at.first("type", "$ref", "allOf", "anyOf", "oneOf").given() {
+		c.warn(at, "no type is given; read as object, which arguments always are")
+	}
+
+	l := c.lowerer()
+	l.input = true
+	def := l.root(s, onlyObjects)
+	if def == nil {
+		l.lenient = true
+		def = l.root(s, onlyObjects)
+	}
+	if def == nil || !isObjects(def.Type) {
+		if def != nil {
+			*remarks = append(*remarks, c.graph.remarks[def]...)
+		}
+		*remarks = append(*remarks, c.lose(at, "not enforced: the input schema (it describes no object that toolgen can take as arguments)"))
+		return freeObject(), nil
+	}
+
+	t := &model.Type{Kind: model.Ref, Def: def, Doc: s.doc}
+	var examples []model.Example
+	for _, example := range slices.Concat(slices.Collect(c.at.first("input_examples", "inputExamples").children()), s.examples) {
+		if v := c.valueFor(t, example, "example"); v != "" {
+			examples = append(examples, model.Example{Input: v})
+		}
+	}
+	return t, examples
+}
+
+// isPropertyMap recognises arguments that are listed with no object around them.
+func isPropertyMap(at *place) bool {
+	for key, value := range at.Members() {
+		if key == "properties" || key == "$defs" || key == "additionalProperties" || value.Get("type").Kind() != jsontree.String {
+			return false
+		}
+	}
+	return at.Kind() == jsontree.Object && at.Len() > 0
+}
+
+func isObjects(t *model.Type) bool {
+	t = t.Resolve()
+	return t.Kind == model.Object || t.Kind == model.Union &&
+		!slices.ContainsFunc(t.Branches, func(branch *model.Type) bool { return branch.Resolve().Kind == model.Any })
+}
+
+func (c *conversion) result(remarks *[]remark) *model.Type {
+	if !c.output.given() {
+		return anything()
+	}
+	s := parse(c.at, c.output, c.reporter)
+	def := c.lowerer().root(s)
+	switch {
+	case def == nil:
+		*remarks = append(*remarks, c.lose(c.output, "not enforced: the output schema (it admits no value)"))
+		return anything()
+	case c.published.Envelope && s.doc == "" && def.Type.Kind == model.Object && len(def.Type.Fields) == 0 && def.Type.Rest == nil:
+		return nil
+	}
+	return &model.Type{Kind: model.Ref, Def: def, Doc: s.doc}
+}

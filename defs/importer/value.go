@@ -1,0 +1,109 @@
+package importer
+
+import (
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+)
+
+// constant returns a JSON value in the model's spelling. It fails on a number
+// that float64 cannot approach, whose digits could fill the memory.
+func constant(n *jsontree.Node) (model.Value, bool) {
+	n = respell(n)
+	return model.Value(n.String()), n != nil
+}
+
+func respell(n *jsontree.Node) *jsontree.Node {
+	switch n.Kind() {
+	case jsontree.Number:
+		if r := exactNumber(n.String()); r != nil {
+			return jsontree.NewNumber(string(numberValue(r)))
+		}
+		return nil
+	case jsontree.Array:
+		out := jsontree.NewArray()
+		for _, item := range n.Items() {
+			if item = respell(item); item == nil {
+				return nil
+			}
+			out.Append(item)
+		}
+		return out
+	case jsontree.Object:
+		out := jsontree.NewObject()
+		for key, member := range n.Members() {
+			if member = respell(member); member == nil {
+				return nil
+			}
+			out.Set(key, member)
+		}
+		return out
+	}
+	return n
+}
+
+func exactNumber(text string) *big.Rat {
+	const maxDigits = 400
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil || len(text) > maxDigits {
+		return nil
+	}
+	if f == 0 {
+		if digits, _, _ := strings.Cut(strings.ToLower(text), "e"); strings.ContainsAny(digits, "123456789") {
+			return nil
+		}
+		return new(big.Rat)
+	}
+	r, _ := new(big.Rat).SetString(text)
+	return r
+}
+
+func numberValue(r *big.Rat) model.Value {
+	decimals, _ := r.FloatPrec()
+	return model.Value(r.FloatString(decimals))
+}
+
+func stringValue(s string) model.Value { return model.Value(jsontree.NewString(s).String()) }
+
+// unquoted returns the number or boolean whose JSON a string holds, as Gemini
+// writes counts and numeric enums. Any other value is returned as it is.
+func unquoted(n *jsontree.Node) *jsontree.Node {
+	inner, _ := jsontree.Parse([]byte(n.Str()))
+	if inner.Kind() == jsontree.Number || inner.Kind() == jsontree.Bool {
+		return inner
+	}
+	return n
+}
+
+// brief cuts users' text down to what a message can hold.
+func brief[S ~string](text S) string {
+	const maxBytes = 200
+	if len(text) <= maxBytes {
+		return string(text)
+	}
+	return strings.ToValidUTF8(string(text[:maxBytes]), "") + "..."
+}
+
+// distinct returns the items in order of first appearance.
+func distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	var out []T
+	for _, item := range items {
+		if !seen[item] {
+			seen[item] = true
+			out = append(out, item)
+		}
+	}
+	return out
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
