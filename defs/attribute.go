@@ -10,7 +10,6 @@ import (
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/cue/token"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
@@ -225,7 +224,7 @@ func (l *loader) notesOf(n *node, m mode) notes {
 		return *r.notes
 	}
 	r.notes = new(l.ownNotes(n, m))
-	l.enter(n.terms[0].expr.Pos())
+	l.enter(n.terms[0].expr)
 	defer l.leave()
 	var shared *notes
 	for _, v := range r.alternatives {
@@ -281,7 +280,7 @@ func (l *loader) examples(notes notes, own []*ast.Attribute, t *model.Type) (fit
 			var found []string
 			for j, v := range reading {
 				reading[j] = model.Value(strings.Repeat("[", notes.lists)) + v + model.Value(strings.Repeat("]", notes.lists))
-				found = append(found, check.Value(t, reading[j])...)
+				found = append(found, misfits(t, reading[j])...)
 			}
 			if i == 0 || found == nil {
 				broken = found

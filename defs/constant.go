@@ -157,9 +157,8 @@ func (l *loader) exportNode(n *node) (model.Value, *problem) {
 }
 
 func (l *loader) write(b *strings.Builder, v *value) *problem {
-	at := v.node.terms[0].expr.Pos()
-	l.spend(at)
-	l.enter(at)
+	l.spend(v.node.terms[0].expr)
+	l.enter(v.node.terms[0].expr)
 	defer l.leave()
 	members, brackets := v.elements, "[]"
 	switch {
@@ -218,14 +217,14 @@ func (b *builder) addInterpolation(t term, x *ast.Interpolation) {
 		}
 		text.WriteString(model.Value(v.spelling()).Text())
 	}
-	b.spendOn(x.Pos(), text.Len())
+	b.spendOn(x, text.Len())
 	b.addConstant(x, quote(text.String()), stringKind)
 }
 
 // spendOn charges for computed text, which can double with each step.
-func (l *loader) spendOn(at token.Pos, bytes int) {
-	l.steps -= bytes / 100
-	l.spend(at)
+func (l *loader) spendOn(on ast.Node, bytes int) {
+	l.steps -= bytes / 50
+	l.spend(on)
 }
 
 // existence returns the operand of `x != _|_` or `x == _|_`.
@@ -315,7 +314,7 @@ func (b *builder) compute(t term, place *slot, path, format string, operands ...
 		program = fmt.Sprintf("import p %q\n%s", path, program)
 	}
 	c := b.run(program)
-	b.spendOn(t.expr.Pos(), len(program)+len(c.result))
+	b.spendOn(t.expr, len(program)+len(c.result))
 	result, err := parser.ParseExpr("", c.result)
 	switch {
 	case c.err != "":

@@ -13,7 +13,6 @@ import (
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -258,7 +257,11 @@ func (b *builder) addStandard(t term, name string, call *ast.CallExpr, place *sl
 		b.compute(t, place, name[:dot], format, args...)
 		if len(b.v.problems) > before && !ok {
 			p := &b.v.problems[before]
-			p.Hint = cmp.Or(alternatives[name], nearest(name, validatorNames(name[:dot+1]), p.Hint))
+			if p.Hint == "" && strings.Contains(p.Message, "non-function") {
+				p.Message = "CUE has no " + name
+				p.Hint = nearest(name, validatorNames(name[:dot+1]), seeReference)
+			}
+			p.Hint = cmp.Or(alternatives[name], p.Hint)
 		}
 	}
 }
@@ -286,7 +289,7 @@ func violations(constraints *model.Type, k kinds, constant model.Value) []string
 		t.Kind = model.Number
 	}
 	normalizeRange(&t)
-	return check.Value(&t, constant)
+	return misfits(&t, constant)
 }
 
 // model returns the kind of type for a set that holds one JSON kind, or "".

@@ -62,6 +62,7 @@ func LoadFiles(dir string, files map[string][]byte) (*model.Toolset, error) {
 		guards:      map[*node]*problem{},
 		definitions: map[*node]*model.Definition{},
 		origins:     map[*model.Definition]*node{},
+		widths:      map[*model.Definition]int{},
 		errorCodes:  map[string]*model.Error{},
 		steps:       baseSteps,
 	}
@@ -83,7 +84,7 @@ func LoadFiles(dir string, files map[string][]byte) (*model.Toolset, error) {
 
 // Limits that turn runaway definitions into a quick refusal.
 const (
-	baseSteps    = 300_000 // values built, and one more for each byte of source
+	baseSteps    = 500_000 // expressions read, and two more for each byte of source
 	maxReentries = 1000    // references and selections that wait on one another
 	maxNesting   = 100     // types inside types, within one definition
 )
@@ -109,6 +110,7 @@ type loader struct {
 
 	definitions map[*node]*model.Definition
 	origins     map[*model.Definition]*node
+	widths      map[*model.Definition]int // see width
 	errorCodes  map[string]*model.Error
 	formatsUsed map[*ast.Attribute]bool
 	checks      []func() // wait until every definition has its type
@@ -132,16 +134,16 @@ func (l *loader) giveUp(p *problem) {
 	panic(overLimit{})
 }
 
-func (l *loader) spend(at token.Pos) {
+func (l *loader) spend(on ast.Node) {
 	if l.steps--; l.steps < 0 {
-		l.giveUp(l.problem(at, "give repeated parts a #Definition and refer to it without &, and do not multiply unions",
+		l.giveUp(l.problem(on.Pos(), "give repeated parts a #Definition and refer to it without &, and do not multiply unions",
 			"the definitions expand to too many values"))
 	}
 }
 
-func (l *loader) enter(at token.Pos) {
+func (l *loader) enter(on ast.Node) {
 	if l.reentries++; l.reentries > maxReentries {
-		l.giveUp(l.problem(at, "break the cycle, or shorten the chain", "this is more than %d references deep", maxReentries))
+		l.giveUp(l.problem(on.Pos(), "break the cycle, or shorten the chain", "this is more than %d references deep", maxReentries))
 	}
 }
 
@@ -173,5 +175,7 @@ func nearest(name string, candidates []string, fallback string) string {
 
 // nearestOf is nearest for a list short enough to show.
 func nearestOf(name string, candidates []string) string {
-	return nearest(name, candidates, "write one of "+strings.Join(candidates, ", "))
+	return nearest(name, candidates, oneOf(candidates))
 }
+
+func oneOf(words []string) string { return "write one of " + strings.Join(words, ", ") }

@@ -192,7 +192,7 @@ func (l *loader) evaluate(n *node, m mode) *result {
 	r := &result{}
 	n.results[m] = r
 	n.markRead()
-	l.enter(n.terms[0].expr.Pos())
+	l.enter(n.terms[0].expr)
 	defer l.leave()
 
 	var failed []*value

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -65,7 +64,7 @@ func (l *loader) field(n *node) *model.Field {
 			if f.Default == "" {
 				return
 			}
-			if broken := check.Value(t, f.Default); len(broken) > 0 {
+			if broken := misfits(t, f.Default); len(broken) > 0 {
 				l.errorf(n.pos(), "change the default or the type", "the default %s breaks its own constraints: %s",
 					shorten(string(f.Default)), strings.Join(broken, "; "))
 			}
@@ -126,6 +125,8 @@ func (l *loader) rest(t *model.Type, v *value, forbidden []string) {
 		if t.Keys != nil && !sameType(t.Keys, keys) || anyName && keys != nil {
 			l.errorf(p.value.pos(), "use one pattern and no ..., and join patterns inside the regular expression",
 				"a struct cannot give different types to different patterns of names")
+			t.Rest = l.anyType(v.node)
+			return
 		}
 		t.Keys = keys
 	}

@@ -3,7 +3,6 @@ package defs
 import (
 	"slices"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -159,7 +158,7 @@ func (l *loader) addConditional(t *model.Type, g guarded, rule model.Conditional
 		return
 	}
 	when.values = slices.DeleteFunc(slices.Clone(when.values), func(v model.Value) bool {
-		broken := check.Value(f.Type, v)
+		broken := misfits(f.Type, v)
 		// A base's test may name a value that was ruled out when it was narrowed.
 		if len(broken) > 0 && written && len(when.field.terms) == 1 {
 			l.errorf(g.at, "test a value that it can have", "%s is never %s: it %s", f.Name, shorten(string(v)), broken[0])

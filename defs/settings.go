@@ -73,7 +73,7 @@ func (l *loader) settings(n *node, what string, keys []string) map[string]*node 
 			if name != "input" && name != "output" && name != "details" {
 				l.only(attributesOf(field), name)
 			}
-		case len(field.terms) == 1 && field.terms[0].distance() == 0:
+		case len(field.terms) == 1 && field.terms[0].distance() == 0 && !field.inDefinition():
 			l.errorf(field.pos(), "remove the ?", "%s? sets nothing", name)
 		}
 	}
@@ -142,12 +142,13 @@ func (l *loader) intSetting(n *node, least, most, fallback int) int {
 }
 
 func (l *loader) wordSetting(n *node, what string, words []string, fallback string) string {
-	v, ok := l.setting(n, stringKind, nearestOf("", words))
+	v, ok := l.setting(n, stringKind, oneOf(words))
 	if ok && slices.Contains(words, v.Text()) {
 		return v.Text()
 	}
 	if ok {
-		l.errorf(n.pos(), nearestOf(v.Text(), words), "unknown %s %s", what, shorten(string(v)))
+		// No nearest word: to make "write" idempotent_write would be a dangerous guess.
+		l.errorf(n.pos(), oneOf(words), "unknown %s %s", what, shorten(string(v)))
 	}
 	return fallback
 }

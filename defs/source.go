@@ -108,7 +108,7 @@ func (l *loader) parse(name string, data []byte) *ast.File {
 		return nil
 	}
 	l.sources[file.Pos().File()] = source{name, string(text)}
-	l.steps += len(text)
+	l.steps += 2 * len(text)
 	for _, decl := range file.Preamble() {
 		if attr, ok := decl.(*ast.Attribute); ok {
 			switch attr.Name() {

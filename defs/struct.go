@@ -2,7 +2,6 @@ package defs
 
 import (
 	"slices"
-	"strconv"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
@@ -35,15 +34,11 @@ type pattern struct {
 	value term
 }
 
-type listLiteral struct {
-	elements []term
-	items    *term // nil for a closed list
-}
-
 // A slot keeps a declaration's turn, so that fields come out in source order
 // even though embeddings and comprehensions are read after them.
 type slot struct {
 	field    *node
+	term     int // which of the field's terms
 	literals [][]slot
 }
 
@@ -108,6 +103,7 @@ func (b *builder) addStruct(t term, x *ast.StructLit, place *slot) {
 }
 
 func (b *builder) addField(t term, field *ast.Field, place *slot) {
+	b.spend(field)
 	value := term{expr: field.Value, scope: t.scope, origin: t.origin, field: field}
 	var syntax ast.Node = field.Label
 	if alias, ok := syntax.(*ast.Alias); ok {
@@ -115,7 +111,7 @@ func (b *builder) addField(t term, field *ast.Field, place *slot) {
 	}
 	declare := func() {
 		if name, p := b.labelOf(t, syntax); !b.refuse(p) {
-			place.field = b.declare(name, value)
+			b.declare(name, value, place)
 		}
 	}
 	switch x := syntax.(type) {
@@ -136,23 +132,24 @@ func (b *builder) addField(t term, field *ast.Field, place *slot) {
 	}
 }
 
-func (b *builder) declare(name label, t term) *node {
+func (b *builder) declare(name label, t term, place *slot) {
 	c := b.composite()
 	n := c.byLabel[name]
 	if n != nil {
-		b.constrain(n, t)
+		place.field, place.term = n, len(n.terms)
 		n.presence = max(n.presence, presenceOf(t.field))
-		return n
+		b.constrain(n, t)
+		return
 	}
 	if c.byLabel == nil {
 		c.byLabel = map[label]*node{}
 	}
 	n = &node{label: name, parent: b.v, presence: presenceOf(t.field), terms: []term{t}}
 	c.byLabel[name], c.fields = n, append(c.fields, n)
+	place.field = n
 	for _, p := range c.patterns {
 		b.apply(p, n)
 	}
-	return n
 }
 
 // constrain adds a term to a field, unless something has relied on its absence.
@@ -214,110 +211,9 @@ func isBottom(expr ast.Expr) bool {
 	return ok
 }
 
-func (b *builder) addComprehension(t term, x *ast.Comprehension, place *slot) {
-	if b.v.mode == asType && b.addGuarded(t, x, nil) {
-		return
-	}
-	b.refuse(b.comprehend(t, x, func(body term) { b.add(body, place) }))
-	// One that yields nothing leaves an empty struct.
-	b.late = append(b.late, func() {
-		if !b.touched && b.held == nil {
-			b.restrict(x, structKind)
-		}
-	})
-}
-
-// comprehend yields the body of x once for each way through its clauses.
-func (l *loader) comprehend(t term, x *ast.Comprehension, yield func(term)) *problem {
-	yielded := false
-	p := l.clauses(t, x.Clauses, func(inner term) {
-		yielded = true
-		yield(inner.with(x.Value))
-	})
-	if p == nil && !yielded && x.Fallback != nil {
-		yield(t.with(x.Fallback.Body))
-	}
-	return p
-}
-
-func (l *loader) clauses(t term, clauses []ast.Clause, yield func(term)) *problem {
-	if len(clauses) == 0 {
-		yield(t)
-		return nil
-	}
-	l.spend(clauses[0].Pos())
-	switch clause := clauses[0].(type) {
-	case *ast.IfClause:
-		if holds, p := l.boolOf(t.with(clause.Condition)); !holds {
-			return p
-		}
-		return l.clauses(t, clauses[1:], yield)
-	case *ast.LetClause:
-		bound := nodeOf(t.with(clause.Expr))
-		t.scope = t.scope.nest(clause)
-		t.scope.value = bound
-		return l.clauses(t, clauses[1:], yield)
-	case *ast.ForClause:
-		return l.forClause(t, clause, func(inner term) *problem { return l.clauses(inner, clauses[1:], yield) })
-	}
-	return l.problem(clauses[0].Pos(), "write for, if or let", "this clause is not supported")
-}
-
-func (l *loader) forClause(t term, clause *ast.ForClause, next func(term) *problem) *problem {
-	v, p := l.container(t.with(clause.Source), false)
-	if p != nil {
-		return p
-	}
-	if v.kinds != structKind && v.kinds != listKind {
-		return l.problem(clause.Source.Pos(), "write a list or a struct", "cannot loop over %s", l.text(clause.Source))
-	}
-	members := v.elements
-	if v.kinds == structKind {
-		members = v.present()
-	}
-	for i, member := range members {
-		inner := t
-		inner.scope = t.scope.nest(clause)
-		inner.scope.value = member
-		if v.kinds == structKind {
-			inner.scope.key = constantNode(t, member.pos(), token.STRING, string(quote(member.label.name)))
-		} else {
-			inner.scope.key = constantNode(t, member.pos(), token.INT, strconv.Itoa(i))
-		}
-		if p := next(inner); p != nil {
-			return p
-		}
-	}
-	return nil
-}
-
 // present returns the fields that a struct has when it is read as data.
 func (c *composite) present() []*node {
 	return slices.DeleteFunc(slices.Clone(c.fields), func(n *node) bool { return n.label.kind != regular || n.presence == optional })
-}
-
-func (b *builder) addList(t term, x *ast.ListLit) {
-	if !b.restrict(x, listKind) {
-		return
-	}
-	t.incidental = false
-	var list listLiteral
-	for _, element := range x.Elts {
-		switch element := element.(type) {
-		case *ast.Ellipsis:
-			items := t.with(element.Type)
-			if element.Type == nil {
-				items.expr = top(element.Pos())
-			}
-			list.items = &items
-		case *ast.Comprehension:
-			b.refuse(b.comprehend(t, element, func(body term) { list.elements = append(list.elements, body) }))
-		default:
-			list.elements = append(list.elements, t.with(element))
-		}
-	}
-	c := b.composite()
-	c.lists = append(c.lists, list)
 }
 
 func (b *builder) finishComposite(order *slot) {
@@ -325,8 +221,8 @@ func (b *builder) finishComposite(order *slot) {
 	if c == noComposite {
 		return
 	}
-	if c.task > 0 || len(c.literals) > 1 {
-		c.fields = order.appendFields(make([]*node, 0, len(c.fields)), map[*node]bool{})
+	if c.task > 0 {
+		c.sort(order)
 	}
 	c.task = 0
 	b.checkClosed()
@@ -335,46 +231,27 @@ func (b *builder) finishComposite(order *slot) {
 	}
 }
 
-func (s *slot) appendFields(fields []*node, seen map[*node]bool) []*node {
-	if s.field != nil && !seen[s.field] {
-		seen[s.field] = true
-		fields = append(fields, s.field)
-	}
-	for _, slots := range s.literals {
-		for i := range slots {
-			fields = slots[i].appendFields(fields, seen)
+// sort puts the fields, and the terms of each, in the order of their slots.
+func (c *composite) sort(order *slot) {
+	sorted := make(map[*node][]term, len(c.fields))
+	c.fields = c.fields[:0]
+	var visit func(*slot)
+	visit = func(s *slot) {
+		if n := s.field; n != nil {
+			if sorted[n] == nil {
+				c.fields = append(c.fields, n)
+			}
+			sorted[n] = append(sorted[n], n.terms[s.term])
 		}
-	}
-	return fields
-}
-
-func (b *builder) mergeLists() {
-	c := b.v.composite
-	length, open := 0, true
-	for _, list := range c.lists {
-		length, open = max(length, len(list.elements)), open && list.items != nil
-	}
-	c.elements = make([]*node, length)
-	for i := range c.elements {
-		c.elements[i] = nodeOf()
-	}
-	if open {
-		c.items = nodeOf()
-	}
-	for _, list := range c.lists {
-		if list.items == nil && len(list.elements) < length {
-			b.fail(b.v.node.pos(), "make them agree, or end the shorter with ...", "a list of %d items conflicts with a list of %d", len(list.elements), length)
-			return
-		}
-		for i, element := range c.elements {
-			if i < len(list.elements) {
-				element.terms = append(element.terms, list.elements[i])
-			} else {
-				element.terms = append(element.terms, *list.items)
+		for _, slots := range s.literals {
+			for i := range slots {
+				visit(&slots[i])
 			}
 		}
-		if open {
-			c.items.terms = append(c.items.terms, *list.items)
-		}
+	}
+	visit(order)
+	for n, terms := range sorted {
+		fromPatterns := slices.DeleteFunc(slices.Clone(n.terms), func(t term) bool { return !t.incidental })
+		n.terms = append(terms, fromPatterns...)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -140,7 +139,7 @@ func (l *loader) example(tool *model.Tool, n *node, sound bool) {
 		}
 		if constant := *into; sound && constant != "" {
 			l.checks = append(l.checks, func() {
-				for _, broken := range check.Value(t, constant) {
+				for _, broken := range misfits(t, constant) {
 					l.errorf(at.pos(), "correct the example or the type", "the example's %s does not fit: %s", key, broken)
 				}
 			})

@@ -17,7 +17,7 @@ func (l *loader) typeOf(n *node, f format) *model.Type {
 			"types nest more than %d deep here", maxNesting))
 	}
 	defer func() { l.nesting-- }()
-	l.spend(n.terms[0].expr.Pos())
+	l.spend(n.terms[0].expr)
 
 	r := l.evaluate(n, asType)
 	l.problems = append(l.problems, r.problems...)
@@ -101,7 +101,7 @@ func (l *loader) scalar(t *model.Type, v *value, f format) {
 		t.Format, l.formatsUsed[f.attr] = f.name, true
 	}
 	if v.constant != "" {
-		if t.Format != "" || t.Kind == model.Int && len(v.constant) > 18 {
+		if t.Format != "" && (!v.marked() || v.node.presence != plain) || t.Kind == model.Int && len(v.constant) > 18 {
 			for _, broken := range check.Value(t, v.constant) {
 				l.errorf(v.literal.Pos(), "change the value or the constraint", "%s breaks its own constraints: %s", shorten(string(v.constant)), broken)
 			}
@@ -165,6 +165,15 @@ func (l *loader) list(t *model.Type, v *value, f format) {
 	} else {
 		t.Kind = model.Tuple
 	}
+}
+
+// misfits returns the reasons why v is not a value of t.
+func misfits(t *model.Type, v model.Value) []string {
+	// Many fields may take their default from one long enum.
+	if r := t.Resolve(); r.Format == "" && slices.Contains(r.Enum, v) {
+		return nil
+	}
+	return check.Value(t, v)
 }
 
 // sameType reports whether two types admit the same values and mask the same

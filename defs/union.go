@@ -6,12 +6,14 @@ import (
 
 	"cuelang.org/go/cue/ast"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
-// maxBranches bounds the pairwise comparison of branches. Constants do not count.
-const maxBranches = 500
+// Limits on a union. An enum counts as one branch.
+const (
+	maxBranches = 500
+	maxWidth    = 5000
+)
 
 // A branch is a type, with the alternative that it was lowered from.
 type branch struct {
@@ -62,8 +64,27 @@ func (l *loader) union(n *node, branches []branch) *model.Type {
 	default:
 		t.PII = !slices.ContainsFunc(t.Branches, func(b *model.Type) bool { return !b.PII })
 	}
+	if l.width(t) > maxWidth {
+		l.errorf(n.pos(), "list each type once", "the union has more than %d branches, with those of the unions in it", maxWidth)
+		return l.anyType(n)
+	}
 	t.Nullable = nullable && !hasNull(t)
 	return t
+}
+
+// width counts the types that a value may have to be tried against.
+func (l *loader) width(t *model.Type) (n int) {
+	if t.Kind == model.Ref {
+		if n = l.widths[t.Def]; n == 0 {
+			if n = l.width(t.Def.Type); !isUnfinished(t.Def.Type) {
+				l.widths[t.Def] = n
+			}
+		}
+	}
+	for _, b := range t.Branches {
+		n += l.width(b)
+	}
+	return max(n, 1)
 }
 
 // hasNull is AdmitsNull, but takes nothing for granted of an unfinished definition.
@@ -113,7 +134,7 @@ func (l *loader) withoutDefaults(branches []branch) []branch {
 			if other.Enum != nil {
 				return slices.Contains(other.Enum, constant)
 			}
-			found := check.Value(other.Type, constant)
+			found := misfits(other.Type, constant)
 			if len(found) == 0 {
 				other.PII = other.PII || b.PII
 			} else if _, single := onlyValue(other.Type); !single && other.Resolve().Enum == nil && !tagged(b.Type, other.Type) {
@@ -150,7 +171,7 @@ func (l *loader) exclusive(branches []branch) bool {
 	var matchN ast.Expr
 	expressible := true
 	for i, a := range branches {
-		l.spendOn(a.from.pos(), i)
+		l.spendOn(a.from.node.terms[0].expr, i)
 		for _, b := range branches[:i] {
 			bothConstant := a.Enum != nil && b.Enum != nil
 			if a.from == b.from || bothConstant && a.Enum[0] != b.Enum[0] || tagged(a.Type, b.Type) ||
@@ -225,7 +246,7 @@ func dropCovered(t *model.Type) (nullable bool) {
 				continue
 			}
 			before := len(b.Enum)
-			b.Enum = slices.DeleteFunc(b.Enum, func(v model.Value) bool { return len(check.Value(wider, v)) == 0 })
+			b.Enum = slices.DeleteFunc(b.Enum, func(v model.Value) bool { return len(misfits(wider, v)) == 0 })
 			gone := before > 0 && len(b.Enum) == 0 || covers(wider, b)
 			wider.PII = wider.PII || b.PII && len(b.Enum) < before || gone && reaches(b, mayBePII) && !sameType(wider, b)
 			if gone {

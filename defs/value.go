@@ -121,7 +121,6 @@ type builder struct {
 var noComposite = &composite{}
 
 func (l *loader) build(v *value, choices []int) *value {
-	l.spend(v.node.terms[0].expr.Pos())
 	v.composite = noComposite
 	b := &builder{loader: l, v: v, choices: choices}
 	var order slot
@@ -172,6 +171,7 @@ func (b *builder) add(t term, place *slot) {
 	if b.v.conflict != nil {
 		return
 	}
+	b.spend(t.expr)
 	switch x := t.expr.(type) {
 	case *ast.ParenExpr:
 		b.add(t.with(x.X), place)
@@ -299,7 +299,7 @@ func (b *builder) addReference(t term, target *node, place *slot) {
 	b.v.sources = append(b.v.sources, via)
 	expand := func() {
 		target.markRead()
-		b.enter(t.expr.Pos())
+		b.enter(t.expr)
 		defer b.leave()
 		for _, inner := range target.terms {
 			inner.origin, inner.incidental = via, t.incidental

@@ -1,0 +1,81 @@
+package defs_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/txtar"
+
+	"github.com/toolgen-dev/toolgen/defs"
+	"github.com/toolgen-dev/toolgen/defs/model"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected diagnostics")
+
+// Each archive holds a toolset, and last a file named want with its diagnostics.
+func TestDiagnostics(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.txtar")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			path, err := filepath.Abs(path)
+			require.NoError(t, err)
+			archive, err := txtar.ParseFile(path)
+			require.NoError(t, err)
+			extract(t, string(txtar.Format(archive)))
+
+			_, err = defs.Load(".")
+			require.ErrorAs(t, err, new(model.Diagnostics))
+			want := &archive.Files[len(archive.Files)-1]
+			if *update {
+				want.Data = []byte(err.Error() + "\n")
+				require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o644))
+			}
+			assert.Equal(t, string(want.Data), err.Error()+"\n")
+		})
+	}
+}
+
+func chain(n int, link string) string {
+	var text strings.Builder
+	for i := range n {
+		text.WriteString(strings.NewReplacer("THIS", fmt.Sprint(i), "NEXT", fmt.Sprint(i+1)).Replace(link) + "\n")
+	}
+	return text.String()
+}
+
+func TestRunawayDefinitionsAreRefused(t *testing.T) {
+	for name, c := range map[string][2]string{
+		"doubling helpers":   {"a!: _t0 ; _t60: int\n" + chain(60, "_tTHIS: {a!: _tNEXT, b!: _tNEXT}"), "expand to too many values"},
+		"doubling text":      {"a!: _t0 ; _t60: \"x\"\n" + chain(60, `_tTHIS: "\(_tNEXT)\(_tNEXT)"`), "expand to too many values"},
+		"product of unions":  {chain(60, "{aTHIS!: int} | {bTHIS!: int}"), "expand to too many values"},
+		"wide union":         {chain(10, "{aTHIS!: int} | {bTHIS!: int}"), "the union has 1024 branches"},
+		"doubling unions":    {"a!: #T0 | null, b: *1 | #T0 ; #T40: int\n" + chain(40, "#TTHIS: #LTHIS | #RTHIS, #LTHIS: #TNEXT | bool, #RTHIS: #TNEXT | string"), "more than 5000 branches"},
+		"recursive helper":   {"a!: _n ; _n: {l?: _n, r?: _n}", "nest more than 100 deep"},
+		"narrowed recursion": {"a!: #N ; #N: {n?: int, next?: #N & {n!: int}}", "nest more than 100 deep"},
+		"endless function":   {"a!: (_f & {n: 1}).out ; _f: {n: int, let m = n, out: (_f & {n: m}).out}", "references deep"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := loadText(inputFile(c[0]))
+			assert.ErrorContains(t, err, c[1])
+		})
+	}
+}
+
+func TestLargeDefinitionsLoad(t *testing.T) {
+	for name, fields := range map[string]string{
+		"doubling definitions": "a!: #T0 ; #T200: int\n" + chain(200, "#TTHIS: {a!: #TNEXT, b!: #TNEXT}"),
+		"diamonds":             "a!: #T0 ; #T40: {n?: int}\n" + chain(40, "#TTHIS: #LTHIS & #RTHIS, #LTHIS: #TNEXT & {}, #RTHIS: #TNEXT & {}"),
+		"long enum":            chain(200, "fTHIS: *\"v7\" | #E") + " ; #E: " + chain(5000, `"vTHIS" |`) + `"last"`,
+		"deep nesting":         strings.Repeat("a?: null | [...{", 40) + strings.Repeat("}]", 40),
+	} {
+		t.Run(name, func(t *testing.T) { mustLoad(t, inputFile(fields)) })
+	}
+}

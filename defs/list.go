@@ -1,0 +1,64 @@
+package defs
+
+import "cuelang.org/go/cue/ast"
+
+// A listLiteral is one pair of brackets that went into a list.
+type listLiteral struct {
+	elements []term
+	items    *term // nil for a closed list
+}
+
+func (b *builder) addList(t term, x *ast.ListLit) {
+	if !b.restrict(x, listKind) {
+		return
+	}
+	t.incidental = false
+	var list listLiteral
+	for _, element := range x.Elts {
+		switch element := element.(type) {
+		case *ast.Ellipsis:
+			items := t.with(element.Type)
+			if element.Type == nil {
+				items.expr = top(element.Pos())
+			}
+			list.items = &items
+		case *ast.Comprehension:
+			b.refuse(b.comprehend(t, element, func(body term) { list.elements = append(list.elements, body) }))
+		default:
+			list.elements = append(list.elements, t.with(element))
+		}
+	}
+	c := b.composite()
+	c.lists = append(c.lists, list)
+}
+
+func (b *builder) mergeLists() {
+	c := b.v.composite
+	length, open := 0, true
+	for _, list := range c.lists {
+		length, open = max(length, len(list.elements)), open && list.items != nil
+	}
+	c.elements = make([]*node, length)
+	for i := range c.elements {
+		c.elements[i] = nodeOf()
+	}
+	if open {
+		c.items = nodeOf()
+	}
+	for _, list := range c.lists {
+		if list.items == nil && len(list.elements) < length {
+			b.fail(b.v.node.pos(), "make them agree, or end the shorter with ...", "a list of %d items conflicts with a list of %d", len(list.elements), length)
+			return
+		}
+		for i, element := range c.elements {
+			if i < len(list.elements) {
+				element.terms = append(element.terms, list.elements[i])
+			} else {
+				element.terms = append(element.terms, *list.items)
+			}
+		}
+		if open {
+			c.items.terms = append(c.items.terms, *list.items)
+		}
+	}
+}
