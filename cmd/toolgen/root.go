@@ -30,8 +30,10 @@ changes); 2 misuse or failure.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		diffCommand(),
 		generateCommand(),
 		importCommand(),
+		lintCommand(),
 		schemaCommand(),
 		stubsCommand(),
 		templatesCommand(),

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolgen-dev/toolgen/defs"
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/gen/lint"
+	"github.com/toolgen-dev/toolgen/internal/report"
+)
+
+func lintCommand() *cobra.Command {
+	var format *choice
+	var explain string
+	var listRules, failOnWarnings bool
+	cmd := &cobra.Command{
+		Use:   "lint [DIR...]",
+		Short: "Review a toolset's names, prose, schemas and safety",
+		Long: `Lint reports what would mislead a model or put users at risk, and exits with 1
+if a finding is an error. DIR defaults to the current folder, and DIR/... means
+every toolset under DIR.
+
+Silence a finding with @nolint(RULE) on its field or tool, or set a rule's
+severity in the CUE: toolgen: lint: severity: "RULE": "off" | "warning" | "error".`,
+		Example: `  toolgen lint ./...
+  toolgen lint --fail-on-warnings --format github ./...
+  toolgen lint --format sarif ./... > toolgen.sarif
+  toolgen lint --explain free-text-identity`,
+		ValidArgsFunction: completeFolders,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch out := cmd.OutOrStdout(); {
+			case listRules:
+				return lint.WriteRules(out)
+			case cmd.Flags().Changed("explain"):
+				return explainRule(out, explain)
+			}
+			findings, err := lintAll(orCurrentFolder(args))
+			if err != nil {
+				return err
+			}
+			if err := lint.Write(cmd.OutOrStdout(), report.Format(format.value), findings); err != nil {
+				return err
+			}
+			if slices.ContainsFunc(findings, func(d model.Diagnostic) bool { return failOnWarnings || d.Severity == model.SeverityError }) {
+				return errFindings
+			}
+			return nil
+		},
+	}
+	format = addFormatFlag(cmd, lint.Formats...)
+	cmd.Flags().BoolVar(&failOnWarnings, "fail-on-warnings", false, "exit with 1 on warnings too")
+	cmd.Flags().StringVar(&explain, "explain", "", "print the reason for `RULE`, with a bad and a good example")
+	cmd.Flags().BoolVar(&listRules, "rules", false, "list the rules")
+	cmd.MarkFlagsMutuallyExclusive("explain", "rules")
+	var ids []string
+	for _, rule := range lint.Rules() {
+		ids = append(ids, cobra.CompletionWithDesc(rule.ID, rule.Summary))
+	}
+	_ = cmd.RegisterFlagCompletionFunc("explain", cobra.FixedCompletions(ids, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func explainRule(w io.Writer, id string) error {
+	rule, err := lint.Find(id)
+	if err == nil {
+		_, err = io.WriteString(w, rule.Explain())
+	}
+	return err
+}
+
+// lintAll counts a toolset's load errors as findings, so that they reach CI in
+// the format asked for.
+func lintAll(patterns []string) (model.Diagnostics, error) {
+	dirs, err := defs.Find(patterns...)
+	if err != nil {
+		return nil, err
+	}
+	var findings model.Diagnostics
+	for _, dir := range dirs {
+		set, err := defs.Load(dir)
+		if problems, ok := errors.AsType[model.Diagnostics](err); ok {
+			findings = append(findings, problems...)
+		} else if err != nil {
+			return nil, err
+		} else {
+			findings = append(findings, lint.Run(set)...)
+		}
+	}
+	return findings.Sorted(), nil
+}

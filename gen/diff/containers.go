@@ -1,0 +1,176 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/prose"
+)
+
+func (r *answer) arrays() {
+	a, b, size := r.a, r.b, itemCount(r.a)
+	r.sizes("number of items", size, itemCount(b))
+	if b.Unique && !a.Unique && (size.Max == nil || *size.Max > 1) {
+		r.gapf("can no longer have duplicates", "can now have duplicates")
+	}
+	item := func(t *model.Type, i int) *model.Type {
+		if i < len(t.Elems) {
+			return t.Elems[i]
+		}
+		return t.Items
+	}
+	for i := range max(len(a.Elems), len(b.Elems)) {
+		if item(a, i) != nil && item(b, i) != nil {
+			r.descend(fmt.Sprintf("[%d]", i), item(a, i), item(b, i))
+		}
+	}
+	if a.Items != nil && b.Items != nil {
+		r.descend("[]", a.Items, b.Items)
+	}
+}
+
+func itemCount(t *model.Type) model.Size {
+	size := model.Size{Min: max(t.Size.Min, len(t.Elems)), Max: t.Size.Max}
+	if t.Items == nil {
+		size.Max = new(len(t.Elems))
+	}
+	return size
+}
+
+func fieldsByName(t *model.Type) map[string]*model.Field {
+	fields := make(map[string]*model.Field, len(t.Fields))
+	for _, f := range t.Fields {
+		fields[f.Name] = f
+	}
+	return fields
+}
+
+var anyString = &model.Type{Kind: model.String}
+
+func (r *answer) objects() {
+	a, b := r.a, r.b
+	inA, inB := fieldsByName(a), fieldsByName(b)
+	var onlyA, onlyB []*model.Field
+	for _, f := range a.Fields {
+		if other := inB[f.Name]; other != nil {
+			r.field(f, other)
+		} else {
+			onlyA = append(onlyA, f)
+		}
+	}
+	for _, f := range b.Fields {
+		if inA[f.Name] == nil {
+			onlyB = append(onlyB, f)
+		}
+	}
+	if r.reversed {
+		r.gainedFields(onlyA)
+	} else {
+		r.lostAndNewFields(onlyA, onlyB)
+	}
+
+	switch {
+	case a.Rest == nil:
+	case b.Rest == nil:
+		r.gapf("can no longer have other keys", "can now have other keys")
+	default:
+		r.descend(".*", a.Rest, b.Rest)
+		if b.Keys != nil {
+			r.descend(" (its keys)", cmp.Or(a.Keys, anyString), b.Keys)
+		}
+	}
+	r.sizes("number of keys", keyCount(a), b.Size)
+	r.rules(inA, inB)
+}
+
+func keyCount(t *model.Type) model.Size {
+	size, required := t.Size, 0
+	for _, f := range t.Fields {
+		if f.Required {
+			required++
+		}
+	}
+	size.Min = max(size.Min, required)
+	if t.Rest == nil && (size.Max == nil || *size.Max > len(t.Fields)) {
+		size.Max = new(len(t.Fields))
+	}
+	return size
+}
+
+func pathOf(f *model.Field) string { return "." + prose.Name(f.Name) }
+
+// note records a change to a field that means the same in either direction.
+func (r *answer) note(f *model.Field, pos model.Pos, impact Impact, kind, message string) {
+	r.gaps = append(r.gaps, gap{Change: Change{Path: pathOf(f), Pos: pos, Impact: impact, Kind: kind, Message: message}})
+}
+
+// always reports whether a field is in every value. An output spells its defaults out.
+func (r *answer) always(f *model.Field) bool { return f.Required || r.output && f.Default != "" }
+
+func (r *answer) field(a, b *model.Field) {
+	pos := b.Pos
+	if r.reversed {
+		pos = a.Pos
+	}
+	r.inner = append(r.inner, step{pair: pair{a: a.Type, b: b.Type, reversed: r.reversed}, path: pathOf(a), pos: pos})
+	if r.always(b) && !r.always(a) {
+		r.gapAt(pathOf(a), pos, "is now required", "is no longer required")
+	}
+	if r.reversed {
+		return
+	}
+	if a.Default != b.Default && !a.Required && !b.Required && !r.output {
+		r.note(b, pos, Breaking, "default-changed", fmt.Sprintf("the default changed from %s to %s", cmp.Or(a.Default, "none"), cmp.Or(b.Default, "none")))
+	}
+	for _, text := range [][3]string{
+		{"description", a.Doc, b.Doc},
+		{"deprecation notice", a.Deprecated, b.Deprecated},
+		{"list of examples", strings.Join(texts(a.Examples), "\n"), strings.Join(texts(b.Examples), "\n")},
+	} {
+		if text[1] != text[2] {
+			c := proseChange(text[0], text[1], text[2])
+			c.Path, c.Pos = pathOf(b), pos
+			r.gaps = append(r.gaps, gap{Change: c})
+		}
+	}
+}
+
+// lostAndNewFields looks from the old version to the new. A lost field breaks
+// even an open object, since the handler no longer reads it.
+func (r *answer) lostAndNewFields(lost, added []*model.Field) {
+	for _, f := range lost {
+		if len(lost) == 1 && len(added) == 1 && f.Type.Resolve().Kind == added[0].Type.Resolve().Kind {
+			r.note(f, added[0].Pos, Breaking, "field-removed", "was removed, or renamed to "+prose.Name(added[0].Name))
+		} else {
+			r.note(f, model.Pos{}, Breaking, "field-removed", "was removed")
+		}
+	}
+	for _, f := range added {
+		switch {
+		case r.output:
+		case f.Required:
+			r.note(f, f.Pos, Breaking, "required-field-added", "is new and required")
+		case r.a.Rest != nil:
+			// Callers could already send this key, as one of the others.
+			r.inner = append(r.inner, step{pair: pair{a: r.a.Rest, b: f.Type}, path: pathOf(f), pos: f.Pos})
+		}
+	}
+}
+
+// gainedFields looks from the new version to the old. A reader passes over a
+// field that it does not know, unless it had a type for all other keys.
+func (r *answer) gainedFields(added []*model.Field) {
+	for _, f := range added {
+		switch {
+		case r.output:
+			r.note(f, f.Pos, Safe, "field-added", "was added")
+			if r.b.Rest != nil {
+				r.inner = append(r.inner, step{pair: pair{a: f.Type, b: r.b.Rest, reversed: true}, path: pathOf(f), pos: f.Pos})
+			}
+		case !f.Required:
+			r.gaps = append(r.gaps, gap{Change: Change{Path: pathOf(f), Pos: f.Pos, Kind: "field-added", Message: "was added"}})
+		}
+	}
+}

@@ -1,0 +1,246 @@
+// Package diff lists the changes between two versions of a toolset, and says
+// which of them break the agents that already call it.
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/gen/schema"
+)
+
+// An Impact is what a change means to a running agent.
+type Impact string
+
+// The impacts.
+const (
+	Breaking Impact = "breaking"
+	Safe     Impact = "safe"
+	Prose    Impact = "prose" // every call stays valid, but models may act differently
+)
+
+// A Change is one difference between two versions of a tool.
+type Change struct {
+	Pos     model.Pos // in the new version, as near as it still has a place
+	Toolset string
+	Tool    string
+	Path    string // such as "input.items[].sku"; empty for the tool itself
+	Impact  Impact
+	Kind    string // a stable id, such as "input-narrowed"
+	Message string
+
+	Before, After string // the two texts of a Prose change
+}
+
+// Breaks reports whether any of the changes is breaking.
+func Breaks(changes []Change) bool {
+	return slices.ContainsFunc(changes, func(c Change) bool { return c.Impact == Breaking })
+}
+
+// Toolsets returns the changes from before to after, tool by tool. A version
+// that does not exist is a toolset with no tools.
+func Toolsets(before, after *model.Toolset) []Change {
+	d := &differ{toolset: after.Package, inputs: newComparer(false), outputs: newComparer(true)}
+	was, is := byName(before), byName(after)
+	added := map[string]*model.Tool{}
+	for _, tool := range after.Tools {
+		if was[tool.Name] == nil {
+			added[likeness(tool)] = tool
+		}
+	}
+	renamed := map[*model.Tool]bool{}
+	for _, old := range before.Tools {
+		if is[old.Name] != nil {
+			d.compare(old, is[old.Name])
+			continue
+		}
+		d.tool = old.Name
+		if tool := added[likeness(old)]; tool != nil && !renamed[tool] {
+			renamed[tool] = true
+			d.add(tool.Pos, Breaking, "tool-renamed", "the tool was renamed to %s", tool.Name)
+			d.compare(old, tool)
+		} else {
+			d.add(after.Pos, Breaking, "tool-removed", "the tool was removed")
+		}
+	}
+	for _, tool := range after.Tools {
+		if d.tool = tool.Name; was[tool.Name] == nil && !renamed[tool] {
+			d.add(tool.Pos, Safe, "tool-added", "the tool was added, as %s", tool.Effect)
+		}
+	}
+	return d.changes
+}
+
+func byName(set *model.Toolset) map[string]*model.Tool {
+	tools := make(map[string]*model.Tool, len(set.Tools))
+	for _, tool := range set.Tools {
+		tools[tool.Name] = tool
+	}
+	return tools
+}
+
+// likeness is the same for a tool under another name.
+func likeness(tool *model.Tool) string {
+	return string(tool.Effect) + tool.Doc + string(schema.Type(tool.Input))
+}
+
+type differ struct {
+	inputs, outputs *comparer
+	toolset, tool   string
+	changes         []Change
+}
+
+func (d *differ) add(pos model.Pos, impact Impact, kind, format string, args ...any) {
+	d.record(Change{Pos: pos, Impact: impact, Kind: kind, Message: fmt.Sprintf(format, args...)})
+}
+
+func (d *differ) record(changes ...Change) {
+	for _, c := range changes {
+		c.Toolset, c.Tool = d.toolset, d.tool
+		d.changes = append(d.changes, c)
+	}
+}
+
+func (d *differ) prose(pos model.Pos, path, what, before, after string) {
+	if before != after {
+		c := proseChange(what, before, after)
+		c.Pos, c.Path = pos, path
+		d.record(c)
+	}
+}
+
+func proseChange(what, before, after string) Change {
+	verb := "changed"
+	if before == "" {
+		verb = "was added"
+	} else if after == "" {
+		verb = "was removed"
+	}
+	return Change{Impact: Prose, Kind: "prose-changed", Message: "the " + what + " " + verb, Before: before, After: after}
+}
+
+func (d *differ) compare(old, tool *model.Tool) {
+	d.tool = old.Name
+	d.settings(old, tool)
+	d.record(d.inputs.changes("input", at(tool, "input"), old.Input, tool.Input)...)
+	d.record(d.outputs.changes("output", at(tool, "output"), orEmpty(old.Output), orEmpty(tool.Output))...)
+	d.errors(old, tool)
+	d.prose(tool.Pos, "", "description", old.Doc, tool.Doc)
+	d.prose(at(tool, "title"), "", "title", old.Title, tool.Title)
+	d.prose(tool.Pos, "", "deprecation notice", old.Deprecated, tool.Deprecated)
+	d.prose(at(tool, "examples"), "", "list of examples", examples(old), examples(tool))
+}
+
+func at(tool *model.Tool, key string) model.Pos { return cmp.Or(tool.Settings[key], tool.Pos) }
+
+func orEmpty(t *model.Type) *model.Type { return cmp.Or(t, &model.Type{Kind: model.Object}) }
+
+func examples(tool *model.Tool) string {
+	var lines []string
+	for _, example := range tool.Examples {
+		lines = append(lines, string(example.Input))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (d *differ) settings(old, tool *model.Tool) {
+	setting := func(key, kind string, breaks bool, what, before, after string) {
+		impact := Safe
+		if breaks {
+			impact = Breaking
+		}
+		if before != after {
+			d.add(at(tool, key), impact, kind, "%s changed from %s to %s", what, before, after)
+		}
+	}
+	window := func(what string, before, after time.Duration) {
+		setting("idempotency", "window-changed", after < before, what, duration(before), duration(after))
+	}
+	setting("effect", "effect-changed", true, "the class", string(old.Effect), string(tool.Effect))
+	setting("approval", "approval-changed", old.Approval, "approval", onOff(old.Approval), onOff(tool.Approval))
+	setting("timeout", "setting-changed", false, "the timeout", duration(old.Timeout), duration(tool.Timeout))
+	setting("open_world", "setting-changed", false, "open_world", onOff(isOpenWorld(old)), onOff(isOpenWorld(tool)))
+	setting("slo", "setting-changed", false, "the slo", objectives(old.SLO), objectives(tool.SLO))
+	// An open input may have had a value of its own under the new argument's name.
+	setting("dry_run_argument", "dry-run-changed", old.DryRunArgument != "" || isOpen(old.Input),
+		"the dry-run argument", cmp.Or(old.DryRunArgument, "none"), cmp.Or(tool.DryRunArgument, "none"))
+	if old.Effect == tool.Effect {
+		setting("retries", "setting-changed", false, "retries", fmt.Sprint(old.Retries), fmt.Sprint(tool.Retries))
+	}
+	if old.Effect.Writes() && tool.Effect.Writes() {
+		setting("idempotency", "key-source-changed", true, "the key's source", keySource(old), keySource(tool))
+		window("retention", old.Idempotency.Retention, tool.Idempotency.Retention)
+	}
+	if !old.Effect.Repeatable() && !tool.Effect.Repeatable() {
+		setting("identity", "identity-changed", true, "the identity", identity(old), identity(tool))
+		window("the repeat window", old.Idempotency.RepeatWindow, tool.Idempotency.RepeatWindow)
+	}
+}
+
+func isOpen(input *model.Type) bool {
+	return slices.ContainsFunc(alternatives(input, true), func(form alternative) bool { return form.Rest != nil })
+}
+
+func isOpenWorld(tool *model.Tool) bool { return tool.OpenWorld == nil || *tool.OpenWorld }
+
+func onOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
+}
+
+func duration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+func objectives(slo *model.SLO) string {
+	if slo == nil {
+		return "none"
+	}
+	return fmt.Sprintf("{p95: %s, error_rate: %g}", slo.P95, slo.ErrorRate)
+}
+
+func keySource(tool *model.Tool) string {
+	if tool.Idempotency.HostKey {
+		return "the host"
+	}
+	return "the argument " + tool.KeyArgument
+}
+
+func identity(tool *model.Tool) string {
+	if tool.Identity.All {
+		return `"all"`
+	}
+	return "[" + strings.Join(slices.Sorted(slices.Values(tool.Identity.Fields)), ", ") + "]"
+}
+
+func (d *differ) errors(old, tool *model.Tool) {
+	gone := map[string]*model.Error{}
+	for _, e := range old.Errors {
+		gone[e.Code] = e
+	}
+	for _, e := range tool.Errors {
+		was, path := gone[e.Code], "errors."+e.Code
+		delete(gone, e.Code)
+		if was == nil {
+			d.add(e.Pos, Safe, "error-added", "the error %s was added", e.Code)
+			continue
+		}
+		if was.Category != e.Category {
+			d.add(e.Pos, Breaking, "category-changed", "the error %s changed from %s to %s", e.Code, was.Category, e.Category)
+		}
+		d.record(d.outputs.changes(path+".details", e.Pos, orEmpty(was.Details), orEmpty(e.Details))...)
+		d.prose(e.Pos, path, "description", was.Doc, e.Doc)
+		d.prose(e.Pos, path, "suggestion", was.Suggestion, e.Suggestion)
+	}
+	for _, e := range old.Errors {
+		if gone[e.Code] != nil {
+			d.add(at(tool, "errors"), Safe, "error-removed", "the error %s was removed", e.Code)
+		}
+	}
+}

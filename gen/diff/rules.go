@@ -1,0 +1,169 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/prose"
+)
+
+// rules finds the rules across b's fields that a value of a might break. It
+// passes those that a has too, and those that a's values cannot set off.
+func (r *answer) rules(inA, inB map[string]*model.Field) {
+	s := shapes{r.a, inA, inB}
+	unproven := func(rule string, aHasOthers bool) {
+		if r.gapf("has a new rule: %s", "no longer has the rule: %s", rule); aHasOthers {
+			r.undecided()
+		}
+	}
+	for _, c := range r.b.Comparisons {
+		if !s.keepsComparison(c) {
+			unproven(prose.Name(c.Field)+" is "+prose.Relation(c), false)
+		}
+	}
+	for _, c := range r.b.Conditionals {
+		if !s.keepsConditional(c) {
+			unproven(conditionalText(c), len(r.a.Conditionals) > 0)
+		}
+	}
+	for _, c := range r.b.Choices {
+		if !s.keepsChoice(c) {
+			unproven(choiceText(c), len(r.a.Choices) > 0)
+		}
+	}
+}
+
+// shapes answers what is certain of every value of a, when b reads it.
+type shapes struct {
+	a        *model.Type
+	inA, inB map[string]*model.Field
+}
+
+func (s shapes) neverGiven(name string) bool { return s.inA[name] == nil && s.a.Rest == nil }
+
+func (s shapes) alwaysGiven(name string) bool { return s.inA[name] != nil && s.inA[name].Required }
+
+func (s shapes) neverValued(name string) bool { return s.neverGiven(name) && s.inB[name].Default == "" }
+
+var weaker = map[string][]string{"<": {"<=", "!="}, ">": {">=", "!="}, "==": {"<=", ">="}}
+
+func (s shapes) keepsComparison(c model.Comparison) bool {
+	return s.neverValued(c.Field) || s.neverValued(c.Other) || slices.ContainsFunc(s.a.Comparisons, func(have model.Comparison) bool {
+		return have.Field == c.Field && have.Other == c.Other && (have.Op == c.Op || slices.Contains(weaker[have.Op], c.Op))
+	})
+}
+
+func (s shapes) keepsConditional(c model.Conditional) bool {
+	if !c.When.Negated {
+		if s.neverGiven(c.When.Field) && !slices.Contains(c.When.Values, s.inB[c.When.Field].Default) {
+			return true
+		}
+		if f := s.inA[c.When.Field]; f != nil && len(c.When.Values) > 0 {
+			if c.When.Values = reachable(c.When.Values, f); len(c.When.Values) == 0 {
+				return true
+			}
+		}
+	}
+	required, forbidden := slices.DeleteFunc(slices.Clone(c.Require), s.alwaysGiven), slices.DeleteFunc(slices.Clone(c.Forbid), s.neverGiven)
+	for _, have := range s.a.Conditionals {
+		if covers(have.When, c.When) {
+			required, forbidden = without(required, have.Require), without(forbidden, have.Forbid)
+		}
+	}
+	return len(required)+len(forbidden) == 0
+}
+
+// reachable returns those of the values that the field can have.
+func reachable(values []model.Value, f *model.Field) []model.Value {
+	lost := refused(values, alternatives(f.Type, true))
+	return slices.DeleteFunc(slices.Clone(values), func(v model.Value) bool {
+		return slices.Contains(lost, string(v)) && !strings.ContainsAny(string(v[:1]), "[{")
+	})
+}
+
+// covers reports whether have holds whenever want does.
+func covers(have, want model.Condition) bool {
+	if have.Field != want.Field || have.Negated != want.Negated || (len(have.Values) == 0) != (len(want.Values) == 0) {
+		return false
+	}
+	if have.Negated {
+		return len(without(have.Values, want.Values)) == 0
+	}
+	return len(without(want.Values, have.Values)) == 0
+}
+
+func without[T comparable](items, unwanted []T) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(unwanted, item) })
+}
+
+func (s shapes) keepsChoice(c model.Choice) bool {
+	var possible [][]string
+	certain := 0
+	for _, group := range c.Groups {
+		if !slices.ContainsFunc(group, s.neverGiven) {
+			possible = append(possible, group)
+		}
+		if len(slices.DeleteFunc(slices.Clone(group), s.alwaysGiven)) == 0 {
+			certain++
+		}
+	}
+	least, most := certain, len(possible)
+	for _, have := range s.a.Choices {
+		if slices.Equal(groupTexts(have.Groups), groupTexts(possible)) {
+			least = max(least, have.Count.Min)
+			if have.Count.Max != nil {
+				most = min(most, *have.Count.Max)
+			}
+		}
+	}
+	return least >= c.Count.Min && (c.Count.Max == nil || most <= *c.Count.Max)
+}
+
+func groupTexts(groups [][]string) []string {
+	out := make([]string, len(groups))
+	for i, group := range groups {
+		out[i] = prose.List(names(slices.Sorted(slices.Values(group))), "with")
+	}
+	slices.Sort(out)
+	return out
+}
+
+func names(fields []string) []string {
+	out := make([]string, len(fields))
+	for i, name := range fields {
+		out[i] = prose.Name(name)
+	}
+	return out
+}
+
+func conditionalText(c model.Conditional) string {
+	lead, state := "if", "given"
+	if c.When.Negated {
+		lead = "unless"
+	}
+	if len(c.When.Values) > 0 {
+		state = prose.List(texts(c.When.Values), "or")
+	}
+	text := fmt.Sprintf("%s %s is %s", lead, prose.Name(c.When.Field), state)
+	if len(c.Require) > 0 {
+		text += ", give " + prose.List(names(c.Require), "and")
+	}
+	if len(c.Forbid) > 0 {
+		text += ", leave out " + prose.List(names(c.Forbid), "and")
+	}
+	return text
+}
+
+func choiceText(c model.Choice) string {
+	count := fmt.Sprintf("at least %d", c.Count.Min)
+	switch {
+	case c.Count.Max == nil:
+	case c.Count.Min == *c.Count.Max:
+		count = fmt.Sprintf("exactly %d", c.Count.Min)
+	default:
+		count = fmt.Sprintf("%d to %d", c.Count.Min, *c.Count.Max)
+	}
+	return fmt.Sprintf("give %s of %s", count, prose.List(groupTexts(c.Groups), "or"))
+}

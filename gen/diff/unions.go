@@ -1,0 +1,221 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/toolgen-dev/toolgen/defs/check"
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/prose"
+)
+
+// An alternative is one of the shapes that a type admits: never a reference,
+// and a union only if it is exclusive with branches that may overlap.
+type alternative struct {
+	*model.Type
+	masked bool
+	doc    string
+}
+
+var null = &model.Type{Kind: model.Null}
+
+// alternatives flattens a type. With wholly, it opens exclusive unions too.
+func alternatives(root *model.Type, wholly bool) []alternative {
+	var all []alternative
+	seen := map[*model.Type]bool{}
+	var add func(t *model.Type, masked bool, doc string)
+	add = func(t *model.Type, masked bool, doc string) {
+		if seen[t] {
+			return
+		}
+		seen[t], masked, doc = true, masked || t.PII, cmp.Or(doc, t.Doc)
+		switch {
+		case t.Kind == model.Ref:
+			add(t.Def.Type, masked, cmp.Or(doc, t.Def.Doc))
+		case t.Kind == model.Union && (wholly || !t.Exclusive || isDisjoint(t)):
+			for _, branch := range t.Branches {
+				add(branch, masked, "")
+			}
+		default:
+			all = append(all, alternative{t, masked, doc})
+		}
+		if t.Nullable {
+			add(null, masked, "")
+		}
+	}
+	add(root, false, "")
+	return all
+}
+
+// isDisjoint reports whether no value can match two of a union's branches.
+func isDisjoint(union *model.Type) bool {
+	taken := map[model.Kind]bool{}
+	for _, branch := range union.Branches {
+		if branch.AdmitsNull() || branch.Resolve().Kind == model.Union {
+			return false
+		}
+		taken[family(branch.Resolve())] = true
+	}
+	return len(taken) == len(union.Branches) || union.Tag() != ""
+}
+
+// family is the JSON type that a type's values have.
+func family(t *model.Type) model.Kind {
+	switch t.Kind {
+	case model.Int:
+		return model.Number
+	case model.Tuple:
+		return model.List
+	}
+	return t.Kind
+}
+
+func isArray(t *model.Type) bool { return family(t) == model.List }
+
+var nouns = map[model.Kind]string{
+	model.Any: "any value", model.Null: "null", model.Bool: "a boolean", model.Int: "an integer", model.Number: "a number",
+	model.String: "a string", model.List: "a list", model.Tuple: "a list", model.Object: "an object", model.Union: "one of several forms",
+}
+
+func noun(t *model.Type) string {
+	if f := tagOf(t); f != nil {
+		return "an object with " + prose.Name(f.Name) + " " + string(f.Type.Resolve().Enum[0])
+	}
+	return nouns[t.Kind]
+}
+
+// tagOf returns an object's first required constant, or nil.
+func tagOf(t *model.Type) *model.Field {
+	for _, f := range t.Fields {
+		if f.Required && len(f.Type.Resolve().Enum) == 1 {
+			return f
+		}
+	}
+	return nil
+}
+
+// match finds, for each alternative of a, the one of b that stands for it.
+func (c *comparer) match(r *answer) {
+	as, bs := alternatives(r.a, false), alternatives(r.b, false)
+	plain := len(as) == 1 && len(bs) == 1
+	for i, a := range as {
+		b, found := c.counterpart(r, a, bs, min(i, len(bs)-1))
+		values := constants(a.Type, b.Type)
+		switch {
+		case !found && plain:
+			r.changed("type", nouns[a.Kind], nouns[bs[0].Kind])
+		case len(values) > 0:
+			if lost := refused(values, bs); len(lost) > 0 {
+				r.gapf("can no longer be %s", "can now be %s", prose.List(lost, "or"))
+			}
+		case !found:
+			r.gapf("can no longer be %s", "can now be %s", noun(a.Type))
+		}
+		if !found || a.Kind == model.Null {
+			continue
+		}
+		next := step{pair: pair{a.Type, b.Type, r.reversed, true}, masks: masks{a.masked, b.masked}, settled: len(values) > 0}
+		if !plain && tagOf(a.Type) != nil {
+			next.path = "(" + tagOf(a.Type).Type.Resolve().Enum[0].Text() + ")"
+		}
+		r.inner = append(r.inner, next)
+		if !r.reversed && a.doc != b.doc {
+			text := proseChange("description", a.doc, b.doc)
+			text.Path = next.path
+			r.gaps = append(r.gaps, gap{Change: text})
+		}
+	}
+}
+
+// counterpart prefers an alternative that a fits, starting with the one in its
+// own place, and failing that the most alike.
+func (c *comparer) counterpart(r *answer, a alternative, bs []alternative, place int) (best alternative, found bool) {
+	bestScore := -1
+	for i := range bs {
+		b := bs[(place+i)%len(bs)]
+		if family(a.Type) != family(b.Type) && b.Kind != model.Any && a.Kind != model.Union && b.Kind != model.Union {
+			continue
+		}
+		if len(bs) == 1 && !tagsDiffer(a.Type, b.Type) || len(bs) > 1 && c.fits(pair{a.Type, b.Type, r.reversed, true}) {
+			return b, true
+		}
+		if score := sharedFields(a.Type, b.Type); score > bestScore && !tagsDiffer(a.Type, b.Type) {
+			best, bestScore = b, score
+		}
+	}
+	return best, bestScore >= 0
+}
+
+func tagsDiffer(a, b *model.Type) bool {
+	tag := tagOf(a)
+	if tag == nil || b.Field(tag.Name) == nil {
+		return false
+	}
+	values := b.Field(tag.Name).Type.Resolve().Enum
+	return len(values) > 0 && !slices.Contains(values, tag.Type.Resolve().Enum[0])
+}
+
+func sharedFields(a, b *model.Type) int {
+	n, inB := 0, fieldsByName(b)
+	for _, f := range a.Fields {
+		if inB[f.Name] != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// refused returns the scalars that none of the alternatives admits.
+func refused(values []model.Value, bs []alternative) []string {
+	values = slices.Clone(values)
+	for _, b := range bs {
+		if len(values) > 0 && b.Kind != model.Object && !isArray(b.Type) {
+			values = slices.DeleteFunc(values, admits(b.Type))
+		}
+	}
+	return texts(values)
+}
+
+func admits(t *model.Type) func(model.Value) bool {
+	if len(t.Enum) > 0 {
+		listed := make(map[model.Value]bool, len(t.Enum))
+		for _, v := range t.Enum {
+			listed[v] = true
+		}
+		return func(v model.Value) bool { return listed[v] }
+	}
+	checker := check.New(t)
+	return func(v model.Value) bool { return len(checker.Check(v)) == 0 }
+}
+
+func texts(values []model.Value) []string {
+	out := make([]string, len(values))
+	for i, v := range values {
+		out[i] = string(v)
+	}
+	return out
+}
+
+// exclusiveUnions handles matchN(1, ...) over branches that may overlap. There,
+// widening one branch can refuse a value that another took, so nothing short of
+// the same branches is sure to fit.
+func (c *comparer) exclusiveUnions(r *answer) {
+	if r.b.Kind != model.Union {
+		for _, branch := range r.a.Branches {
+			r.descend("", branch, r.b)
+		}
+		return
+	}
+	same := len(r.a.Branches) == len(r.b.Branches)
+	if same {
+		for i, branch := range r.a.Branches {
+			r.descend("", branch, r.b.Branches[i])
+			same = same && c.fits(pair{a: r.b.Branches[i], b: branch, reversed: !r.reversed})
+		}
+	}
+	if !same {
+		const message = "the forms changed, of which a value must fit exactly one"
+		r.gapf(message, message)
+		r.undecided()
+	}
+}

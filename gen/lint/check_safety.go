@@ -1,0 +1,119 @@
+package lint
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+)
+
+func checkUnsafeEffects(p *pass) {
+	for _, tool := range p.set.Tools {
+		verbs := p.names[tool].verbs()
+		if i := slices.IndexFunc(verbs, func(v string) bool { return changingVerbs[v] }); i >= 0 && !tool.Effect.Writes() {
+			p.report(atSetting(tool, "effect"), "give it a write class, or a name that says it only reads",
+				"%s is marked read, so it is retried and runs in dry runs, but its name says %s", tool.Name, verbs[i])
+		}
+	}
+}
+
+func checkDoubtfulEffects(p *pass) {
+	for _, tool := range p.set.Tools {
+		verbs := p.names[tool].verbs()
+		var want model.Effect
+		switch verb := verbs[0]; {
+		case len(verbs) > 1 || !tool.Effect.Writes():
+		case readingVerbs[verb]:
+			want = model.Read
+		case destroyerVerbs[verb] && tool.Effect != model.Destructive:
+			want = model.Destructive
+		case addingVerbs[verb] && tool.Effect == model.IdempotentWrite:
+			want = model.NonIdempotentWrite
+		}
+		if want != "" {
+			p.report(atSetting(tool, "effect"), `write effect: "`+string(want)+`", or change the verb`, "%s is marked %s, but its name says %s", tool.Name, tool.Effect, verbs[0])
+		}
+	}
+}
+
+func checkApprovalOff(p *pass) {
+	for _, tool := range p.set.Tools {
+		if tool.Effect == model.Destructive && !tool.Approval {
+			p.report(atSetting(tool, "approval"), "remove `approval: false`", "%s is destructive and runs with no one's approval", tool.Name)
+		}
+	}
+}
+
+var freeTextWords = setOf(`reason note notes comment message body description text summary memo content remarks explanation justification rationale title subject`)
+
+// minFreeText is the length limit from which a string is taken for prose.
+const minFreeText = 300
+
+func checkFreeTextIdentities(p *pass) {
+	for _, tool := range p.set.Tools {
+		if tool.Effect.Repeatable() || tool.Idempotency.HostKey {
+			continue
+		}
+		var names []string
+		for _, f := range members(tool.Input) {
+			if (tool.Identity.All || slices.Contains(tool.Identity.Fields, f.Name)) && isFreeText(f) && !slices.Contains(names, f.Name) {
+				names = append(names, f.Name)
+			}
+		}
+		if len(names) > 0 {
+			p.report(atSetting(tool, "identity"), "list only the fields that fix the action, such as ids and amounts",
+				"the identity of %s includes free text (%s), so a reworded retry runs again", tool.Name, strings.Join(names, ", "))
+		}
+	}
+}
+
+var addressWords = setOf(`id key path url uri token name`)
+
+func isFreeText(f *model.Field) bool {
+	t, word := f.Type.Resolve(), lastWord(f.Name)
+	if t.Kind != model.String || len(t.Enum)+len(t.Patterns)+len(t.Prefixes) > 0 || t.Format != "" {
+		return false
+	}
+	return freeTextWords[word] || t.Size.Max != nil && *t.Size.Max >= minFreeText && !addressWords[word]
+}
+
+// private matches the end of a snake_case name, so email_id and token_count pass.
+var private = regexp.MustCompile(`(?:^|_)(?:` +
+	`e_?mail(?:_address(?:es)?)?|(?:tele)?phone(?:_number)?|mobile_number|ssn|social_security_number|passport(?:_number)?|(?:tax|national)_id|` +
+	`(?:first|last|full|given|family|middle|customer|patient|legal)_name|surname|date_of_birth|birth_?da(?:te|y)|dob|` +
+	`(?:street|home|billing|shipping|postal|mailing|delivery|ip)_address|street|` +
+	`iban|(?:card|account|routing)_number|credit_card|cvv|cvc|` +
+	`password|passphrase|passcode|secret|credential|(?:api|private|secret|access)_?key|(?:access|auth|api|bearer|refresh|session|id)_token` +
+	`)s?$|^token$`)
+
+func checkUnmarkedPII(p *pass) {
+	for s := range p.fields(everything) {
+		if s.masked || !private.MatchString(strings.Join(lowerWords(s.field.Name), "_")) {
+			continue
+		}
+		for t, masked := range parts(s.typ) {
+			if !masked && showsText(t) {
+				p.report(s.place, "add @pii()", "%s looks personal or secret, and would be logged as it is", s.path)
+				break
+			}
+		}
+	}
+}
+
+// showsText reports whether a value can hold more than a choice among constants.
+// A struct whose author marked some of its fields has been thought about.
+func showsText(t *model.Type) bool {
+	if t.Kind == model.Object {
+		return !slices.ContainsFunc(t.Fields, func(f *model.Field) bool { return f.Type.PII || f.Type.Resolve().PII }) && (len(t.Fields) > 0 || isOpen(t))
+	}
+	return len(t.Enum) == 0 && (t.Kind == model.String || t.Kind == model.Int || t.Kind == model.Number || t.Kind == model.Any)
+}
+
+func checkUndeclaredErrors(p *pass) {
+	for _, tool := range p.set.Tools {
+		if tool.Effect.Writes() && len(tool.Errors) == 0 {
+			p.report(at(tool), "declare the failures that change nothing, under errors:", "%s writes and declares no errors", tool.Name)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+// Package lint reviews a toolset for what misleads models or puts users at
+// risk: names, prose, schemas, safety and the size of the whole.
+package lint
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/defs/prose"
+)
+
+// Run returns a toolset's findings in source order, under its own settings.
+func Run(set *model.Toolset) model.Diagnostics {
+	s := newSubject(set)
+	var ds model.Diagnostics
+	for _, rule := range Rules() {
+		severity := s.settings.severity(rule)
+		if severity == model.SeverityOff {
+			continue
+		}
+		p := &pass{subject: s, rule: rule}
+		rule.check(p)
+		for _, f := range fold(p.findings, rule.many) {
+			ds = append(ds, model.Diagnostic{Pos: f.pos, Severity: severity, Message: f.message, Hint: f.hint, Rule: rule.ID})
+		}
+	}
+	return ds.Sorted()
+}
+
+// A subject is the toolset, with what several rules need to know of it.
+type subject struct {
+	set      *model.Toolset
+	settings *settings
+	names    map[*model.Tool]name
+
+	definitions []json.RawMessage // each tool as it is published
+	refusals    []refusal
+}
+
+func newSubject(set *model.Toolset) *subject {
+	s := &subject{set: set, settings: newSettings(set.Options.Lint), names: map[*model.Tool]name{}}
+	s.definitions = definitions(set)
+	s.refusals = refusals(set, s.definitions)
+	for _, tool := range set.Tools {
+		s.names[tool] = parseName(tool.Name)
+	}
+	return s
+}
+
+// A pass is one rule's run over the subject.
+type pass struct {
+	*subject
+	rule     Rule
+	findings []finding
+}
+
+// A place is what a finding is about.
+type place struct {
+	pos  model.Pos
+	tool *model.Tool // nil for the toolset as a whole
+	path string      // of a field, such as "items.sku"
+}
+
+func at(tool *model.Tool) place { return place{pos: tool.Pos, tool: tool} }
+
+// atSetting points at a key of the tool, or at the tool if that is not written.
+func atSetting(tool *model.Tool, key string) place {
+	return place{pos: cmp.Or(tool.Settings[key], tool.Pos), tool: tool}
+}
+
+type finding struct {
+	place
+	message, hint string
+}
+
+func (p *pass) report(where place, hint, format string, args ...any) {
+	if !p.settings.silence(p.rule.ID, where) {
+		p.findings = append(p.findings, finding{where, fmt.Sprintf(format, args...), hint})
+	}
+}
+
+// minFolded is how many findings of one rule in one tool become a single one.
+const minFolded = 3
+
+// fold keeps one finding for each place, and sums up a tool's many.
+func fold(findings []finding, many string) []finding {
+	if many == "" {
+		return findings
+	}
+	byTool, seen := map[*model.Tool][]finding{}, map[model.Pos]bool{}
+	for _, f := range findings {
+		if !seen[f.pos] {
+			seen[f.pos] = true
+			byTool[f.tool] = append(byTool[f.tool], f)
+		}
+	}
+	var folded []finding
+	for tool, group := range byTool {
+		if len(group) < minFolded {
+			folded = append(folded, group...)
+			continue
+		}
+		slices.SortFunc(group, func(a, b finding) int { return a.pos.Compare(b.pos) })
+		paths := make([]string, len(group))
+		for i, f := range group {
+			paths[i] = f.path
+		}
+		group[0].message = fmt.Sprintf("in %s, %s %s", tool.Name, prose.List(paths, "and"), many)
+		folded = append(folded, group[0])
+	}
+	return folded
+}

@@ -1,0 +1,65 @@
+package lint
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/suggest"
+)
+
+// A Rule is one check, with all that `lint --explain` and the docs say of it.
+type Rule struct {
+	ID        string
+	Group     string
+	Severity  model.Severity // unless the toolset sets another
+	Summary   string
+	Reason    string
+	Bad, Good string // CUE that the rule finds fault with, and its correction
+
+	check func(*pass)
+	many  string // what to say of several fields at once; empty if each needs its own finding
+}
+
+// Rules returns every rule, in the order in which they run.
+func Rules() []Rule {
+	var rules []Rule
+	for _, group := range []struct {
+		name  string
+		rules []Rule
+	}{
+		{"Names", nameRules},
+		{"Prose", proseRules},
+		{"Schemas", schemaRules},
+		{"Safety", safetyRules},
+		{"Surface", surfaceRules},
+		{"Settings", settingRules()},
+	} {
+		for _, rule := range group.rules {
+			rule.Group = group.name
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// Find returns the rule with the given id.
+func Find(id string) (Rule, error) {
+	var ids []string
+	for _, rule := range Rules() {
+		if rule.ID == id {
+			return rule, nil
+		}
+		ids = append(ids, rule.ID)
+	}
+	if nearest, ok := suggest.Nearest(id, ids); ok {
+		return Rule{}, fmt.Errorf("there is no rule %q; did you mean %s?", id, nearest)
+	}
+	return Rule{}, fmt.Errorf("there is no rule %q; `toolgen lint --rules` lists them", id)
+}
+
+// Explain returns the rule's reason and examples, as plain text.
+func (r Rule) Explain() string {
+	indented := strings.NewReplacer("\n", "\n    ", "\t", "    ").Replace
+	return fmt.Sprintf("%s (%s): %s\n\n%s\n\nBad:\n    %s\n\nGood:\n    %s\n", r.ID, r.Severity, r.Summary, r.Reason, indented(r.Bad), indented(r.Good))
+}

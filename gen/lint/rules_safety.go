@@ -1,0 +1,99 @@
+package lint
+
+import "github.com/toolgen-dev/toolgen/defs/model"
+
+var safetyRules = []Rule{
+	{
+		ID:       "unsafe-effect",
+		Severity: model.SeverityError,
+		Summary:  "A tool whose name says that it changes things is marked read.",
+		Reason:   "A read is retried, needs no key or approval, and runs for real in a dry run.",
+		check:    checkUnsafeEffects,
+		Bad:      `tools: delete_order: effect: "read"`,
+		Good: `tools: delete_order: {
+	effect:   "destructive"
+	identity: "all"
+}`,
+	},
+	{
+		ID:       "doubtful-effect",
+		Severity: model.SeverityWarning,
+		Summary:  "A write's verb suggests another class.",
+		Reason:   "A delete that is not destructive skips approval, a create that is idempotent gets retried, and a get that writes surprises the model.",
+		check:    checkDoubtfulEffects,
+		Bad: `tools: delete_order: {
+	effect:   "non_idempotent_write"
+	identity: "all"
+}`,
+		Good: `tools: delete_order: {
+	effect:   "destructive"
+	identity: "all"
+}`,
+	},
+	{
+		ID:       "approval-off",
+		Severity: model.SeverityWarning,
+		Summary:  "A destructive tool needs no approval.",
+		Reason:   "One wrong call cannot be taken back, and no person sees it first.",
+		check:    checkApprovalOff,
+		Bad: `tools: delete_order: {
+	effect:   "destructive"
+	identity: "all"
+	approval: false
+}`,
+		Good: `tools: delete_order: {
+	effect:   "destructive"
+	identity: "all"
+}`,
+	},
+	{
+		ID:       "free-text-identity",
+		Severity: model.SeverityWarning,
+		Summary:  "An identity includes free text.",
+		Reason:   "Models reword text when they retry, and the retry then counts as a new action.",
+		check:    checkFreeTextIdentities,
+		Bad: `tools: issue_refund: {
+	effect: "non_idempotent_write"
+	identity: ["order_id", "reason"]
+	input: {order_id!: string, reason!: string}
+}`,
+		Good: `tools: issue_refund: {
+	effect: "non_idempotent_write"
+	identity: ["order_id"]
+	input: {order_id!: string, reason!: string}
+}`,
+	},
+	{
+		ID:       "unmarked-pii",
+		Severity: model.SeverityWarning,
+		Summary:  "A field looks personal or secret and lacks @pii.",
+		Reason:   "Its values reach audit records, logs and traces unmasked.",
+		check:    checkUnmarkedPII,
+		many:     "look personal or secret, and would be logged as they are",
+		Bad: `tools: search_orders: {
+	effect: "read"
+	input: {
+		phone_number!: string
+	}
+}`,
+		Good: `tools: search_orders: {
+	effect: "read"
+	input: {
+		phone_number!: string @pii()
+	}
+}`,
+	},
+	{
+		ID:       "no-declared-errors",
+		Severity: model.SeverityWarning,
+		Summary:  "A write declares no errors.",
+		Reason:   "Only a declared error tells toolgen that nothing changed. Any other is retried or ends as an unknown outcome, and the model never learns what to correct.",
+		check:    checkUndeclaredErrors,
+		Bad:      `tools: close_ticket: effect: "idempotent_write"`,
+		Good: `tools: close_ticket: {
+	effect: "idempotent_write"
+	// No ticket has this id.
+	errors: TICKET_NOT_FOUND: {}
+}`,
+	},
+}

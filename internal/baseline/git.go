@@ -1,0 +1,133 @@
+package baseline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// A repository is read through git's plumbing, which leaves the work tree and
+// the index alone.
+type repository struct {
+	root   string
+	prefix string // the folder asked for, from root
+}
+
+// findRepository returns the repository around dir, which may have been deleted.
+func findRepository(ctx context.Context, dir string) (repository, error) {
+	existing, missing := dir, ""
+	for !isDir(existing) && existing != filepath.Dir(existing) {
+		existing, missing = filepath.Dir(existing), filepath.Join(filepath.Base(existing), missing)
+	}
+	out, err := repository{root: existing}.git(ctx, "", "rev-parse", "--show-toplevel", "--show-prefix")
+	root, prefix, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
+	return repository{root, filepath.Join(prefix, missing)}, err
+}
+
+func (r repository) git(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Stdin = r.root, strings.NewReader(stdin)
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		err = errors.New(strings.TrimSpace(strings.TrimPrefix(string(exit.Stderr), "fatal: ")))
+	}
+	return out, err
+}
+
+// resolve returns the id of a ref's tree, or "".
+func (r repository) resolve(ctx context.Context, ref string) string {
+	out, err := r.git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{tree}")
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(out))
+}
+
+type entry struct {
+	name, id string
+	link     bool
+}
+
+// extract copies a tree's CUE files and links into dir: all of them, since a
+// toolset may import from anywhere in its module.
+func (r repository) extract(ctx context.Context, tree, dir string) error {
+	entries, err := r.list(ctx, tree)
+	if err != nil {
+		return err
+	}
+	var ids strings.Builder
+	for _, e := range entries {
+		ids.WriteString(e.id + "\n")
+	}
+	blobs, err := r.git(ctx, ids.String(), "cat-file", "--batch=%(objectsize)")
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, e := range entries {
+		header, rest, _ := bytes.Cut(blobs, []byte("\n"))
+		size, err := strconv.Atoi(string(header))
+		if err != nil {
+			return fmt.Errorf("git has no content for %s", e.name)
+		}
+		if err := write(root, e, rest[:size]); err != nil {
+			return err
+		}
+		blobs = rest[size+1:]
+	}
+	for _, e := range entries {
+		if strings.HasSuffix("/"+e.name, "/cue.mod/module.cue") {
+			r.borrowDependencies(root, path.Dir(e.name))
+		}
+	}
+	return nil
+}
+
+func (r repository) list(ctx context.Context, tree string) ([]entry, error) {
+	listing, err := r.git(ctx, "", "ls-tree", "-r", "-z", "--full-tree", tree)
+	var entries []entry
+	for line := range strings.SplitSeq(string(listing), "\x00") {
+		about, name, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(about); len(fields) == 3 && fields[1] == "blob" {
+			if link := fields[0] == "120000"; link || path.Ext(name) == ".cue" {
+				entries = append(entries, entry{name, fields[2], link})
+			}
+		}
+	}
+	return entries, err
+}
+
+func write(root *os.Root, e entry, content []byte) error {
+	if err := root.MkdirAll(path.Dir(e.name), 0o700); err != nil {
+		return err
+	}
+	if !e.link {
+		return root.WriteFile(e.name, content, 0o600)
+	}
+	// Most links have nothing to do with CUE, and not every system can make them.
+	if err := root.Symlink(string(content), e.name); path.Ext(e.name) == ".cue" {
+		return err
+	}
+	return nil
+}
+
+// borrowDependencies lends a module the work tree's vendored packages where git
+// has none, as when they are ignored. Linking fails where git has its own.
+func (r repository) borrowDependencies(root *os.Root, cueMod string) {
+	for _, folder := range []string{"pkg", "gen", "usr"} {
+		if present := filepath.Join(r.root, cueMod, folder); isDir(present) {
+			_ = root.Symlink(present, path.Join(cueMod, folder))
+		}
+	}
+}
