@@ -117,8 +117,8 @@ func spell(text string) string {
 	return "Symbol"
 }
 
-// singular names an item of the list called plural.
-func singular(plural string) string {
+// Singular names an item of the list called plural.
+func Singular(plural string) string {
 	hasSuffix := func(suffixes ...string) bool {
 		for _, suffix := range suffixes {
 			if strings.HasSuffix(plural, suffix) {

@@ -55,7 +55,7 @@ func (n *namer) inside(t *model.Type, name string, c claimant) {
 	case model.Union:
 		n.union(t, name, c)
 	case model.List:
-		n.inline(t.Items, singular(name), c)
+		n.inline(t.Items, Singular(name), c)
 	case model.Tuple:
 		for i, elem := range t.Elems {
 			n.inline(elem, name+"Item"+strconv.Itoa(i+1), c)
