@@ -9,9 +9,10 @@ import (
 
 // A declaration is one named Go type, with a codec variable beside it.
 type declaration struct {
-	name string
-	doc  string
-	typ  *model.Type
+	name       string
+	doc        string
+	deprecated string
+	typ        *model.Type
 
 	alias     bool // of typ's Go type, which has another name or none
 	nullable  bool // the alias includes null, as a tool's output must
@@ -46,7 +47,7 @@ func declarations(set *model.Toolset) []declaration {
 	}
 	for _, def := range set.Definitions {
 		doc := cmp.Or(def.Doc, def.GoName+" is the definition #"+def.Name+".")
-		add(declaration{name: def.GoName, doc: deprecate(doc, def.Deprecated), typ: def.Type, recursive: def.Recursive})
+		add(declaration{name: def.GoName, doc: doc, deprecated: def.Deprecated, typ: def.Type, recursive: def.Recursive})
 	}
 	for _, e := range set.Errors() {
 		doc := paragraphs(e.GoName+" is the "+string(e.Category)+" error "+e.Code+".", e.Doc)

@@ -14,10 +14,16 @@ import (
 func writeTypes(f *jen.File, types []declaration) {
 	for _, d := range types {
 		doc := d.doc
-		if d.typ.Kind == model.Union && !d.alias {
+		switch t := d.typ; {
+		case d.alias:
+		case t.Kind == model.Union:
 			doc = paragraphs(doc, "Exactly one of its fields is set.")
+		case t.Kind == model.String || t.Kind == model.Int || t.Kind == model.Number:
+			if len(t.Enum) == 0 {
+				doc = paragraphs(doc, schema.TypeProse(t))
+			}
 		}
-		f.Add(documented(doc, jen.Type().Id(d.name).Add(typeBody(d)))).Line()
+		f.Add(documented(deprecate(doc, d.deprecated), jen.Type().Id(d.name).Add(typeBody(d)))).Line()
 		if !d.alias && len(d.typ.GoEnum) > 0 {
 			f.Comment("The values of " + d.name + ".")
 			f.Const().DefsFunc(func(g *jen.Group) {
@@ -71,14 +77,18 @@ func itemField(i int) string { return "Item" + strconv.Itoa(i+1) }
 
 // fieldDoc adds what a handler may rely on, unless the field's type says it.
 func fieldDoc(f *model.Field) string {
-	if len(f.Type.GoEnum) > 0 || f.Type.Kind == model.Ref {
-		if f.Default == "" {
-			return f.Doc
-		}
-		return f.Doc + "\nDefault " + string(f.Default) + "."
+	said := *f
+	switch t := *f.Type; {
+	case isNamed(&t):
+		said.Type = &model.Type{Kind: model.Any}
+	case t.Kind == model.List && isNamed(t.Items):
+		t.Items = &model.Type{Kind: model.Any}
+		said.Type = &t
 	}
-	return f.Doc + "\n" + schema.Prose(f)
+	return f.Doc + "\n" + schema.Prose(&said)
 }
+
+func isNamed(t *model.Type) bool { return t.GoName != "" || t.Kind == model.Ref }
 
 // jsonTag returns no tag for a name that a tag cannot hold. MarshalJSON, which
 // does the work, can write any name.
