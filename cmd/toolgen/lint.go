@@ -16,7 +16,7 @@ import (
 func lintCommand() *cobra.Command {
 	var format *choice
 	var explain string
-	var listRules, failOnWarnings bool
+	var listRules, failOnWarnings, showAll bool
 	cmd := &cobra.Command{
 		Use:   "lint [DIR...]",
 		Short: "Review a toolset's names, prose, schemas and safety",
@@ -42,7 +42,7 @@ severity in the CUE: toolgen: lint: severity: "RULE": "off" | "warning" | "error
 			if err != nil {
 				return err
 			}
-			if err := lint.Write(cmd.OutOrStdout(), report.Format(format.value), findings); err != nil {
+			if err := lint.Write(cmd.OutOrStdout(), report.Format(format.value), findings, showAll); err != nil {
 				return err
 			}
 			if slices.ContainsFunc(findings, func(d model.Diagnostic) bool { return failOnWarnings || d.Severity == model.SeverityError }) {
@@ -53,6 +53,7 @@ severity in the CUE: toolgen: lint: severity: "RULE": "off" | "warning" | "error
 	}
 	format = addFormatFlag(cmd, lint.Formats...)
 	cmd.Flags().BoolVar(&failOnWarnings, "fail-on-warnings", false, "exit with 1 on warnings too")
+	cmd.Flags().BoolVar(&showAll, "all", false, "show every warning, where text would stop at ten of a rule in a file")
 	cmd.Flags().StringVar(&explain, "explain", "", "print the reason for `RULE`, with a bad and a good example")
 	cmd.Flags().BoolVar(&listRules, "rules", false, "list the rules")
 	cmd.MarkFlagsMutuallyExclusive("explain", "rules")

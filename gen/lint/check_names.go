@@ -28,7 +28,8 @@ func checkVerbNoun(p *pass) {
 		case len(n.words) == 1:
 			p.report(at(tool), "add what it acts on, as in "+n.words[0]+"_order", "the name %s has no noun", tool.Name)
 		case n.verb > 0 && !namespaced:
-			reordered := slices.Concat([]string{n.verbWord()}, n.words[:n.verb], n.words[n.verb+1:])
+			end := min(n.verb+2*len(n.verbs())-1, len(n.words))
+			reordered := slices.Concat(n.words[n.verb:end], n.words[:n.verb], n.words[end:])
 			p.report(at(tool), "put the verb first, as in "+strings.Join(reordered, "_"), "the name %s does not start with its verb", tool.Name)
 		case tool.Name != strings.Join(n.words, "_"):
 			p.report(at(tool), "write "+strings.Join(n.words, "_"), "the name %s is not in snake_case", tool.Name)
@@ -98,23 +99,27 @@ func checkMixedVerbs(p *pass) {
 
 var fillers = setOf(`info information detail data record`)
 
+// checkSimilarNames lets one difference pass for none, a plural or a filler, but
+// not both: get_orders beside get_order_details is clear enough.
 func checkSimilarNames(p *pass) {
 	first := map[string]*model.Tool{}
 	for _, tool := range p.set.Tools {
 		n := p.names[tool]
+		verb := cmp.Or(meanings[n.verbWord()], n.verbWord())
 		// Nouns keep their order: convert_csv_to_json is not convert_json_to_csv.
-		key := []string{cmp.Or(meanings[n.verbWord()], n.verbWord())}
+		singular, bare := "singular "+verb, "bare "+verb
 		for i, word := range n.words {
-			if word = stem(word); i != n.verb && !fillers[word] && word != "a" && word != "the" {
-				key = append(key, word)
+			if i == n.verb || word == "a" || word == "the" {
+				continue
+			}
+			if singular += stem(word); !fillers[stem(word)] {
+				bare += word
 			}
 		}
-		joined := strings.Join(key, "")
-		if other := first[joined]; other != nil {
+		if other := cmp.Or(first[singular], first[bare]); other != nil {
 			p.report(at(tool), "merge them, or put the difference in their names", "the name %s is easily taken for %s", tool.Name, other.Name)
-		} else {
-			first[joined] = tool
 		}
+		first[singular], first[bare] = cmp.Or(first[singular], tool), cmp.Or(first[bare], tool)
 	}
 }
 
@@ -128,7 +133,7 @@ func checkSimilarDescriptions(p *pass) {
 	seed, first := maphash.MakeSeed(), map[uint64]*model.Tool{}
 	for _, tool := range p.set.Tools {
 		words := gist(tool.Doc)
-		if len(words) == 0 {
+		if len(words) == 0 || tool.Deprecated != "" || slices.Contains(words, "deprecated") {
 			continue
 		}
 		var sum uint64
@@ -146,10 +151,26 @@ func checkSimilarDescriptions(p *pass) {
 		for _, key := range keys {
 			other, first[key] = cmp.Or(other, first[key]), cmp.Or(first[key], tool)
 		}
-		if other != nil {
+		if other != nil && !toldApart(tool, other) {
 			p.report(at(tool), "say when to choose one over the other", "%s is described in nearly the same words as %s", tool.Name, other.Name)
 		}
 	}
+}
+
+// toldApart reports whether each description speaks of what only its own tool's
+// name has, as those of delete_view and delete_dashboard may.
+func toldApart(a, b *model.Tool) bool {
+	speaks := func(tool, other *model.Tool) (own, mentioned bool) {
+		for _, word := range gist(tool.Name) {
+			if !slices.Contains(gist(other.Name), word) {
+				own, mentioned = true, mentioned || slices.Contains(gist(tool.Doc), word)
+			}
+		}
+		return own, mentioned
+	}
+	ownA, mentionedA := speaks(a, b)
+	ownB, mentionedB := speaks(b, a)
+	return a.Doc != b.Doc && (ownA || ownB) && ownA == mentionedA && ownB == mentionedB
 }
 
 type casing struct {

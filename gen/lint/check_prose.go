@@ -45,7 +45,9 @@ func checkRedundantDescriptions(p *pass) {
 		}
 	}
 	for s := range p.fields(inputs) {
-		check(s.place, s.field.Name, s.field.Doc)
+		if len(s.typ.Resolve().Enum) == 0 { // an enum's values say the rest
+			check(s.place, s.field.Name, s.field.Doc)
+		}
 	}
 }
 

@@ -84,7 +84,7 @@ var private = regexp.MustCompile(`(?:^|_)(?:` +
 	`(?:first|last|full|given|family|middle|customer|patient|legal)_name|surname|date_of_birth|birth_?da(?:te|y)|dob|` +
 	`(?:street|home|billing|shipping|postal|mailing|delivery|ip)_address|street|` +
 	`iban|(?:card|account|routing)_number|credit_card|cvv|cvc|` +
-	`password|passphrase|passcode|secret|credential|(?:api|private|secret|access)_?key|(?:access|auth|api|bearer|refresh|session|id)_token` +
+	`password|passphrase|passcode|secret|credential|webhook_url|(?:api|private|secret|access|routing|signing)_?key|(?:access|auth|api|bearer|refresh|session|id)_token` +
 	`)s?$|^token$`)
 
 func checkUnmarkedPII(p *pass) {

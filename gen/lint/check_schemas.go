@@ -169,8 +169,14 @@ func returnsList(tool *model.Tool, n name) bool {
 	}
 	isLong := func(t *model.Type) bool { return t.Resolve().Items != nil && isUnboundedList(t.Resolve()) }
 	fields, meaning := tool.Output.Resolve().Fields, meanings[n.verbWord()]
+	lists := meaning == "list" || meaning == "search"
+	noun := lastWord(tool.Name)
+	plural := stem(noun) != noun && !fillers[stem(noun)]
+	if !lists && !plural && slices.ContainsFunc(members(tool.Input), func(f *model.Field) bool { return lastWord(f.Name) == "id" }) {
+		return false // a look-up of one thing
+	}
 	return isLong(tool.Output) || slices.ContainsFunc(fields, func(f *model.Field) bool {
-		return isLong(f.Type) && (len(fields) == 1 || resultNames[f.Name] || meaning == "list" || meaning == "search")
+		return isLong(f.Type) && (len(fields) == 1 || resultNames[f.Name] || lists)
 	})
 }
 

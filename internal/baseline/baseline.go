@@ -64,6 +64,10 @@ func Load(ctx context.Context, against, pattern string) ([]Pair, error) {
 		}
 		pairs = append(pairs, Pair{before, after})
 	}
+	// A ref may be older than the toolset, but a folder without one is a mistake.
+	if then.ref == "" && !slices.ContainsFunc(pairs, func(p Pair) bool { return len(p.Before.Tools) > 0 }) {
+		return nil, fmt.Errorf("there is no toolset in %s to compare against", against)
+	}
 	if len(pairs) == 0 {
 		return nil, fmt.Errorf("there is no toolset in %s, now or in %s", pattern, against)
 	}
@@ -73,9 +77,10 @@ func Load(ctx context.Context, against, pattern string) ([]Pair, error) {
 // load returns nil if dir holds no toolset.
 func load(dir string) (*model.Toolset, error) {
 	set, err := defs.Load(dir)
-	if err == nil {
+	if err == nil || errors.Is(err, defs.ErrNoToolset) {
 		return set, nil
 	}
+	// CUE that declares no tools is no toolset either.
 	if found, errFind := toolsetsUnder(dir); errFind != nil || slices.Contains(found, ".") {
 		return nil, err
 	}

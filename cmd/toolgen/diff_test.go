@@ -1,0 +1,21 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestDiffFailsOnBreakingChangesOnly(t *testing.T) {
+	inToolsets(t, map[string]string{
+		"wide":   `tools: list_orders: {effect: "read", input: limit!: int & <=50}`,
+		"narrow": `tools: list_orders: {effect: "read", input: limit!: int & <=20}`,
+	})
+	assert.Equal(t, outcome{exitFine, "No changes.\n", ""}, toolgen(t, "diff", "--against", "wide", "wide"))
+	assert.Equal(t, exitFine, toolgen(t, "diff", "--against", "narrow", "wide").status)
+	assert.Equal(t, exitFailure, toolgen(t, "diff", "wide").status)
+
+	got := toolgen(t, "diff", "--against", "wide", "narrow")
+	assert.Equal(t, exitFindings, got.status)
+	assert.Contains(t, got.stdout, "tools.cue:3:45: list_orders input.limit: the maximum changed from 50 to 20 (input-narrowed)")
+}

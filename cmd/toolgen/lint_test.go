@@ -1,0 +1,50 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/internal/testdefs"
+)
+
+// inToolsets changes to a new folder that has a subfolder for each source.
+func inToolsets(t *testing.T, sources map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for dir, source := range sources {
+		require.NoError(t, os.Mkdir(dir, 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "tools.cue"), testdefs.File(source), 0o644))
+	}
+}
+
+func TestLintFailsOnWarningsOnlyWhenAsked(t *testing.T) {
+	inToolsets(t, map[string]string{
+		"clean":  "// Say what day it is.\ntools: get_date: effect: \"read\"",
+		"warned": `tools: get_date: effect: "read"`,
+		"unsafe": "// Take it off the books.\ntools: delete_order: effect: \"read\"",
+		"broken": `tools: get_date: effect: "raed"`,
+	})
+	assert.Equal(t, outcome{exitFine, "", ""}, toolgen(t, "lint", "--fail-on-warnings", "clean"))
+	assert.Equal(t, exitFine, toolgen(t, "lint", "warned").status)
+	assert.Equal(t, exitFindings, toolgen(t, "lint", "--fail-on-warnings", "warned").status)
+	assert.Equal(t, exitFindings, toolgen(t, "lint", "unsafe").status)
+	assert.Equal(t, exitFailure, toolgen(t, "lint", "--format", "xml", "clean").status)
+
+	all := toolgen(t, "lint", "--format", "github", "./...")
+	assert.Equal(t, exitFindings, all.status)
+	assert.Regexp(t, `^::error file=\S*broken/tools.cue,line=3.*\n::error file=\S*unsafe/.*\n::warning file=\S*warned/.*\n$`, all.stdout)
+}
+
+func TestLintExplains(t *testing.T) {
+	assert.Regexp(t, `(?s)^approval-off \(warning\): .*Bad:.*approval: false.*Good:`, toolgen(t, "lint", "--explain", "approval-off").stdout)
+	assert.Equal(t, outcome{exitFailure, "", "toolgen: there is no rule \"VERB_NOUN\"; did you mean verb-noun?\n"}, toolgen(t, "lint", "--explain", "VERB_NOUN"))
+	assert.Contains(t, toolgen(t, "lint", "--rules").stdout, "unused-ignore")
+}
+
+func TestTheExampleLintsClean(t *testing.T) {
+	assert.Equal(t, outcome{exitFine, "", ""}, toolgen(t, "lint", "--fail-on-warnings", "../../example/..."))
+}
