@@ -56,7 +56,7 @@ func TestEachConstraintIsAKeywordAndProse(t *testing.T) {
 		{`!: {a?: int, b?: int, matchN(1, [{a!: _}, {b!: _}])}`, `Give exactly one of a or b.`, `{"a":1}`, `{}`},
 		{`!: {a?: int, b?: int, matchN(<=1, [{a!: _}, {b!: _}])}`, `Give at most one of a or b.`, `{}`, `{"a":1,"b":1}`},
 		{`!: {a?: int, b?: int, c?: int, matchN(2, [{a!: _}, {b!: _}, {c!: _}])}`,
-			`Give at least one of (a and b), (a and c) or (b and c). Do not give (a and b and c).`, `{"a":1,"c":1}`, `{"a":1,"b":1,"c":1}`},
+			`Give at least one of (a and b), (a and c) or (b and c). Do not give (a, b and c).`, `{"a":1,"c":1}`, `{"a":1,"b":1,"c":1}`},
 		{`!: {m: *"x" | "y", a?: int, if m == "x" {a!: _}}`, `If m is "x", give a.`, `{"m":"y"}`, `{}`},
 		{`!: {m?: "x" | "y", a?: int, if m != "x" {a?: _|_}}`, `Unless m is "x", leave out a.`, `{"m":"x","a":1}`, `{"a":1}`},
 	} {
