@@ -17,7 +17,7 @@ func checkMissingDescriptions(p *pass) {
 		}
 		for _, e := range tool.Errors {
 			if e.Doc == "" {
-				p.report(place{e.Pos, tool, e.Code}, "put a comment above it: it becomes the error's message", "the error %s has no description", e.Code)
+				p.report(named(e.Pos, tool, e.Code), "put a comment above it: it becomes the error's message", "the error %s has no description", e.Code)
 			}
 		}
 	}
@@ -39,9 +39,9 @@ func checkRedundantDescriptions(p *pass) {
 		}
 	}
 	for _, tool := range p.set.Tools {
-		check(place{tool.Pos, tool, tool.Name}, tool.Name, tool.Doc)
+		check(named(tool.Pos, tool, tool.Name), tool.Name, tool.Doc)
 		for _, e := range tool.Errors {
-			check(place{e.Pos, tool, e.Code}, e.Code, e.Doc)
+			check(named(e.Pos, tool, e.Code), e.Code, e.Doc)
 		}
 	}
 	for s := range p.fields(inputs) {
@@ -82,13 +82,13 @@ func checkUnknownTools(p *pass) {
 		}
 	}
 	for _, tool := range p.set.Tools {
-		check(place{tool.Pos, tool, "the description"}, tool.Doc, true)
+		check(named(tool.Pos, tool, "the description"), tool.Doc, true)
 		for _, e := range tool.Errors {
-			check(place{e.Pos, tool, "the suggestion of " + e.Code}, e.Suggestion, false)
+			check(named(e.Pos, tool, "the suggestion of "+e.Code), e.Suggestion, false)
 		}
 	}
 	for s := range p.fields(inputs) {
-		check(place{s.pos, s.tool, "the description"}, s.field.Doc, true)
+		check(named(s.pos, s.tool, "the description"), s.field.Doc, true)
 	}
 }
 

@@ -80,7 +80,7 @@ func checkDeepNesting(p *pass) {
 	for _, tool := range p.set.Tools {
 		for _, f := range members(tool.Input) {
 			if depth := 1 + depths.of(f.Type); depth > limit {
-				p.report(place{f.Pos, tool, f.Name}, "flatten it, or split the tool", "%s makes the input %d levels deep, and the limit is %d", f.Name, depth, limit)
+				p.report(named(f.Pos, tool, f.Name), "flatten it, or split the tool", "%s makes the input %d levels deep, and the limit is %d", f.Name, depth, limit)
 			}
 		}
 	}
@@ -197,7 +197,7 @@ func checkNothingRequired(p *pass) {
 		searches := meanings[p.names[tool].verbWord()] == "search"
 		for _, f := range input.Fields {
 			if f.Optional() && (searches && (f.Name == "query" || f.Name == "q") || tool.Effect.Writes() && lastWord(f.Name) == "id") {
-				p.report(place{f.Pos, tool, f.Name}, "write "+f.Name+"!:", "%s requires no argument, not even %s", tool.Name, f.Name)
+				p.report(named(f.Pos, tool, f.Name), "write "+f.Name+"!:", "%s requires no argument, not even %s", tool.Name, f.Name)
 				break
 			}
 		}

@@ -81,6 +81,7 @@ func refusals(set *model.Toolset, definitions []json.RawMessage) []refusal {
 		tools[tool.Name] = tool
 	}
 	var found []refusal
+	places := locator{}
 	for _, target := range targets {
 		list, err := dialect.Render(dialect.Target(target.Name), definitions, target.Strict)
 		if err != nil {
@@ -88,7 +89,7 @@ func refusals(set *model.Toolset, definitions []json.RawMessage) []refusal {
 		}
 		for _, f := range list.Findings {
 			if tool := tools[f.Tool]; tool != nil {
-				found = append(found, refusal{locate(tool, f.Path), f})
+				found = append(found, refusal{places.locate(tool, f.Path), f})
 			} else if len(set.Options.Targets) > 0 { // the size of the list is no fault unless the target was asked for
 				found = append(found, refusal{place{pos: target.Pos}, f})
 			}
@@ -97,16 +98,24 @@ func refusals(set *model.Toolset, definitions []json.RawMessage) []refusal {
 	return found
 }
 
+// A locator indexes the members of the types that paths have led through.
+type locator map[*model.Type]map[string]*model.Field
+
 // locate follows property names as far into the input as they lead.
-func locate(tool *model.Tool, path []string) place {
-	where, t := place{tool.Pos, tool, strings.Join(append([]string{tool.Name}, path...), ".")}, tool.Input
+func (l locator) locate(tool *model.Tool, path []string) place {
+	where, t := named(tool.Pos, tool, strings.Join(append([]string{tool.Name}, path...), ".")), tool.Input
 	for _, step := range path {
-		fields := members(t)
-		i := slices.IndexFunc(fields, func(f *model.Field) bool { return f.Name == step })
-		if i < 0 {
+		if l[t] == nil {
+			l[t] = map[string]*model.Field{}
+			for _, f := range slices.Backward(members(t)) {
+				l[t][f.Name] = f
+			}
+		}
+		f := l[t][step]
+		if f == nil {
 			break
 		}
-		where.pos, t = fields[i].Pos, fields[i].Type
+		where.pos, t = f.Pos, f.Type
 	}
 	return where
 }

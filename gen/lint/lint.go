@@ -62,6 +62,11 @@ type place struct {
 	pos  model.Pos
 	tool *model.Tool // nil for the toolset as a whole
 	path string      // of a field, such as "items.sku"
+	typ  *model.Type // of that field, or nil
+}
+
+func named(pos model.Pos, tool *model.Tool, name string) place {
+	return place{pos: pos, tool: tool, path: name}
 }
 
 func at(tool *model.Tool) place { return place{pos: tool.Pos, tool: tool} }

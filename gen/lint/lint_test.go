@@ -236,6 +236,12 @@ tools: get_refund: {effect: "read", input: filter!: #Filter} %s
 	}
 }
 
+func TestAnIgnoreOnADefinitionCoversItsUses(t *testing.T) {
+	source := "#Name: string @nolint(unbounded-string)\n" + input("a!: #Name\nb!: [...#Name]\nc!: string")
+	assert.Equal(t, []string{"5:1 c has no maximum length"}, found(t, "unbounded-string", source))
+	assert.Empty(t, found(t, "unused-ignore", source))
+}
+
 func TestSeverityIsSettable(t *testing.T) {
 	ds := lint.Run(testdefs.Load(t, `toolgen: lint: severity: "missing-description": "error"`+"\n"+reads("get_order")))
 	require.Len(t, ds, 1)

@@ -12,8 +12,7 @@ import (
 type site struct {
 	place
 	field  *model.Field // nil at a root
-	typ    *model.Type
-	masked bool // @pii stands on something around it
+	masked bool         // @pii stands on something around it
 }
 
 // A reach is which of a tool's types a rule looks at.
@@ -75,8 +74,8 @@ type walker struct {
 func (w *walker) root(key, prefix string, t *model.Type) {
 	if t != nil {
 		where := atSetting(w.tool, key)
-		where.path = "the " + key
-		w.walk(site{place: where, typ: t}, prefix)
+		where.path, where.typ = "the "+key, t
+		w.walk(site{place: where}, prefix)
 	}
 }
 
@@ -98,7 +97,7 @@ func (w *walker) walk(s site, prefix string) {
 		w.seen[v] = true
 		for _, f := range t.Fields {
 			path := prefix + prose.Name(f.Name)
-			w.walk(site{place{f.Pos, w.tool, path}, f, f.Type, v.masked}, path+".")
+			w.walk(site{place{f.Pos, w.tool, path, f.Type}, f, v.masked}, path+".")
 		}
 	}
 }
