@@ -18,7 +18,8 @@ const (
 var errBacklog = errors.New("the store is too slow to keep up")
 
 // A step is one transition of the state machine. Its run may be called many
-// times, on ever better views, and only the last one counts.
+// times, on ever better views, and only the last one counts. It must ask for the
+// same rows each time that it sees the same rows.
 type step struct {
 	run  func(*view)
 	size int // bytes of arguments or result that it stores
@@ -112,7 +113,7 @@ func (b *batcher) transact(batch []*step) (err error) {
 // commits. Each round reads all of its rows anew, so they are of one instant.
 func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 	var keys, aliases []Key
-	for {
+	for ctx.Err() == nil {
 		v := newView(len(batch))
 		for _, s := range batch {
 			if guess && s.known != nil {
@@ -140,4 +141,5 @@ func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 		}
 		return v.commit(ctx, b.store)
 	}
+	return ctx.Err()
 }

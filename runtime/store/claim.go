@@ -105,6 +105,7 @@ type claim struct {
 	scope     Key // its identity or, if idempotent, its tool in its conversation; may be zero
 	hash      string
 	id, token string
+	requestID string // should it park a request
 	awaited   *entry // the running twin that it met first
 
 	answer Answer
@@ -114,6 +115,9 @@ type claim struct {
 func newClaim(in Intent, lease time.Duration) *claim {
 	sum := hash("arguments", in.Tenant, string(in.Canonical))
 	c := &claim{Intent: in, lease: lease, hash: hex.EncodeToString(sum[:]), id: newID("op_"), token: newID("")}
+	if in.Approval {
+		c.requestID = newID("apr_")
+	}
 	if in.HostKey {
 		c.key = hash("host key", in.Tenant, in.Tool, in.Key)
 	} else {
@@ -277,7 +281,7 @@ func (c *claim) ask(v *view, request *entry) {
 	case c.Preview == nil:
 		c.answer = Answer{Verdict: NeedsApproval}
 	default:
-		e := entry{Record: c.record(newID("apr_"), Pending), Retention: approvalLife, key: c.approvalKey()}
+		e := entry{Record: c.record(c.requestID, Pending), Retention: approvalLife, key: c.approvalKey()}
 		e.Preview, e.alias = *c.Preview, approvalAlias(e.ID)
 		c.meet(v, NeedsApproval, v.put(e))
 	}

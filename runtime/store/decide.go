@@ -15,6 +15,9 @@ const (
 	listPage     = 500
 )
 
+// ByReconciler is the By of a settlement that no person made.
+const ByReconciler = "reconciler"
+
 // The reasons why a decision is refused.
 var (
 	ErrNotFound     = errors.New("nothing with this id is waiting; it may have expired or been settled")
@@ -22,30 +25,30 @@ var (
 	ErrStillRunning = errors.New("its handler may still be running")
 )
 
-// Approve lets the call behind a request run once, when it is next sent.
-func (j *Journal) Approve(ctx context.Context, id, by string) error {
+// Approve lets the call behind a request run once, when it is next sent. It
+// returns the request as decided.
+func (j *Journal) Approve(ctx context.Context, id, by string) (Record, error) {
 	return j.answer(ctx, id, Approved, Decision{By: by})
 }
 
 // Deny refuses a request, or withdraws an approval that is not spent yet. The
 // denial stands until it expires.
-func (j *Journal) Deny(ctx context.Context, id, by, reason string) error {
+func (j *Journal) Deny(ctx context.Context, id, by, reason string) (Record, error) {
 	return j.answer(ctx, id, Denied, Decision{By: by, Reason: reason})
 }
 
-func (j *Journal) answer(ctx context.Context, id string, state State, d Decision) error {
-	return j.decide(ctx, id, d, func(v *view) error {
-		request := v.find(approvalAlias(id))
-		switch {
+func (j *Journal) answer(ctx context.Context, id string, state State, d Decision) (Record, error) {
+	return j.decide(ctx, id, d, func(v *view) (*entry, error) {
+		switch request := v.find(approvalAlias(id)); {
 		case request == nil:
-			return ErrNotFound
+			return nil, ErrNotFound
 		case request.State == state:
-			return nil
+			return request, nil
 		case request.State == Denied || request.State == Spent:
-			return fmt.Errorf("%w: %s", ErrDecided, request.verdict())
+			return nil, fmt.Errorf("%w: %s", ErrDecided, request.verdict())
+		default:
+			return v.put(logDecision(v, *request, state, d)), nil
 		}
-		v.put(logDecision(v, *request, state, d))
-		return nil
 	})
 }
 
@@ -67,19 +70,25 @@ func logDecision(v *view, e entry, state State, d Decision) entry {
 }
 
 // decide runs one decision, which refuses by returning an error before it puts anything.
-func (j *Journal) decide(ctx context.Context, id string, d Decision, run func(*view) error) error {
+func (j *Journal) decide(ctx context.Context, id string, d Decision, run func(*view) (*entry, error)) (Record, error) {
 	if strings.TrimSpace(d.By) == "" {
-		return fmt.Errorf("%s: a decision needs the name of whoever made it", id)
+		return Record{}, fmt.Errorf("%s: a decision needs the name of whoever made it", id)
 	}
+	var decided Record
 	var refusal error
 	err := ctx.Err()
 	if err == nil {
-		err = j.do(&step{run: func(v *view) { refusal = run(v) }})
+		err = j.do(&step{run: func(v *view) {
+			var e *entry
+			if e, refusal = run(v); refusal == nil {
+				decided = e.record(v.now)
+			}
+		}})
 	}
 	if err = cmp.Or(err, refusal); err != nil {
-		return fmt.Errorf("%s: %w", id, err)
+		return Record{}, fmt.Errorf("%s: %w", id, err)
 	}
-	return nil
+	return decided, nil
 }
 
 // A Doubt is an operation that was unknown when it was looked up. A ruling on
@@ -119,7 +128,7 @@ func (j *Journal) Doubt(ctx context.Context, id string) (Doubt, error) {
 
 // Settle records a person's word on an unknown operation. That it did not happen
 // is refused while its handler lives.
-func (j *Journal) Settle(ctx context.Context, d Doubt, o Outcome, by, reason string) error {
+func (j *Journal) Settle(ctx context.Context, d Doubt, o Outcome, by, reason string) (Record, error) {
 	return j.rule(ctx, d, o, Decision{By: by, Reason: reason}, func(e *entry, now time.Time) bool {
 		return e.Returned || e.lapsed(now)
 	})
@@ -129,25 +138,25 @@ func (j *Journal) Settle(ctx context.Context, d Doubt, o Outcome, by, reason str
 // not happen counts only if the lease had lapsed before the downstream was asked
 // and has not been renewed since: any earlier, the effect could be yet to come.
 func (j *Journal) Reconcile(ctx context.Context, d Doubt, o Outcome) error {
-	return j.rule(ctx, d, o, Decision{By: "reconciler"}, func(e *entry, _ time.Time) bool {
+	_, err := j.rule(ctx, d, o, Decision{By: ByReconciler}, func(e *entry, _ time.Time) bool {
 		return d.lapsed && e.version == d.entry.version
 	})
+	return err
 }
 
-func (j *Journal) rule(ctx context.Context, d Doubt, o Outcome, decision Decision, over func(*entry, time.Time) bool) error {
+func (j *Journal) rule(ctx context.Context, d Doubt, o Outcome, decision Decision, over func(*entry, time.Time) bool) (Record, error) {
 	if d.entry == nil || o.State != Succeeded && o.State != Released {
-		return errors.New("settling needs an unknown operation, and whether or not it happened")
+		return Record{}, errors.New("settling needs an unknown operation, and whether or not it happened")
 	}
-	return j.decide(ctx, d.ID, decision, func(v *view) error {
+	return j.decide(ctx, d.ID, decision, func(v *view) (*entry, error) {
 		e := v.get(d.entry.key)
 		switch {
 		case e == nil || e.Token != d.entry.Token || !e.unsettled():
-			return ErrNotFound
+			return nil, ErrNotFound
 		case o.State == Released && !over(e, v.now):
-			return ErrStillRunning
+			return nil, ErrStillRunning
 		}
-		settle(v, logDecision(v, *e, o.State, decision), o)
-		return nil
+		return settle(v, logDecision(v, *e, o.State, decision), o), nil
 	})
 }
 
