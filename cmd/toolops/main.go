@@ -10,8 +10,11 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
 // errFindings ends a command with status 1. The command has already printed
@@ -37,7 +40,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFindings):
 		return 1
 	default:
-		fmt.Fprintln(stderr, "toolops:", err)
+		fmt.Fprint(stderr, "toolops: ")
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			fmt.Fprintln(stderr, report.Clean(line))
+		}
 		return 2
 	}
 }
@@ -47,8 +53,8 @@ func newRootCommand() *cobra.Command {
 		Use:   "toolops",
 		Short: "Decide the tool calls that wait for a person, and report on audit logs",
 		Example: `  toolops list --store toolgen.db
-  toolops approve apr_4f1c0b9e2d7a6c35 --store toolgen.db
-  toolops settle op_9b2e61d04c8f7a13 --happened --store postgres://db.internal/app
+  toolops approve apr_4f1c0b9e2d7a6c35e08b1d42 --store toolgen.db
+  toolops settle op_9b2e61d04c8f7a13c5d7e902 --happened --store postgres://db.internal/app
   toolops audit audit.jsonl`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -58,7 +64,10 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-	// one line a command
+		newListCommand(),
+		newApproveCommand(),
+		newDenyCommand(),
+		newSettleCommand(),
 	)
 	return root
 }

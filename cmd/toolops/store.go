@@ -1,0 +1,80 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/spf13/cobra"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
+	"github.com/toolgen-dev/toolgen/runtime/store/postgres"
+	"github.com/toolgen-dev/toolgen/runtime/store/sqlite"
+)
+
+const connectTimeout = 15 * time.Second
+
+// onStore gives cmd the --store flag, and runs it on the journal there.
+func onStore(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, j *store.Journal) error) *cobra.Command {
+	flag := cmd.Flags().String("store", "", "SQLite `path` or PostgreSQL URL (default $TOOLGEN_STORE, which keeps a password out of ps)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, closeStore, err := openStore(cmd.Context(), cmp.Or(*flag, os.Getenv("TOOLGEN_STORE")))
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(cmd, args, store.NewJournal(s, store.Options{})), closeStore())
+	}
+	return cmd
+}
+
+// openStore never creates one: an empty store would say that nothing is waiting.
+func openStore(ctx context.Context, address string) (store.Store, func() error, error) {
+	switch scheme, _, isURL := strings.Cut(address, "://"); {
+	case address == "":
+		return nil, nil, errors.New("name the store with --store or TOOLGEN_STORE: a SQLite path or a postgres:// URL")
+	case !isURL:
+		s, err := sqlite.OpenExisting(address)
+		return s, s.Close, err
+	case scheme != "postgres" && scheme != "postgresql":
+		return nil, nil, errors.New("--store takes a SQLite path or a postgres:// URL, not a " + scheme + ":// one")
+	}
+	pool, err := pgxpool.New(ctx, address)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	s, err := postgres.OpenExisting(ctx, pool)
+	if err != nil {
+		pool.Close()
+		return nil, nil, err
+	}
+	return s, func() error {
+		defer pool.Close()
+		return s.Close()
+	}, nil
+}
+
+// byFlag adds --by, the name that a decision is recorded under.
+func byFlag(cmd *cobra.Command) *string {
+	name := ""
+	if account, err := user.Current(); err == nil {
+		name = account.Username
+	}
+	return cmd.Flags().String("by", cmp.Or(os.Getenv("SUDO_USER"), name), "`name` of whoever decides")
+}
+
+// oneID accepts the id that a deciding command takes, and no other kind.
+func oneID(prefix, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 || !strings.HasPrefix(args[0], prefix) {
+			return errors.New(cmd.Name() + " takes the id of one " + what + ", which starts with " + prefix + "; see toolops list")
+		}
+		return nil
+	}
+}
