@@ -1,0 +1,182 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+	"github.com/toolgen-dev/toolgen/runtime/internal/redact"
+)
+
+// A Call is a model's request to run a tool, with what the host knows about it.
+// Only Name and Arguments should come from the model. Records show the other
+// strings as they are, apart from IdempotencyKey.
+type Call struct {
+	Name      string
+	Arguments json.RawMessage
+
+	// Tenant is the party that the handler acts for: the end user, wherever
+	// results or effects depend on who asks. A write needs one.
+	Tenant       string
+	Conversation string
+
+	IdempotencyKey string // for a tool whose key comes from the host
+	DryRun         bool
+
+	ID            string // the provider's id of this call; never a key
+	Model         string
+	PromptVersion string
+	TraceID       string
+
+	// OnProgress receives what the handler passes to ReportProgress, one
+	// report at a time. The handler waits for it.
+	OnProgress func(Progress)
+}
+
+// An invocation is one call on its way through the pipeline.
+type invocation struct {
+	*Registry
+	call    Call
+	tool    *tool        // nil if there is no such tool
+	report  codec.Report // on the arguments
+	decoded bool         // the arguments are valid
+	job     job          // the decoded arguments, until takeJob hands them out
+
+	abandoned []*attempt // those that were still running when the wait ended
+
+	// For the record.
+	start       time.Time
+	attempts    int
+	preview     string
+	cause       cause
+	seen        []redact.Document // results and details that held private values
+	operationID string
+	approval    audit.Approval
+}
+
+// A cause is the text of an error that the model is not shown. It is not masked yet.
+type cause struct {
+	text     string
+	expected bool // a declared error, which is not worth a line in the log
+}
+
+// Call runs a call. It never panics, and every outcome is a reply that the
+// model can read.
+func (r *Registry) Call(ctx context.Context, call Call) Result {
+	return r.answer(ctx, call, (*invocation).dispatch)
+}
+
+// Refuse answers and records a call without running it, for a host that has its
+// own reason not to. The reply says that the call may be sent again.
+func (r *Registry) Refuse(ctx context.Context, call Call, code, message string) Result {
+	return r.answer(ctx, call, func(inv *invocation, _ context.Context) Result {
+		if inv.tool != nil {
+			inv.decode()
+		}
+		return (&CallError{Code: code, Message: message, Retryable: true}).Result()
+	})
+}
+
+func (r *Registry) answer(ctx context.Context, call Call, step func(*invocation, context.Context) Result) (result Result) {
+	inv := &invocation{Registry: r, call: call, tool: r.byName[call.Name].tool}
+	defer func() {
+		if result.json == nil {
+			result = inv.crashed(describePanic(recover()))
+		}
+		inv.finish(ctx, audit.KindCall, &result, inv.cause)
+	}()
+	if len(r.observers) > 0 {
+		inv.start = time.Now()
+		ctx = inv.startTrace(ctx)
+	}
+	return step(inv, ctx)
+}
+
+// crashed answers a call whose pipeline panicked outside the handler.
+func (inv *invocation) crashed(text string) Result {
+	inv.cause = cause{text: text}
+	e := internalError()
+	if inv.attempts > 0 && inv.tool.spec.Effect.Writes() {
+		e.Message += " The action may have happened."
+	}
+	return e.Result()
+}
+
+func (inv *invocation) dispatch(ctx context.Context) Result {
+	if inv.tool == nil {
+		return unknownTool(inv.call.Name, inv.names).Result()
+	}
+	if inv.decode(); !inv.decoded {
+		return invalidArguments(&inv.report, inv.tool.example).Result()
+	}
+	if len(inv.middleware) > 0 {
+		return inv.throughMiddleware(ctx)
+	}
+	return inv.execute(ctx)
+}
+
+// execute is the part of the pipeline inside the middleware.
+func (inv *invocation) execute(ctx context.Context) Result {
+	switch {
+	case ctx.Err() != nil:
+		return interrupted(ctx).Result()
+	case !inv.tool.spec.Effect.Writes():
+		return inv.run(ctx).result
+	case inv.call.DryRun:
+		return inv.dryRun(ctx)
+	default:
+		return inv.write(ctx)
+	}
+}
+
+// decode reads the arguments, and with them settles whether this is a dry run.
+func (inv *invocation) decode() {
+	if size, limit := len(inv.call.Arguments), inv.limits.ArgumentBytes; size > limit {
+		inv.report.Malformed = fmt.Errorf("the arguments have %d bytes, and the limit is %d", size, limit)
+	} else {
+		inv.job = inv.tool.newJob()
+		inv.report = inv.job.decode(inv.call.Arguments, inv.argumentOptions())
+		inv.decoded = inv.report.OK()
+	}
+	if inv.tool.spec.Effect.Writes() {
+		inv.call.DryRun = inv.call.DryRun || inv.report.DryRun || inv.dryRunAll || slices.Contains(inv.dryRunTools, inv.call.Name)
+	}
+}
+
+func (c *config) codecOptions() codec.Options {
+	return codec.Options{Strict: c.strict, MaxDepth: c.limits.Depth, MaxViolations: c.limits.Violations, FindPrivate: true}
+}
+
+func (inv *invocation) argumentOptions() codec.Options {
+	o := inv.codecOptions()
+	o.KeyArgument, o.DryRunArgument = inv.tool.spec.KeyArgument, inv.tool.spec.DryRunArgument
+	return o
+}
+
+// freshJob decodes the arguments again.
+func (inv *invocation) freshJob() job {
+	j := inv.tool.newJob()
+	j.decode(inv.call.Arguments, inv.argumentOptions())
+	return j
+}
+
+// takeJob returns decoded arguments that no user code has seen.
+func (inv *invocation) takeJob() job {
+	j := inv.job
+	if inv.job = nil; j == nil {
+		return inv.freshJob()
+	}
+	return j
+}
+
+// key returns the call's idempotency key, from wherever its tool takes it.
+func (inv *invocation) key() string {
+	if inv.tool != nil && inv.tool.spec.HostKey {
+		return inv.call.IdempotencyKey
+	}
+	return inv.report.Key
+}

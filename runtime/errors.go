@@ -1,0 +1,86 @@
+package runtime
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+// ErrNotImplemented is returned by a handler that is not written yet. The call
+// is answered with NOT_IMPLEMENTED, and counts as having changed nothing.
+var ErrNotImplemented = errors.New("not implemented")
+
+// A Category tells the model what to do about a declared error.
+type Category string
+
+// The categories. In each, the handler vouches that nothing changed.
+const (
+	CategoryNominal   Category = "nominal"   // correct the call
+	CategoryTransient Category = "transient" // try again
+	CategoryFatal     Category = "fatal"     // stop and fetch a person
+)
+
+// ErrorInfo is what a tool's definition says about one of its errors.
+type ErrorInfo struct {
+	Code       string
+	Category   Category
+	Message    string
+	Suggestion string
+}
+
+// An ErrorSpec is a declared error, tied to the Go type that stands for it.
+type ErrorSpec struct {
+	ErrorInfo
+	find   func(error) error
+	encode func(error, codec.Options) ([]byte, codec.Report)
+}
+
+// DeclareError declares that a handler which returns an E or a *E, wrapped or
+// not, has failed as info says.
+func DeclareError[E error](details codec.Type[E], info ErrorInfo) ErrorSpec {
+	return ErrorSpec{
+		ErrorInfo: info,
+		find: func(err error) error {
+			if value, ok := errors.AsType[E](err); ok {
+				return value
+			}
+			var pointer *E
+			if target := any(&pointer); errors.As(err, target) && pointer != nil {
+				return *pointer
+			}
+			return nil
+		},
+		encode: func(err error, o codec.Options) ([]byte, codec.Report) {
+			value, _ := errors.AsType[E](err)
+			return details.Encode(nil, &value, o)
+		},
+	}
+}
+
+// Transient marks err as passing, and vouches that the handler changed nothing.
+// It returns nil if err is nil.
+func Transient(err error) error {
+	return RetryAfter(err, 0)
+}
+
+// RetryAfter is like [Transient], and says how long to wait before the next
+// try. It may wrap a declared transient error.
+func RetryAfter(err error, wait time.Duration) error {
+	if err == nil {
+		return nil
+	}
+	if inner, ok := errors.AsType[*transientError](err); ok {
+		wait = max(wait, inner.wait)
+	}
+	return &transientError{err, wait}
+}
+
+type transientError struct {
+	err  error
+	wait time.Duration
+}
+
+func (e *transientError) Error() string { return fmt.Sprint(e.err) }
+func (e *transientError) Unwrap() error { return e.err }

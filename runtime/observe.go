@@ -1,0 +1,150 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+)
+
+// An Observer is given the record of every call, with @pii values masked,
+// before the call returns. It may keep the record but not change its slices.
+// Its error or panic is logged, and does not fail the call.
+type Observer interface {
+	Observe(ctx context.Context, record audit.Record) error
+}
+
+// ObserverFunc makes a function an [Observer].
+type ObserverFunc func(ctx context.Context, record audit.Record) error
+
+// Observe calls f.
+func (f ObserverFunc) Observe(ctx context.Context, record audit.Record) error { return f(ctx, record) }
+
+// A Tracer is an observer that also sees calls begin.
+type Tracer interface {
+	Observer
+
+	// Prepare is called by New with the registry's tools.
+	Prepare(tools []Tool)
+
+	// Start returns the context for the call's middleware, handler and
+	// observers, and a trace id for a call that has none. The name of a tool
+	// that does not exist is given as "".
+	Start(ctx context.Context, tool string) (_ context.Context, traceID string)
+}
+
+// A Turn is one exchange with a model, from the prompt to its final response.
+type Turn struct {
+	TraceID, Tenant, Conversation string
+	Model, PromptVersion          string
+	Prompt, Response              string
+}
+
+// RecordTurn gives the observers a record of the turn. It holds the sizes of
+// the prompt and the response, and their text only under [WithTurnText].
+func (r *Registry) RecordTurn(ctx context.Context, turn Turn) {
+	record := audit.Record{
+		Format: audit.Format, Kind: audit.KindTurn, Time: time.Now().UTC(),
+		TraceID: turn.TraceID, Tenant: turn.Tenant, Conversation: turn.Conversation,
+		Model: turn.Model, PromptVersion: turn.PromptVersion,
+		Turn: audit.Turn{PromptBytes: len(turn.Prompt), ResponseBytes: len(turn.Response)},
+	}
+	if r.turnText {
+		record.Turn.Prompt, record.Turn.Response = turn.Prompt, turn.Response
+	}
+	r.emit(ctx, &record)
+}
+
+func (inv *invocation) startTrace(ctx context.Context) context.Context {
+	name := ""
+	if inv.tool != nil {
+		name = inv.call.Name
+	}
+	for _, tracer := range inv.tracers {
+		var traced context.Context
+		var traceID string
+		if text := isolate(func() { traced, traceID = tracer.Start(ctx, name) }); text != "" {
+			inv.log().ErrorContext(ctx, "toolgen: a tracer panicked", "tool", name, "cause", text)
+		}
+		if traced != nil {
+			ctx = traced
+		}
+		if inv.call.TraceID == "" {
+			inv.call.TraceID = traceID
+		}
+	}
+	return ctx
+}
+
+// finish logs what the model was not told, and gives the observers their
+// record. It changes nothing in inv.
+func (inv *invocation) finish(ctx context.Context, kind audit.Kind, result *Result, c cause) {
+	logged := c.text != "" && !c.expected
+	if !logged && len(inv.observers) == 0 {
+		return
+	}
+	defer func() { _ = recover() }() // the logger panicked, which leaves nowhere to say so
+
+	record := inv.record(kind, result, c)
+	inv.emit(ctx, &record)
+	if logged {
+		level := slog.LevelWarn
+		if record.Escalate {
+			level = slog.LevelError
+		}
+		inv.log().LogAttrs(ctx, level, "toolgen: a tool failed", append(identify(&record),
+			slog.Int("attempts", record.Attempts), slog.String("cause", record.Cause))...)
+	}
+}
+
+func identify(record *audit.Record) []slog.Attr {
+	var attrs []slog.Attr
+	for _, pair := range [][2]string{
+		{"tool", record.Tool}, {"status", string(record.Status)}, {"error", record.Error},
+		{"call_id", record.CallID}, {"operation_id", record.OperationID}, {"trace_id", record.TraceID},
+	} {
+		if pair[1] != "" {
+			attrs = append(attrs, slog.String(pair[0], pair[1]))
+		}
+	}
+	return attrs
+}
+
+// logCrash logs a panic of the host's that happened beside the pipeline.
+func (inv *invocation) logCrash(ctx context.Context, message, text string) {
+	r := inv.argumentRedactor()
+	defer r.Release()
+	inv.log().ErrorContext(ctx, message, "tool", inv.call.Name, "cause", inv.maskText(r, text))
+}
+
+func (c *config) emit(ctx context.Context, record *audit.Record) {
+	for _, observer := range c.observers {
+		if err := deliver(ctx, observer, record); err != nil {
+			c.log().LogAttrs(ctx, slog.LevelError, "toolgen: an observer failed, and may have lost a record",
+				append(identify(record), slog.Any("cause", err))...)
+		}
+	}
+}
+
+func deliver(ctx context.Context, observer Observer, record *audit.Record) (err error) {
+	w, ok := observer.(*audit.Writer)
+	if !ok {
+		return deliverIsolated(context.WithoutCancel(ctx), observer, *record)
+	}
+	// The usual observer is ours, and is spared a goroutine.
+	defer func() {
+		if value := recover(); value != nil {
+			err = errors.New(describePanic(value))
+		}
+	}()
+	return w.Observe(ctx, *record)
+}
+
+func deliverIsolated(ctx context.Context, observer Observer, record audit.Record) (err error) {
+	if text := isolate(func() { err = observer.Observe(ctx, record) }); text != "" {
+		return errors.New(text)
+	}
+	return err
+}

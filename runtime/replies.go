@@ -1,0 +1,114 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/internal/suggest"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+// This file holds the runtime's own error replies, and so all that it tells a model.
+
+var toolName = regexp.MustCompile(`^[\w.:/-]{1,128}$`)
+
+// quotableName keeps what is no name at all, such as arguments that a model ran
+// into the name, out of replies and records.
+func quotableName(name string) string {
+	if toolName.MatchString(name) {
+		return name
+	}
+	return "(malformed)"
+}
+
+func unknownTool(name string, known []string) *CallError {
+	const maxListed = 20
+	e := &CallError{Code: CodeUnknownTool, Message: fmt.Sprintf("There is no tool named %s.", quotableName(name))}
+	if nearest := suggest.Ranked(name, known, 3); len(nearest) > 0 {
+		e.Suggestion = fmt.Sprintf("Did you mean %s?", strings.Join(nearest, " or "))
+	} else if len(known) > 0 && len(known) <= maxListed {
+		e.Suggestion = fmt.Sprintf("The tools are %s.", strings.Join(known, ", "))
+	}
+	return e
+}
+
+func invalidArguments(report *codec.Report, example []byte) *CallError {
+	e := &CallError{Code: CodeInvalidArguments, example: example}
+	if report.Malformed != nil {
+		e.Message = fmt.Sprintf("The tool was not run: %s.", strings.TrimSuffix(report.Malformed.Error(), "."))
+		return e
+	}
+	e.Message = "The tool was not run. Correct these arguments and call it again."
+	if report.Omitted > 0 {
+		e.Message += fmt.Sprintf(" Another %d violations are not listed.", report.Omitted)
+	}
+	e.Violations = make([]Violation, len(report.Violations))
+	for i, v := range report.Violations {
+		e.Violations[i] = Violation{v.Path, v.Message}
+	}
+	return e
+}
+
+func interrupted(ctx context.Context) *CallError {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return &CallError{Code: CodeTimeout, Message: "The caller's deadline passed before the tool answered.", Retryable: true}
+	}
+	return &CallError{Code: CodeCanceled, Message: "The call was canceled before the tool answered.", Retryable: true}
+}
+
+func timedOut(timeout time.Duration) *CallError {
+	return &CallError{Code: CodeTimeout, Message: fmt.Sprintf("The tool did not answer within %s.", timeout), Retryable: true}
+}
+
+func toolFailed() *CallError {
+	return &CallError{Code: CodeToolFailed, Message: "The tool failed unexpectedly.", Retryable: true}
+}
+
+func unavailable(wait time.Duration) *CallError {
+	return &CallError{
+		Code: CodeServiceUnavailable, Message: "The service is unavailable for now. Nothing was changed.",
+		Retryable: true, RetryAfter: cmp.Or(wait, defaultRetryAfter),
+	}
+}
+
+func notImplemented() *CallError {
+	return &CallError{Code: CodeNotImplemented, Message: "This tool is not implemented yet. Nothing was changed."}
+}
+
+func internalError() *CallError {
+	return &CallError{Code: CodeInternalError, Message: "The tool hit an internal error. Do not call it again; tell a person.", Escalate: true}
+}
+
+func outcomeUnknown() *CallError {
+	return &CallError{
+		Code: CodeOutcomeUnknown, Message: "It is not known whether the action happened.", Escalate: true,
+		Suggestion: "Do not try it again, with this key or another. A person has to check.",
+	}
+}
+
+func invalidOutput(effect Effect) *CallError {
+	e := &CallError{Code: CodeInvalidOutput, Message: "The tool returned a result that breaks its own schema.", Escalate: true}
+	if effect.Writes() {
+		e.Message = "The action happened, but the tool returned a result that breaks its own schema. Do not repeat it."
+	}
+	return e
+}
+
+func resultTooLarge(effect Effect, size, limit int) *CallError {
+	excess := fmt.Sprintf("result has %d bytes, and the limit is %d.", size, limit)
+	if effect.Writes() {
+		return &CallError{
+			Code: CodeResultTooLarge, Message: "The action happened, but its " + excess,
+			Suggestion: "Do not repeat it. Look up what you need with another tool, asking for less.",
+		}
+	}
+	return &CallError{
+		Code: CodeResultTooLarge, Message: "The " + excess,
+		Suggestion: "Ask for less: a narrower filter, a lower limit or fewer fields.",
+	}
+}

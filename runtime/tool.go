@@ -1,0 +1,175 @@
+package runtime
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-faster/jx"
+)
+
+// An Effect is a tool's side-effect class.
+type Effect string
+
+// The side-effect classes, from harmless to irreversible.
+const (
+	Read               Effect = "read"
+	IdempotentWrite    Effect = "idempotent_write"
+	NonIdempotentWrite Effect = "non_idempotent_write"
+	Destructive        Effect = "destructive"
+)
+
+// Writes reports whether a tool of this class changes anything.
+func (e Effect) Writes() bool { return e != Read }
+
+// Repeatable reports whether running a tool of this class twice is harmless.
+func (e Effect) Repeatable() bool { return e == Read || e == IdempotentWrite }
+
+// A Spec holds the settings of a tool's definition.
+type Spec struct {
+	Name     string
+	Effect   Effect
+	Timeout  time.Duration // for each attempt
+	Retries  int
+	Approval bool
+
+	Identity     []string // the fields that make two calls the same action
+	IdentityAll  bool
+	HostKey      bool // the key is Call.IdempotencyKey, not an argument
+	RepeatWindow time.Duration
+	Retention    time.Duration
+
+	// The names of the arguments that toolgen adds, or empty.
+	KeyArgument    string
+	DryRunArgument string
+
+	Errors []ErrorSpec
+}
+
+// A Tool is a definition bound to its handler.
+type Tool struct {
+	*tool
+}
+
+type tool struct {
+	spec     Spec
+	newJob   func() job
+	previews bool
+
+	// From the toolset's JSON.
+	definition json.RawMessage
+	example    json.RawMessage
+	hash       string
+	public     map[string]bool // every member name in the definition
+}
+
+// Name returns the name by which a model calls the tool.
+func (t Tool) Name() string { return t.spec.Name }
+
+// Effect returns the tool's side-effect class.
+func (t Tool) Effect() Effect { return t.spec.Effect }
+
+// Spec returns the tool's settings. The caller must not change its slices.
+func (t Tool) Spec() Spec { return t.spec }
+
+// Definition returns the tool as an MCP tool object: its name, prose, schemas
+// and annotations.
+func (t Tool) Definition() json.RawMessage { return slices.Clone(t.definition) }
+
+// A Toolset is what a generated package's Tools function returns.
+type Toolset struct {
+	tools []Tool
+	err   error // reported by New
+}
+
+// NewToolset joins bound tools with their definitions in toolsJSON.
+func NewToolset(toolsJSON string, tools ...Tool) Toolset {
+	definitions, err := readDefinitions(toolsJSON)
+	if err != nil {
+		return Toolset{err: fmt.Errorf("tools.json is damaged (%w); run toolgen generate", err)}
+	}
+	var set Toolset
+	for _, bound := range tools {
+		t, ok := definitions[bound.Name()]
+		if !ok {
+			return Toolset{err: fmt.Errorf("tools.json has no tool %s; run toolgen generate", bound.Name())}
+		}
+		t.spec, t.newJob, t.previews = bound.spec, bound.newJob, bound.previews
+		t.hash = hashDefinition(t.definition, t.spec)
+		set.tools = append(set.tools, Tool{&t})
+	}
+	return set
+}
+
+func readDefinitions(toolsJSON string) (map[string]tool, error) {
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, bytes.TrimPrefix([]byte(toolsJSON), []byte("\uFEFF"))); err != nil {
+		return nil, err
+	}
+	var list struct{ Tools []json.RawMessage }
+	if err := json.Unmarshal(compact.Bytes(), &list); err != nil {
+		return nil, err
+	}
+	definitions := make(map[string]tool, len(list.Tools))
+	for _, definition := range list.Tools {
+		var parts struct {
+			Name        string
+			InputSchema struct{ Examples []json.RawMessage }
+		}
+		if err := json.Unmarshal(definition, &parts); err != nil {
+			return nil, err
+		}
+		t := tool{definition: definition, public: map[string]bool{}}
+		if examples := parts.InputSchema.Examples; len(examples) > 0 {
+			t.example = examples[0]
+		}
+		if err := collectNames(jx.DecodeBytes(definition), t.public); err != nil {
+			return nil, err
+		}
+		definitions[parts.Name] = t
+	}
+	return definitions, nil
+}
+
+func collectNames(d *jx.Decoder, names map[string]bool) error {
+	switch d.Next() {
+	case jx.Object:
+		return d.Obj(func(d *jx.Decoder, name string) error {
+			names[name] = true
+			return collectNames(d, names)
+		})
+	case jx.Array:
+		return d.Arr(func(d *jx.Decoder) error { return collectNames(d, names) })
+	default:
+		return d.Skip()
+	}
+}
+
+// hashDefinition names each setting, so that a new field of Spec does not
+// change the hashes in audit records.
+func hashDefinition(definition []byte, s Spec) string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%s %s %d %d %t %q %t %t %d %d", definition, s.Effect, s.Timeout, s.Retries, s.Approval,
+		s.Identity, s.IdentityAll, s.HostKey, s.RepeatWindow, s.Retention)
+	for _, e := range s.Errors {
+		fmt.Fprintf(h, " %q %q %q %q", e.Code, e.Category, e.Message, e.Suggestion)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
+// check refuses settings that no valid definition has.
+func (s *Spec) check() error {
+	switch {
+	case !slices.Contains([]Effect{Read, IdempotentWrite, NonIdempotentWrite, Destructive}, s.Effect):
+		return fmt.Errorf("tool %s has the unknown effect %q", s.Name, s.Effect)
+	case s.Timeout <= 0:
+		return fmt.Errorf("tool %s has no timeout", s.Name)
+	case s.Retries > 0 && !s.Effect.Repeatable():
+		return fmt.Errorf("tool %s is %s, and so cannot have retries", s.Name, s.Effect)
+	}
+	return nil
+}
