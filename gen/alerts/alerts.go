@@ -35,6 +35,8 @@ const (
 
 type rule struct {
 	name, expr, wait, severity, summary string
+
+	tool string // as a label, since promtool objects to rules that differ only in expr
 }
 
 // Rules returns a rule file, or nil if no tool has an slo.
@@ -62,7 +64,11 @@ func Rules(set *model.Toolset) []byte {
 		if r.wait != "" {
 			fmt.Fprintf(&out, "        for: %s\n", r.wait)
 		}
-		fmt.Fprintf(&out, "        labels:\n          severity: %s\n        annotations:\n          summary: %q\n", r.severity, r.summary)
+		fmt.Fprintf(&out, "        labels:\n          severity: %s\n", r.severity)
+		if r.tool != "" {
+			fmt.Fprintf(&out, "          %s: %q\n", label, r.tool)
+		}
+		fmt.Fprintf(&out, "        annotations:\n          summary: %q\n", r.summary)
 	}
 	return out.Bytes()
 }
@@ -84,7 +90,7 @@ func latency(tool *model.Tool) rule {
 		operator = ">=" // a quantile past the last edge is reported as that edge
 	}
 	return rule{
-		name: "ToolLatencyHigh", wait: sustained, severity: "warning",
+		name: "ToolLatencyHigh", wait: sustained, severity: "warning", tool: tool.Name,
 		expr:    fmt.Sprintf("histogram_quantile(0.95, sum by (%s, le) (%s))\n  %s %s", label, rate(duration, tool), operator, decimal(edge.Seconds())),
 		summary: fmt.Sprintf("Over 5%% of calls to %s take longer than %s, and its p95 objective is %s.", theTool, edge, tool.SLO.P95),
 	}
@@ -93,7 +99,7 @@ func latency(tool *model.Tool) rule {
 func errorRate(tool *model.Tool) rule {
 	objective := decimal(tool.SLO.ErrorRate)
 	return rule{
-		name: "ToolErrorRateHigh", wait: sustained, severity: "warning",
+		name: "ToolErrorRateHigh", wait: sustained, severity: "warning", tool: tool.Name,
 		expr:    fmt.Sprintf("sum by (%[1]s) (%[2]s)\n  / sum by (%[1]s) (%[3]s)\n  > %[4]s", label, rate(failures, tool), rate(calls, tool), objective),
 		summary: fmt.Sprintf("{{ $value | humanizePercentage }} of calls to %s fail, and its objective is %.4g%%.", theTool, 100*tool.SLO.ErrorRate),
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/testdefs"
 )
 
-var edits = flag.Int("edits", 2500, "how many random edits the property test tries")
+var edits = flag.Int("edits", 5000, "how many random edits the property test tries")
 
 // A sketch draws a definition. It keeps each choice under the place where it
 // was made, so forgetting one and drawing again gives a small edit.
@@ -29,6 +29,7 @@ type sketch struct {
 	*rand.Rand
 	choices map[string]string
 	made    []string
+	size    int
 }
 
 func (s *sketch) pick(place string, options ...string) string {
@@ -41,9 +42,16 @@ func (s *sketch) pick(place string, options ...string) string {
 
 func (s *sketch) source() string {
 	s.made = nil
-	input := s.object("input", 1)
-	if s.pick("root", "", "", "", "union") != "" {
-		input += " | " + s.object("other", 0)
+	var input string
+	switch s.size { // an edit to a small definition is the likelier to be tried at its edge
+	case 0, 1, 2:
+		input = "{a!: " + s.typ("a", 0) + "}"
+	case 3, 4:
+		input = "{a!: " + s.typ("a", 1) + "}"
+	case 5, 6:
+		input = s.object("input", s.size-5)
+	default:
+		input = s.object("input", 0) + " | " + s.object("other", 0)
 	}
 	source := "tools: t: {effect: \"read\", input: " + input + "}\n"
 	if strings.Contains(source, "#Node") {
@@ -166,13 +174,13 @@ func published(t *testing.T, tool *model.Tool) func(string) bool {
 func TestASafeChangeKeepsValidArgumentsValid(t *testing.T) {
 	var safe, breaking, tried int
 	for seed := range uint64(*edits) {
-		s := &sketch{Rand: rand.New(rand.NewPCG(seed, 0)), choices: map[string]string{}}
+		s := &sketch{Rand: rand.New(rand.NewPCG(seed, 0)), choices: map[string]string{}, size: int(seed % 8)}
 		before := s.source()
 		old, err := testdefs.TryLoad(before)
 		if err != nil {
 			continue // the choices contradict each other
 		}
-		edited := &sketch{Rand: s.Rand, choices: maps.Clone(s.choices)}
+		edited := &sketch{Rand: s.Rand, choices: maps.Clone(s.choices), size: s.size}
 		for range 1 + s.IntN(2) {
 			delete(edited.choices, s.made[s.IntN(len(s.made))])
 		}
@@ -192,7 +200,7 @@ func TestASafeChangeKeepsValidArgumentsValid(t *testing.T) {
 		}
 		safe++
 		was, is, fitsSchema := check.New(old.Tools[0].Input), check.New(set.Tools[0].Input), published(t, set.Tools[0])
-		for range 100 {
+		for range 60 {
 			arguments := s.value(old.Tools[0].Input, 0)
 			if len(was.Check(model.Value(arguments))) == 0 {
 				tried++

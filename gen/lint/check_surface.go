@@ -31,8 +31,7 @@ func checkTokenBudget(p *pass) {
 		tokens int
 	}
 	shares, total := make([]share, len(p.set.Tools)), 0
-	for i, definition := range p.definitions {
-		tool := jsontree.MustParse(string(definition))
+	for i, tool := range p.published {
 		sent := len(tool.Get("name").Str()) + len(tool.Get("description").Str()) + len(tool.Get("inputSchema").Compact())
 		shares[i] = share{p.set.Tools[i].Name, sent / bytesPerToken}
 		total += shares[i].tokens
@@ -54,12 +53,14 @@ func checkTokenBudget(p *pass) {
 	p.report(place{pos: p.set.Pos}, hint.String(), "the tools add about %d tokens to every request, and the budget is %d", total, budget)
 }
 
-func definitions(set *model.Toolset) []json.RawMessage {
-	list := make([]json.RawMessage, len(set.Tools))
+// published returns each tool as a request holds it, which is without its output.
+func published(set *model.Toolset) []*jsontree.Node {
+	tools := make([]*jsontree.Node, len(set.Tools))
 	for i, tool := range set.Tools {
-		list[i] = schema.Tool(tool)
+		tools[i] = jsontree.MustParse(string(schema.Tool(tool)))
+		tools[i].Delete("outputSchema")
 	}
-	return list
+	return tools
 }
 
 // A refusal is something that a target cannot take, traced back to its source.
@@ -69,16 +70,16 @@ type refusal struct {
 }
 
 // refusals asks each declared target, and every target if there are none.
-func refusals(set *model.Toolset, definitions []json.RawMessage) []refusal {
+func refusals(set *model.Toolset, published []*jsontree.Node) []refusal {
 	targets := set.Options.Targets
 	if len(targets) == 0 {
 		for _, target := range dialect.Targets {
 			targets = append(targets, model.Target{Name: string(target)})
 		}
 	}
-	tools := map[string]*model.Tool{}
-	for _, tool := range set.Tools {
-		tools[tool.Name] = tool
+	tools, definitions := map[string]*model.Tool{}, make([]json.RawMessage, len(set.Tools))
+	for i, tool := range set.Tools {
+		tools[tool.Name], definitions[i] = tool, published[i].Compact()
 	}
 	var found []refusal
 	places := locator{}

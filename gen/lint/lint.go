@@ -4,12 +4,12 @@ package lint
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/defs/prose"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
 // Run returns a toolset's findings in source order, under its own settings.
@@ -36,14 +36,14 @@ type subject struct {
 	settings *settings
 	names    map[*model.Tool]name
 
-	definitions []json.RawMessage // each tool as it is published
-	refusals    []refusal
+	published []*jsontree.Node
+	refusals  []refusal
 }
 
 func newSubject(set *model.Toolset) *subject {
 	s := &subject{set: set, settings: newSettings(set.Options.Lint), names: map[*model.Tool]name{}}
-	s.definitions = definitions(set)
-	s.refusals = refusals(set, s.definitions)
+	s.published = published(set)
+	s.refusals = refusals(set, s.published)
 	for _, tool := range set.Tools {
 		s.names[tool] = parseName(tool.Name)
 	}
