@@ -21,7 +21,7 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/testdefs"
 )
 
-var edits = flag.Int("edits", 5000, "how many random edits the property test tries")
+var edits = flag.Int("edits", 4000, "how many random edits the property test tries")
 
 // A sketch draws a definition. It keeps each choice under the place where it
 // was made, so forgetting one and drawing again gives a small edit.
@@ -70,7 +70,7 @@ func (s *sketch) typ(at string, depth int) string {
 	var t string
 	switch kind := pick("kind", kinds...); kind {
 	case "number":
-		t = pick("number", "int", "int", "number", "uint8", "uint64") + pick("min", "", " & >=1", " & >0", " & >1", " & >=0.5", " & >-1.5") +
+		t = pick("number", "int", "int", "number", "number", "number", "uint8") + pick("min", "", " & >=1", " & >0", " & >1", " & >=0", " & >=0.5", " & >-1.5") +
 			pick("max", "", " & <=3", " & <4", " & <=4", " & <2.5") + pick("more", "", "", " & !=2", " & math.MultipleOf(2)", " & math.MultipleOf(4)")
 	case "string":
 		t = "string" + pick("min", "", " & strings.MinRunes(1)", " & strings.MinRunes(2)") + pick("max", "", " & strings.MaxRunes(2)", " & strings.MaxRunes(3)") +

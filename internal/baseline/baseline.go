@@ -51,7 +51,7 @@ func Load(ctx context.Context, against, pattern string) ([]Pair, error) {
 			return nil, err
 		}
 		before, err := load(filepath.Join(then.dir, folder))
-		if err != nil {
+		if err != nil && declaresTools(filepath.Join(then.dir, folder)) {
 			return nil, fmt.Errorf("the version to compare against does not load:\n%s", then.describe(err))
 		}
 		switch {
@@ -74,17 +74,19 @@ func Load(ctx context.Context, against, pattern string) ([]Pair, error) {
 	return pairs, nil
 }
 
-// load returns nil if dir holds no toolset.
+// load returns nil if dir is gone or holds no CUE.
 func load(dir string) (*model.Toolset, error) {
 	set, err := defs.Load(dir)
-	if err == nil || errors.Is(err, defs.ErrNoToolset) {
-		return set, nil
+	if errors.Is(err, defs.ErrNoToolset) || !isDir(dir) {
+		return nil, nil
 	}
-	// CUE that declares no tools is no toolset either.
-	if found, errFind := toolsetsUnder(dir); errFind != nil || slices.Contains(found, ".") {
-		return nil, err
-	}
-	return nil, nil
+	return set, err
+}
+
+// declaresTools tells a toolset that does not load from CUE that was never one.
+func declaresTools(dir string) bool {
+	found, err := toolsetsUnder(dir)
+	return err != nil || slices.Contains(found, ".")
 }
 
 // toolsetsUnder returns folders relative to root, which need not exist.

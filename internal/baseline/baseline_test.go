@@ -100,7 +100,7 @@ func TestErrors(t *testing.T) {
 		{"mian", "old", "mian is neither a folder nor a git ref"},
 		{"--help", "old", "--help is neither"},
 		{"types", "old", "types is both a folder and a git ref"},
-		{"HEAD", "types", "there is no toolset in types"},
+		{"HEAD", "types", "package types declares no tools"},
 		{"HEAD", "nowhere/at/all", "there is no toolset in"},
 		{"./types", "old", "there is no toolset in ./types"},
 	} {
