@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
@@ -225,7 +226,11 @@ func branches(s *jsontree.Node) []string {
 	case s.Has("oneOf"):
 		return []string{"fits exactly one of: " + List(nouns(options), "or"), nullable}
 	}
-	return []string{"either " + List(nouns(options), "or"), nullable}
+	distinct := slices.Compact(nouns(options))
+	if len(distinct) == 1 {
+		return []string{distinct[0] + ", in one of several forms", nullable}
+	}
+	return []string{"either " + List(distinct, "or"), nullable}
 }
 
 var typeNouns = map[string]string{
@@ -248,8 +253,12 @@ func nouns(schemas []*jsontree.Node) []string {
 	return out
 }
 
-// distinction tells an object from others: by its tag, or by what it requires.
+// distinction tells a list from others by its items, and an object by its tag or
+// by what it requires.
 func distinction(s *jsontree.Node) string {
+	if item := typeNouns[s.Get("items").Get("type").Str()]; item != "" && !s.Has("prefixItems") {
+		return " of " + item[strings.IndexByte(item, ' ')+1:] + "s"
+	}
 	for _, name := range s.Get("required").Items() {
 		if tag := s.Get("properties").Get(name.Str()).Get("enum"); tag.Len() == 1 {
 			return " with " + Name(name.Str()) + " " + List(texts(tag), "or")

@@ -274,7 +274,7 @@ func BenchmarkRun(b *testing.B) {
 		b.Run(fmt.Sprint(tools), func(b *testing.B) {
 			set := testdefs.Load(b, testdefs.Many(tools))
 			for b.Loop() {
-				lint.Run(set)
+				_ = lint.Run(set)
 			}
 		})
 	}

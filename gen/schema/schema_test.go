@@ -51,6 +51,7 @@ func TestEachConstraintIsAKeywordAndProse(t *testing.T) {
 		{`!: {[=~"^k"]: uint, struct.MaxFields(2)}`, `At most 2 keys. Each key: starts with "k". Each value: at least 0.`, `{"k":1}`, `{"j":1}`},
 		{`!: {a?: string, [=~"^k"]: int}`, `Each other key: starts with "k".`, `{"a":"","k":1}`, `{"j":1}`},
 		{`!: "all" | int & >=1`, `Either "all" or an integer (at least 1).`, `"all"`, `0`},
+		{`!: [...string] | [...int]`, `Either a list of strings or a list of integers.`, `[1]`, `[1,"a"]`},
 		{`!: {kind!: "a"} | {kind!: "b", n!: int}`, `Either an object with kind "a" or an object with kind "b".`, `{"kind":"a"}`, `{"kind":"b"}`},
 		{`!: matchN(1, [int & <5, int & >2])`, `Fits exactly one of: an integer (less than 5) or an integer (greater than 2).`, `1`, `3`},
 		{`!: {a?: int, b?: int, matchN(1, [{a!: _}, {b!: _}])}`, `Give exactly one of a or b.`, `{"a":1}`, `{}`},
