@@ -91,10 +91,26 @@ func (e *encoder) close(bracket byte) {
 	}
 }
 
-// validText replaces bytes that are not UTF-8, as encoding/json does.
-func validText(s string) string {
-	if utf8.ValidString(s) {
-		return s
+// text writes a string, and returns it as written: like encoding/json, it
+// replaces bytes that are not UTF-8.
+func (e *encoder) text(s string) string {
+	for i := range len(s) {
+		if !verbatim[s[i]] {
+			if !utf8.ValidString(s) {
+				s = strings.ToValidUTF8(s, string(utf8.RuneError))
+			}
+			e.Str(s)
+			return s
+		}
 	}
-	return strings.ToValidUTF8(s, string(utf8.RuneError))
+	e.Buf = append(append(append(e.Buf, '"'), s...), '"')
+	return s
 }
+
+// verbatim has the bytes that need neither an escape nor a check.
+var verbatim = func() (set [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		set[c] = c != '"' && c != '\\'
+	}
+	return set
+}()

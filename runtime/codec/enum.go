@@ -38,7 +38,7 @@ func (n *names) find(name string) int {
 		return n.index[name] - 1
 	}
 	for i, candidate := range n.list {
-		if candidate == name {
+		if len(candidate) == len(name) && (name == "" || candidate[0] == name[0] && candidate == name) {
 			return i
 		}
 	}
@@ -52,8 +52,9 @@ func (n *enumNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 		d.mismatch(n, kind, p)
 		return
 	}
-	s := d.text()
-	if *(*string)(p) = s; !n.accepts(s) {
+	text, err := d.in.StrBytes()
+	s := view(text)
+	if *(*string)(p) = s; d.check(err) && !n.accepts(s) {
 		mark := len(d.notes)
 		d.broken(func() string { return n.refusal(&d.findings, s) })
 		d.markBlank(mark, s == "")
@@ -65,11 +66,9 @@ func (n *enumNode) encode(e *encoder, p unsafe.Pointer) {
 	if s == "" && len(n.list) == 1 {
 		s = n.list[0]
 	}
-	if !n.accepts(s) {
-		s = validText(s)
+	if s = e.text(s); !n.accepts(s) {
 		e.broken(func() string { return n.refusal(&e.findings, s) })
 	}
-	e.Str(s)
 }
 
 func (n *enumNode) accepts(s string) bool { return n.find(s) >= 0 }

@@ -56,9 +56,9 @@ type extra struct {
 // entries works on a map with values of some type. Each m points to such a map.
 type entries interface {
 	create(m unsafe.Pointer)
-	has(m unsafe.Pointer, key string) bool
-	// move stores the value at v and leaves a zero in its place.
-	move(m unsafe.Pointer, key string, v unsafe.Pointer)
+	count(m unsafe.Pointer) int
+	// move stores the value at v, leaves a zero there, and reports whether key is new.
+	move(m unsafe.Pointer, key string, v unsafe.Pointer) bool
 	newValue() unsafe.Pointer
 	// each visits the entries in key order.
 	each(m unsafe.Pointer, visit func(key string, v unsafe.Pointer))
@@ -66,17 +66,16 @@ type entries interface {
 
 type entriesOf[T any] struct{}
 
-func (entriesOf[T]) create(m unsafe.Pointer)  { *(*map[string]T)(m) = map[string]T{} }
-func (entriesOf[T]) newValue() unsafe.Pointer { return allocate[T]() }
+func (entriesOf[T]) create(m unsafe.Pointer)    { *(*map[string]T)(m) = map[string]T{} }
+func (entriesOf[T]) count(m unsafe.Pointer) int { return len(*(*map[string]T)(m)) }
+func (entriesOf[T]) newValue() unsafe.Pointer   { return allocate[T]() }
 
-func (entriesOf[T]) has(m unsafe.Pointer, key string) bool {
-	_, ok := (*(*map[string]T)(m))[key]
-	return ok
-}
-
-func (entriesOf[T]) move(m unsafe.Pointer, key string, v unsafe.Pointer) {
+func (entriesOf[T]) move(m unsafe.Pointer, key string, v unsafe.Pointer) bool {
 	var zero T
-	(*(*map[string]T)(m))[key], *(*T)(v) = *(*T)(v), zero
+	entries := *(*map[string]T)(m)
+	before := len(entries)
+	entries[key], *(*T)(v) = *(*T)(v), zero
+	return len(entries) > before
 }
 
 func (entriesOf[T]) each(m unsafe.Pointer, visit func(string, unsafe.Pointer)) {
@@ -100,30 +99,36 @@ func (x *extra) decode(d *decoder, key string, kind jx.Type, p, scratch unsafe.P
 		scratch = x.entries.newValue()
 		x.entries.create(m)
 	}
-	if x.entries.has(m, key) {
-		d.repeated()
-		return scratch
-	}
 	x.checkKey(&d.findings, key)
-	x.node.decode(d, kind, scratch)
-	x.entries.move(m, key, scratch)
+	if x.node.decode(d, kind, scratch); !x.entries.move(m, key, scratch) {
+		d.misshapen(givenTwice)
+	}
 	return scratch
+}
+
+// finish counts the entries that were read.
+func (x *extra) finish(p unsafe.Pointer) int {
+	if x.whole && isNil(p) {
+		x.entries.create(p) // nil would mean absent or null
+	}
+	return x.entries.count(x.in(p))
 }
 
 // encode writes the entries and counts them.
 func (x *extra) encode(e *encoder, p unsafe.Pointer, fields *names) (count int) {
 	x.entries.each(x.in(p), func(key string, v unsafe.Pointer) {
 		mark := len(e.notes)
+		written := e.text(key)
 		if fields.find(key) >= 0 {
 			e.misshapen(func() string { return "is a field, so it cannot be in Extra" })
-		} else if validText(key) != key {
+		} else if written != key {
 			e.misshapen(func() string { return "is a key that is not valid UTF-8" })
 		}
 		x.checkKey(&e.findings, key)
-		e.FieldStart(key)
+		e.Buf = append(e.Buf, ':')
 		x.node.encode(e, v)
 		e.comma()
-		e.underKey(mark, validText(key))
+		e.underKey(mark, written)
 		count++
 	})
 	return count

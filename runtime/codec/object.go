@@ -89,7 +89,6 @@ func (n *objectNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 			if i = n.names.find(key); i < 0 {
 				if !d.addedArgument(key, kind) {
 					fit += n.decodeOther(d, key, kind, p, &scratch)
-					c.count++
 				}
 				continue
 			}
@@ -114,7 +113,16 @@ func (n *objectNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 		d.underField(mark, f.name)
 	}
 	if d.check(members.Err()) {
-		fit -= n.complete(d, p, &c)
+		if c.count < len(n.fields) {
+			fit -= n.complete(d, p, &c)
+		}
+		if n.extra != nil {
+			c.count += n.extra.finish(p)
+		}
+		if d.depth == 1 {
+			d.endArguments()
+		}
+		n.check(&d.findings, p, &c)
 	}
 	d.fit = fit
 	d.depth--
@@ -135,17 +143,16 @@ func (n *objectNode) complete(d *decoder, p unsafe.Pointer, c *census) (missing 
 			missing++
 		}
 	}
-	if n.extra != nil && n.extra.whole && isNil(p) {
-		n.extra.entries.create(p) // nil would mean absent or null
-	}
-	if d.depth == 1 {
-		d.endArguments()
-	}
-	n.check(&d.findings, p, c)
 	return missing
 }
 
 func (n *objectNode) check(f *findings, p unsafe.Pointer, c *census) {
+	if len(n.rules) > 0 || !n.size.has(c.count) {
+		n.checkRules(f, p, c)
+	}
+}
+
+func (n *objectNode) checkRules(f *findings, p unsafe.Pointer, c *census) {
 	n.size.check(f, c.count)
 	for _, rule := range n.rules {
 		rule(subject{findings: f, object: n, value: p, census: *c})
@@ -194,8 +201,10 @@ func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p unsafe.
 // repeated consumes the value of a key that its object already has.
 func (d *decoder) repeated() {
 	d.skip()
-	d.misshapen(func() string { return "is given more than once; a duplicate key is not allowed" })
+	d.misshapen(givenTwice)
 }
+
+func givenTwice() string { return "is given more than once; a duplicate key is not allowed" }
 
 // nullAsAbsent consumes a null that stands for leaving an optional field out.
 func (d *decoder) nullAsAbsent(n node, kind jx.Type) bool {

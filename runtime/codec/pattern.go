@@ -4,6 +4,7 @@ import (
 	"math"
 	"regexp"
 	"regexp/syntax"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -19,10 +20,11 @@ func matcher(expr string) func(string) bool {
 	return func(s string) bool { return compiled().MatchString(s) }
 }
 
-// A byteLoop matches runs of ASCII classes from the start of a string.
+// A byteLoop matches a prefix, and then runs of ASCII classes.
 type byteLoop struct {
-	runs  []run
-	toEnd bool
+	prefix string
+	runs   []run
+	toEnd  bool
 }
 
 type run struct {
@@ -31,6 +33,10 @@ type run struct {
 }
 
 func (l *byteLoop) matches(s string) bool {
+	s, ok := strings.CutPrefix(s, l.prefix)
+	if !ok {
+		return false
+	}
 	for i := range l.runs {
 		r := &l.runs[i]
 		window := s[:min(len(s), r.max)]
@@ -55,12 +61,16 @@ func compileLoop(expr string) (*byteLoop, bool) {
 	if last := len(parts) - 1; parts[last].Op == syntax.OpEndText {
 		parts, loop.toEnd = parts[:last], true
 	}
-	for _, part := range parts {
+	for i, part := range parts {
 		runs, ok := runsOf(part)
-		if !ok {
+		switch {
+		case !ok:
 			return nil, false
+		case i == 0 && part.Op == syntax.OpLiteral:
+			loop.prefix = string(part.Rune)
+		default:
+			loop.runs = append(loop.runs, runs...)
 		}
-		loop.runs = append(loop.runs, runs...)
 	}
 	return loop, loop.neverBacktracks()
 }

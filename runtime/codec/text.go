@@ -87,11 +87,9 @@ func (t *textNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 }
 
 func (t *textNode) encode(e *encoder, p unsafe.Pointer) {
-	s := validText(*(*string)(p))
-	if !e.canonical && !t.accepts(s) {
+	if s := e.text(*(*string)(p)); !e.canonical && !t.accepts(s) {
 		t.refuse(&e.findings, s)
 	}
-	e.Str(s)
 }
 
 func (t *textNode) accepts(s string) bool {

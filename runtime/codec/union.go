@@ -67,27 +67,27 @@ func (n *unionNode) declare(l layout, branches []Branch) {
 }
 
 func (n *unionNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
-	candidate, candidates := 0, 0
+	if len(n.tagged) > 0 && kind == jx.Object {
+		if i := n.findTag(d); i >= 0 {
+			n.branches[i].node.decode(d, kind, n.branches[i].in(p))
+		}
+		return
+	}
+	var candidate *slot
 	for i := range n.branches {
-		if n.branches[i].node.admits(kind) {
-			candidate = i
-			candidates++
+		if b := &n.branches[i]; b.node.admits(kind) {
+			if candidate != nil {
+				n.decodeAmbiguous(d, kind, p)
+				return
+			}
+			candidate = b
 		}
 	}
-	switch {
-	case candidates == 0:
+	if candidate == nil {
 		d.mismatch(n, kind, p)
-		return
-	case len(n.tagged) > 0:
-		if candidate = n.findTag(d); candidate < 0 {
-			return
-		}
-	case candidates > 1:
-		n.decodeAmbiguous(d, kind, p)
-		return
+	} else {
+		candidate.node.decode(d, kind, candidate.in(p))
 	}
-	b := &n.branches[candidate]
-	b.node.decode(d, kind, b.in(p))
 }
 
 // findTag looks ahead for the branch that the next object names. If it names

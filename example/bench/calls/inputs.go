@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// An input is the arguments of one call.
+type input struct {
+	name, tool string
+	arguments  []byte
+}
+
+func (in input) String() string { return fmt.Sprintf("%s, %d bytes", in.name, len(in.arguments)) }
+
+// usualInputs are a small, a medium and a large call, and one with two mistakes.
+// Given a folder, it takes them from the files there that have their names.
+func usualInputs(dir string) ([]input, error) {
+	inputs := []input{
+		{"small", "quote_refund", []byte(`{"order_id":"ord_k3m9x2p7q4w8","amount_cents":1450,"idempotency_key":"c81d4e2e-bcf2-11e6","reason":"The lid was cracked too"}`)},
+		{"medium", "quote_order", orderOf(10)},
+		{"large", "quote_order", orderOf(1000)},
+		{"invalid", "quote_refund", []byte(`{"order_id":"#4471","amount_cents":-5,"reason":"The lid was cracked"}`)},
+	}
+	for i := 0; dir != "" && i < len(inputs); i++ {
+		var err error
+		if inputs[i].arguments, err = os.ReadFile(filepath.Join(dir, inputs[i].name+".json")); err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
+
+// otherInputs have shapes that the usual ones lack.
+func otherInputs() ([]input, error) {
+	var pretty bytes.Buffer
+	err := json.Indent(&pretty, orderOf(10), "", "  ")
+	random := rand.New(rand.NewPCG(1, 2))
+	drawing := func(name, format string, n int, item func(int) string) input {
+		return input{name, "echo_drawing", fmt.Appendf(nil, format, join(n, item))}
+	}
+	return []input{
+		{"pretty-printed", "quote_order", pretty.Bytes()},
+		drawing("unions in and out", `{"shapes":[%s]}`, 200, func(i int) string {
+			if i%2 == 0 {
+				return fmt.Sprintf(`{"kind":"circle","radius":%.2f}`, 1+random.Float64()*90)
+			}
+			return fmt.Sprintf(`{"kind":"label","text":"Room %d"}`, i)
+		}),
+		drawing("floats in and out", `{"points":[%s]}`, 1000, func(int) string { return fmt.Sprintf("%.5f", random.Float64()*360-180) }),
+		drawing("a map in and out", `{"counts":{%s}}`, 200, func(i int) string { return fmt.Sprintf(`"bin-%d-%d":%d`, random.IntN(99), i, i) }),
+		drawing("non-ASCII text in and out", `{"shapes":[{"kind":"label","text":"%s"}]}`, 500, func(int) string { return "заказ доставлен 注文が届きました" }),
+	}, err
+}
+
+func orderOf(items int) []byte {
+	random := rand.New(rand.NewPCG(uint64(items), 0))
+	pick := func(options ...string) string { return options[random.IntN(len(options))] }
+	return fmt.Appendf(nil, `{"order_id":"ord_k3m9x2p7q4w8","currency":"GBP","gift":true,"notes":%q,`+
+		`"address":{"name":"Sample Café","line1":"1 Example Street","line2":"Unit 4, rear door","city":"Exampleton","postal_code":"EX1 1EX","country":"GB"},"items":[%s]}`,
+		strings.Repeat("Use the door marked \"Café\" and ring twice, since the front bell is broken.\n", 4),
+		join(items, func(int) string {
+			return fmt.Sprintf(`{"sku":"SKU-%08X","name":"%s",%s"unit_price_cents":%d,"category":"%s"}`, random.Uint32(),
+				pick("Cast-iron pan", "Kite", "Jalapeño relish", "Atlas of rivers", "Linen napkins", "Jigsaw puzzle"),
+				pick(``, `"quantity":2,`, `"quantity":5,`, `"quantity":7,`, `"quantity":12,`), random.IntN(50000), pick("book", "home", "toy", "food", "other"))
+		}))
+}
+
+func join(n int, item func(int) string) string {
+	items := make([]string, n)
+	for i := range items {
+		items[i] = item(i)
+	}
+	return strings.Join(items, ",")
+}

@@ -1,0 +1,4 @@
+# Only the types, their JSON and their validators are timed.
+generator:
+  features:
+    disable_all: true

@@ -1,0 +1,77 @@
+// The tools that the call benchmarks run. All are reads, so that no store is timed.
+package orders
+
+import (
+	"list"
+	"strings"
+)
+
+#OrderID: =~"^ord_[a-z0-9]{12}$"
+
+// Work out a refund.
+tools: quote_refund: {
+	effect: "read"
+	input: {
+		order_id!:        #OrderID
+		amount_cents!:    int & >=1
+		idempotency_key!: string
+		reason?:          strings.MaxRunes(500) @pii()
+	}
+	output: {
+		status!:    string
+		refund_id!: string
+		replayed!:  bool
+	}
+}
+
+#Address: {
+	name!:        strings.MinRunes(1) & strings.MaxRunes(100) @pii()
+	line1!:       strings.MinRunes(1) & strings.MaxRunes(200) @pii()
+	line2?:       strings.MaxRunes(200)
+	city!:        strings.MinRunes(1) & strings.MaxRunes(100)
+	postal_code!: strings.MinRunes(3) & strings.MaxRunes(10)
+	country!:     "US" | "CA" | "GB" | "DE" | "FR"
+}
+
+#Item: {
+	sku!:              =~"^SKU-[A-Z0-9]{8}$"
+	name!:             strings.MinRunes(1) & strings.MaxRunes(120)
+	quantity:          *1 | int & >=1 & <=999
+	unit_price_cents!: int & >=0 & <=10000000
+	category!:         "book" | "home" | "toy" | "food" | "other"
+}
+
+// Add up an order.
+tools: quote_order: {
+	effect: "read"
+	input: {
+		order_id!: #OrderID
+		currency!: "USD" | "EUR" | "GBP"
+		priority:  *"standard" | "express" | "overnight"
+		gift:      *false | bool
+		notes?:    strings.MaxRunes(1000)
+		address!:  #Address
+		items!: [...#Item] & list.MinItems(1) & list.MaxItems(1000)
+	}
+	output: {
+		order_id!:    string
+		priority!:    string
+		item_count!:  int
+		total_cents!: int
+	}
+}
+
+#Shape: {kind!: "circle", radius!: number & >0} | {kind!: "label", text!: strings.MaxRunes(100000)}
+
+#Drawing: {
+	shapes?: [...#Shape]
+	points?: [...number & >=-1000 & <=1000]
+	counts?: [string]: int & >=0
+}
+
+// Send a drawing back: unions, floats, maps and long text, in both directions.
+tools: echo_drawing: {
+	effect: "read"
+	input:  #Drawing
+	output: #Drawing
+}

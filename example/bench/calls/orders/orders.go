@@ -1,0 +1,56 @@
+// Package orders is the benchmark's tools as toolgen generates them.
+package orders
+
+import (
+	"context"
+
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+//go:generate go tool toolgen generate
+
+// Shop is a trivial Handler.
+type Shop struct{}
+
+// QuoteRefund implements Handler.
+func (Shop) QuoteRefund(_ context.Context, in QuoteRefundInput) (QuoteRefundOutput, error) {
+	return QuoteRefundOutput{Status: "ok", RefundID: in.IdempotencyKey}, nil
+}
+
+// QuoteOrder implements Handler.
+func (Shop) QuoteOrder(_ context.Context, in QuoteOrderInput) (QuoteOrderOutput, error) {
+	out := QuoteOrderOutput{OrderID: string(in.OrderID), Priority: string(in.Priority), ItemCount: int64(len(in.Items))}
+	for i := range in.Items {
+		out.TotalCents += in.Items[i].Quantity * in.Items[i].UnitPriceCents
+	}
+	return out, nil
+}
+
+// EchoDrawing implements Handler.
+func (Shop) EchoDrawing(_ context.Context, in Drawing) (Drawing, error) { return in, nil }
+
+// Bare has each tool without the registry: decode and validate, run, then
+// validate and encode.
+var Bare = map[string]func(arguments, dst []byte) ([]byte, error){
+	"quote_refund": bare(quoteRefundInputCodec, Shop{}.QuoteRefund, quoteRefundOutputCodec),
+	"quote_order":  bare(quoteOrderInputCodec, Shop{}.QuoteOrder, quoteOrderOutputCodec),
+	"echo_drawing": bare(echoDrawingInputCodec, Shop{}.EchoDrawing, echoDrawingOutputCodec),
+}
+
+func bare[In, Out any](input codec.Type[In], handle func(context.Context, In) (Out, error), output codec.Type[Out]) func(arguments, dst []byte) ([]byte, error) {
+	return func(arguments, dst []byte) ([]byte, error) {
+		var call struct { // one allocation, as in the registry
+			in  In
+			out Out
+		}
+		if report := input.Decode(arguments, &call.in, codec.Options{}); !report.OK() {
+			return nil, report.Err()
+		}
+		var err error
+		if call.out, err = handle(context.Background(), call.in); err != nil {
+			return nil, err
+		}
+		result, report := output.Encode(dst, &call.out, codec.Options{})
+		return result, report.Err()
+	}
+}
