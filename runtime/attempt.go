@@ -16,12 +16,13 @@ import (
 // real one, with its timer and its place among the parent's children, is made
 // on first use.
 type attempt struct {
-	parent   context.Context
-	inv      *invocation
-	job      job
-	deadline time.Time
-	waiter   *waiter
-	running  sync.WaitGroup
+	parent      context.Context
+	inv         *invocation
+	job         job
+	operationID string
+	deadline    time.Time
+	waiter      *waiter
+	running     sync.WaitGroup
 
 	// These may be read once the goroutine has returned.
 	err      error
@@ -63,7 +64,7 @@ func newWaiter() *waiter {
 
 func (inv *invocation) launch(ctx context.Context, j job, previewing bool) *attempt {
 	timeout := inv.tool.spec.Timeout
-	a := &attempt{parent: ctx, inv: inv, job: j, deadline: time.Now().Add(timeout), waiter: inv.waiters.Get().(*waiter)}
+	a := &attempt{parent: ctx, inv: inv, job: j, operationID: inv.operationID, deadline: time.Now().Add(timeout), waiter: inv.waiters.Get().(*waiter)}
 	a.waiter.timer.Reset(timeout)
 	a.running.Add(1)
 	go a.work(previewing)

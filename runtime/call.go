@@ -10,6 +10,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/redact"
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // A Call is a model's request to run a tool, with what the host knows about it.
@@ -46,7 +47,8 @@ type invocation struct {
 	decoded bool         // the arguments are valid
 	job     job          // the decoded arguments, until takeJob hands them out
 
-	abandoned []*attempt // those that were still running when the wait ended
+	claim     *store.Attempt // of a write, once it may run
+	abandoned []*attempt     // those that were still running when the wait ended
 
 	// For the record.
 	start       time.Time

@@ -38,10 +38,12 @@ type job interface {
 	decode(arguments []byte, o codec.Options) codec.Report
 	input() any
 	canonical(fields ...string) []byte
+	encodeInput(o codec.Options) ([]byte, codec.Report)
 	preview(ctx context.Context) (string, error)
 	handle(ctx context.Context) error
 	encode(dst []byte, o codec.Options) ([]byte, codec.Report)
 	decodeOutput(result []byte, o codec.Options) codec.Report
+	setOutput(output any) bool
 }
 
 type binding[In, Out any] struct {
@@ -66,6 +68,10 @@ func (j *typedJob[In, Out]) canonical(fields ...string) []byte {
 	return j.Input.Canonical(nil, &j.in, fields...)
 }
 
+func (j *typedJob[In, Out]) encodeInput(o codec.Options) ([]byte, codec.Report) {
+	return j.Input.Encode(nil, &j.in, o)
+}
+
 func (j *typedJob[In, Out]) preview(ctx context.Context) (string, error) {
 	return j.previewer(ctx, j.in)
 }
@@ -81,4 +87,9 @@ func (j *typedJob[In, Out]) encode(dst []byte, o codec.Options) ([]byte, codec.R
 
 func (j *typedJob[In, Out]) decodeOutput(result []byte, o codec.Options) codec.Report {
 	return j.Output.Decode(result, &j.out, o)
+}
+
+func (j *typedJob[In, Out]) setOutput(output any) (ok bool) {
+	j.out, ok = output.(Out)
+	return ok
 }

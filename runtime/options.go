@@ -30,6 +30,7 @@ type config struct {
 	dryRunTools []string
 	maskKey     []byte
 	turnText    bool
+	writes
 
 	mistakes []error   // in the options
 	waiters  sync.Pool // of *waiter; not global, since a timer cannot leave its synctest bubble

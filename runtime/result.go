@@ -78,7 +78,7 @@ func okResult(output []byte, private []codec.Span, replayed bool) Result {
 // output returns the result member of an ok reply, and nil for any other.
 func (r Result) output() []byte {
 	switch {
-	case r.status != audit.StatusOK:
+	case r.status != audit.StatusOK || r.replayed && string(r.json) == replayedBare:
 		return nil
 	case r.replayed:
 		return r.json[len(replayedPrefix) : len(r.json)-1]
@@ -125,6 +125,7 @@ type CallError struct {
 
 	example  []byte // a valid call
 	declared error  // what the handler returned, unwrapped
+	approval *ApprovalRequest
 }
 
 func (e *CallError) Error() string {

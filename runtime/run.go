@@ -55,6 +55,9 @@ func (inv *invocation) run(ctx context.Context) outcome {
 		if retry >= spec.Retries || !o.result.Retryable() || o.late != nil || !inv.pause(ctx, retry, o.wait) {
 			return o
 		}
+		if inv.claim != nil && inv.claim.Fenced() {
+			return o // another call has taken the write over
+		}
 		doubt = o.verdict == uncertain
 	}
 }

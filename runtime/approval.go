@@ -1,0 +1,132 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/store"
+)
+
+// An ApprovalRequest is a call that waits for a person. Nothing in it is masked.
+type ApprovalRequest struct {
+	ID                         string
+	Tool, Tenant, Conversation string
+	Arguments                  json.RawMessage // as the handler will get them, defaults included
+	Preview                    string          // empty if the tool has none
+}
+
+// Approval returns the request behind an APPROVAL_REQUIRED reply.
+func (r Result) Approval() (ApprovalRequest, bool) {
+	if r.failure == nil || r.failure.approval == nil {
+		return ApprovalRequest{}, false
+	}
+	return *r.failure.approval, true
+}
+
+// An Approver asks a person while the call waits. After an error or the zero
+// Decision the request stays parked, and the reply is APPROVAL_REQUIRED.
+type Approver func(ctx context.Context, request ApprovalRequest) (Decision, error)
+
+// A Decision is an [Approver]'s answer.
+type Decision struct {
+	state      store.State
+	by, reason string
+}
+
+// Approved is the decision of the person named to let a call run once.
+func Approved(by string) Decision { return Decision{state: store.Approved, by: by} }
+
+// Denied is the decision of the person named to refuse a call. The model is told
+// the reason.
+func Denied(by, reason string) Decision { return Decision{store.Denied, by, reason} }
+
+// WithApprover sets whom to ask on the spot about calls that need approval.
+func WithApprover(approver Approver) Option {
+	return func(c *config) { c.approver = approver }
+}
+
+// Approve lets the call behind a request run once, when it is next sent. It
+// records who decided and when. If it refuses, the error is [store.ErrNotFound]
+// or [store.ErrDecided].
+func (r *Registry) Approve(ctx context.Context, id, by string) error {
+	return r.decide(ctx, id, Approved(by))
+}
+
+// Deny refuses a request, or withdraws an approval that has not been used. The
+// model is told the reason. Its errors are those of [Registry.Approve].
+func (r *Registry) Deny(ctx context.Context, id, by, reason string) error {
+	return r.decide(ctx, id, Denied(by, reason))
+}
+
+// Waiting returns what needs a person, oldest first and with @pii masked: the
+// pending approvals and unknown operations of all who share the store.
+func (r *Registry) Waiting(ctx context.Context) ([]store.Record, error) {
+	if r.journal == nil {
+		return nil, errNoStore
+	}
+	return r.journal.Waiting(ctx)
+}
+
+func (c *config) decide(ctx context.Context, id string, d Decision) (err error) {
+	var request store.Record
+	switch {
+	case c.journal == nil:
+		return errNoStore
+	case d.state == store.Approved:
+		request, err = c.journal.Approve(ctx, id, d.by)
+	default:
+		request, err = c.journal.Deny(ctx, id, d.by, d.reason)
+	}
+	if err == nil {
+		c.observeDecision(ctx, request, "", audit.Approval{State: string(d.state), ID: id, By: d.by})
+	}
+	return err
+}
+
+func (c *config) observeDecision(ctx context.Context, on store.Record, operationID string, decision audit.Approval) {
+	c.emit(ctx, &audit.Record{
+		Format: audit.Format, Kind: audit.KindDecision, Time: time.Now().UTC(),
+		Tool: on.Tool, Tenant: on.Tenant, Conversation: on.Conversation, Arguments: on.Arguments, Preview: on.Preview,
+		OperationID: operationID, Approval: decision,
+	})
+}
+
+// askApprover reports whether the request has been decided, by anybody.
+func (inv *invocation) askApprover(ctx context.Context, request ApprovalRequest) bool {
+	if inv.approver == nil {
+		return false
+	}
+	d, err := consult(ctx, inv.approver, request)
+	if err == nil && d.state != "" {
+		err = inv.decide(ctx, request.ID, d)
+		if err == nil || errors.Is(err, store.ErrDecided) || errors.Is(err, store.ErrNotFound) {
+			return true
+		}
+	}
+	if err != nil {
+		inv.cause = cause{text: "the approver: " + err.Error(), expected: ctx.Err() != nil}
+	}
+	return false
+}
+
+// consult calls the host's code, and holds against its panic or its ignoring ctx.
+func consult[Q, A any](ctx context.Context, ask func(context.Context, Q) (A, error), question Q) (A, error) {
+	var answer, none A
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if text := isolate(func() { answer, err = ask(ctx, question) }); text != "" {
+			err = errors.New(text)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return answer, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}

@@ -1,0 +1,135 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+	"github.com/toolgen-dev/toolgen/runtime/store"
+)
+
+// An Operation is a write whose outcome is unknown.
+type Operation struct {
+	ID                         string // what its handler got from [OperationID]
+	Tool, Tenant, Conversation string
+	Arguments                  json.RawMessage // with @pii masked
+	Started                    time.Time
+}
+
+// An Outcome says what became of an [Operation]. The zero one cannot tell.
+type Outcome struct {
+	state  store.State
+	output any
+}
+
+// Happened is the outcome of an action that took effect. A resent call replays
+// output, which is the tool's Go output or a [json.RawMessage], or nil if it is
+// not known.
+func Happened(output any) Outcome { return Outcome{store.Succeeded, output} }
+
+// NotHappened is the outcome of an action that took no effect, and never will.
+// A resent call runs.
+func NotHappened() Outcome { return Outcome{state: store.Released} }
+
+// A Reconciler asks a downstream what became of an operation, within the tool's
+// timeout. Its [NotHappened] counts only once the operation's lease has lapsed,
+// since until then the effect may be yet to come.
+type Reconciler func(ctx context.Context, op Operation) (Outcome, error)
+
+// WithReconciler sets whom to ask when a call meets an unknown operation, and in
+// [Registry.Reconcile].
+func WithReconciler(reconciler Reconciler) Option {
+	return func(c *config) { c.reconciler = reconciler }
+}
+
+// Reconcile asks the reconciler about every unknown operation of the registry's
+// tools. Call it now and then, for the calls that nobody resends.
+func (r *Registry) Reconcile(ctx context.Context) error {
+	if r.journal == nil || r.reconciler == nil {
+		return errors.New("reconciling needs WithStore and WithReconciler")
+	}
+	doubts, err := r.journal.Doubts(ctx)
+	for _, d := range doubts {
+		if t, ours := r.byName[d.Tool]; ours && ctx.Err() == nil {
+			err = errors.Join(err, r.reconcile(ctx, t.tool, d))
+		}
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+func (c *config) reconcile(ctx context.Context, t *tool, d store.Doubt) error {
+	bounded, cancel := context.WithTimeout(ctx, t.spec.Timeout)
+	defer cancel()
+	o, err := consult(bounded, c.reconciler, Operation{d.ID, d.Tool, d.Tenant, d.Conversation, d.Arguments, d.Started})
+	if err != nil {
+		return fmt.Errorf("reconciling %s: %w", d.ID, err)
+	} else if o.state == "" {
+		return nil
+	}
+	// That it happened is worth recording even with an output that will not do.
+	result, invalid := c.encodeOutput(t, o.output)
+	switch err = c.journal.Reconcile(ctx, d, store.Outcome{State: o.state, Result: result}); {
+	case err == nil:
+		c.observeDecision(ctx, d.Record, d.ID, audit.Approval{State: string(o.state), By: store.ByReconciler})
+	case !errors.Is(err, store.ErrStillRunning) && !errors.Is(err, store.ErrNotFound):
+		return fmt.Errorf("reconciling %w", err)
+	}
+	if invalid != nil {
+		return fmt.Errorf("reconciling %s: %w", d.ID, invalid)
+	}
+	return nil
+}
+
+// Settle records what the person named has found out about an unknown operation,
+// and when. If it refuses, the error is [store.ErrNotFound], or
+// [store.ErrStillRunning] while the handler could yet prove the person wrong.
+func (r *Registry) Settle(ctx context.Context, operationID, by string, o Outcome) error {
+	if r.journal == nil {
+		return errNoStore
+	}
+	d, err := r.journal.Doubt(ctx, operationID)
+	if err != nil {
+		return err
+	}
+	if err := r.lacks("Settle", d.Tool); err != nil {
+		return err
+	}
+	result, err := r.encodeOutput(r.byName[d.Tool].tool, o.output)
+	if err != nil {
+		return fmt.Errorf("%s: %w", operationID, err)
+	}
+	if _, err := r.journal.Settle(ctx, d, store.Outcome{State: o.state, Result: result}, by, ""); err != nil {
+		return err
+	}
+	r.observeDecision(ctx, d.Record, d.ID, audit.Approval{State: string(o.state), By: by})
+	return nil
+}
+
+// encodeOutput returns the result that t's handler would have made of output.
+func (c *config) encodeOutput(t *tool, output any) ([]byte, error) {
+	if output == nil {
+		return nil, nil
+	}
+	j, options := t.newJob(), codec.Options{Strict: true, MaxDepth: c.limits.Depth}
+	var result []byte
+	var report codec.Report
+	if raw, ok := output.(json.RawMessage); ok {
+		report = j.decodeOutput(raw, options)
+	} else if !j.setOutput(output) {
+		return nil, fmt.Errorf("a %T is not the output of %s", output, t.spec.Name)
+	}
+	if report.OK() {
+		result, report = j.encode(nil, options)
+	}
+	switch {
+	case !report.OK():
+		return nil, fmt.Errorf("the output does not fit %s: %s", t.spec.Name, describeInreport.OK())
+	case len(result) > c.limits.ResultBytes:
+		return nil, fmt.Errorf("the output has %d bytes, and the limit is %d", len(result), c.limits.ResultBytes)
+	}
+	return result, nil
+}
