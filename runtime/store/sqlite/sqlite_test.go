@@ -1,0 +1,196 @@
+package sqlite
+
+import (
+	"bytes"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
+	"github.com/toolgen-dev/toolgen/runtime/store/storetest"
+)
+
+func tempPath(t *testing.T) string { return filepath.Join(t.TempDir(), "toolgen.db") }
+
+func mustOpen(t *testing.T, path string) *Store {
+	t.Helper()
+	s, err := Open(path)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, s.Close()) })
+	return s
+}
+
+func execute(t *testing.T, path, statements string) {
+	t.Helper()
+	db, err := sql.Open("sqlite", path)
+	require.NoError(t, err)
+	_, err = db.Exec(statements)
+	require.NoError(t, err)
+	require.NoError(t, db.Close())
+}
+
+func insert(t *testing.T, s *Store, n int, keep time.Duration) {
+	t.Helper()
+	var change store.Change
+	for i := range n {
+		change.Insert = append(change.Insert, store.Row{Key: store.Key{1, byte(i), byte(i >> 8)}, Version: 1, Data: []byte("x"), Keep: keep})
+	}
+	_, err := s.Write(t.Context(), change)
+	require.NoError(t, err)
+}
+
+func TestConforms(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) func() store.Store {
+		path := tempPath(t)
+		return func() store.Store { return mustOpen(t, path) }
+	})
+}
+
+func TestManyOpenANewFileAtOnce(t *testing.T) {
+	for range 5 {
+		path := tempPath(t)
+		var openers sync.WaitGroup
+		for range 8 {
+			openers.Go(func() {
+				if s, err := Open(path); assert.NoError(t, err) {
+					assert.NoError(t, s.Close())
+				}
+			})
+		}
+		openers.Wait()
+		var formats int
+		require.NoError(t, mustOpen(t, path).db.QueryRow(`SELECT count(*) FROM toolgen_format`).Scan(&formats))
+		assert.Equal(t, 1, formats)
+	}
+}
+
+func TestAnyPathNamesJustThatFile(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("these are no file names on Windows")
+	}
+	for _, name := range []string{"a b.db", "what?mode=memory", "50%25#1&x=y.db", "file:x.db", "données 😀.db", `it's "x";\.db`, "a\nb"} {
+		t.Chdir(t.TempDir())
+		s, err := Open(name)
+		require.NoError(t, err, name)
+		insert(t, s, 1, 0)
+		require.NoError(t, s.Close())
+		entries, err := os.ReadDir(".")
+		require.NoError(t, err)
+		require.Len(t, entries, 1)
+		assert.Equal(t, name, entries[0].Name())
+		rows, _, err := mustOpen(t, name).Read(t.Context(), []store.Key{{1}}, nil)
+		require.NoError(t, err)
+		assert.Len(t, rows, 1, name)
+	}
+}
+
+func TestFilesAreTheOwnersOnly(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no mode on Windows")
+	}
+	path := tempPath(t)
+	files := []string{path, path + "-wal", path + "-shm"}
+	requirePrivate := func() {
+		t.Helper()
+		for _, file := range files {
+			info, err := os.Stat(file)
+			require.NoError(t, err)
+			require.Equal(t, os.FileMode(0o600), info.Mode().Perm(), file)
+		}
+	}
+	insert(t, mustOpen(t, path), 1, 0)
+	requirePrivate()
+
+	for _, file := range files { // as a restore from a backup leaves them
+		require.NoError(t, os.Chmod(file, 0o664))
+	}
+	link := tempPath(t)
+	require.NoError(t, os.Symlink(path, link))
+	mustOpen(t, link)
+	requirePrivate()
+}
+
+func TestCommitsAreSynced(t *testing.T) {
+	path := tempPath(t)
+	execute(t, path, `PRAGMA journal_mode = DELETE; CREATE TABLE the_users_own (x)`)
+	s := mustOpen(t, path)
+	var settings string
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	require.NoError(t, s.conn.QueryRowContext(t.Context(), `SELECT journal_mode || ' ' || synchronous FROM pragma_journal_mode, pragma_synchronous`).Scan(&settings))
+	assert.Equal(t, "wal 2", settings)
+}
+
+func TestADatabaseThatCannotHaveALogIsRefused(t *testing.T) {
+	db, err := sql.Open("sqlite", ":memory:")
+	require.NoError(t, err)
+	s := &Store{db: db}
+	s.conn, err = db.Conn(t.Context())
+	require.NoError(t, err)
+	assert.ErrorContains(t, s.makeDurable(t.Context()), "journal_mode is memory")
+	assert.NoError(t, s.Close())
+}
+
+func TestUnusableFilesAreRefusedAndLeftAlone(t *testing.T) {
+	newer, text, foreign := tempPath(t), tempPath(t), tempPath(t)
+	execute(t, newer, `CREATE TABLE toolgen_format (version); INSERT INTO toolgen_format VALUES (2)`)
+	execute(t, foreign, `CREATE TABLE orders (id)`)
+	require.NoError(t, os.WriteFile(text, bytes.Repeat([]byte("notes\n"), 200), 0o644))
+	for _, c := range []struct {
+		open       func(string) (*Store, error)
+		path, want string
+	}{
+		{Open, newer, "its format is 2"},
+		{Open, text, "not a database"},
+		{Open, t.TempDir(), "not a regular file"},
+		{Open, filepath.Join(tempPath(t), "x.db"), filepath.Join("toolgen.db", "x.db")},
+		{Open, "", "needs the path"},
+		{Open, ":memory:", "store.NewMemory"},
+		{OpenExisting, foreign, "holds no toolgen store"},
+		{OpenExisting, tempPath(t), "toolgen.db"},
+	} {
+		before, errBefore := os.ReadFile(c.path)
+		_, err := c.open(c.path)
+		assert.ErrorContains(t, err, c.want)
+		after, errAfter := os.ReadFile(c.path)
+		assert.Equal(t, before, after, c.path)
+		assert.Equal(t, errBefore, errAfter, c.path)
+	}
+}
+
+func TestExpiredRowsAreClearedUnasked(t *testing.T) {
+	path := tempPath(t)
+	require.NoError(t, mustOpen(t, path).Close())
+	idle, err := OpenExisting(path)
+	require.NoError(t, err)
+	insert(t, idle, 1200, time.Microsecond) // more than two batches
+	require.NoError(t, idle.Close())
+
+	s := mustOpen(t, path)
+	assert.Eventually(t, func() bool {
+		left := -1
+		return s.db.QueryRow(`SELECT count(*) FROM toolgen_records`).Scan(&left) == nil && left == 0
+	}, 30*time.Second, 10*time.Millisecond)
+}
+
+func TestNoStatementScansTheTable(t *testing.T) {
+	s := mustOpen(t, tempPath(t))
+	for _, query := range s.queries() {
+		rows, err := s.db.Query(`EXPLAIN QUERY PLAN `+query, make([]any, bytes.Count([]byte(query), []byte("?")))...)
+		require.NoError(t, err)
+		for rows.Next() {
+			var id, parent, unused int
+			var plan string
+			require.NoError(t, rows.Scan(&id, &parent, &unused, &plan))
+			assert.NotRegexp(t, "SCAN|TEMP", plan, query)
+		}
+		require.NoError(t, rows.Err())
+	}
+}
