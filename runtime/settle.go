@@ -127,7 +127,7 @@ func (c *config) encodeOutput(t *tool, output any) ([]byte, error) {
 	}
 	switch {
 	case !report.OK():
-		return nil, fmt.Errorf("the output does not fit %s: %s", t.spec.Name, describeInreport.OK())
+		return nil, fmt.Errorf("the output does not fit %s: %s", t.spec.Name, describeInvalid(&report))
 	case len(result) > c.limits.ResultBytes:
 		return nil, fmt.Errorf("the output has %d bytes, and the limit is %d", len(result), c.limits.ResultBytes)
 	}
