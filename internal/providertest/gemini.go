@@ -11,10 +11,7 @@ import (
 
 type geminiResponse struct {
 	ID, Name string
-	Response struct {
-		Output, Error json.RawMessage
-		Attachments   []string
-	}
+	Response struct{ Output, Error json.RawMessage }
 	Parts []struct{ InlineData struct{ MIMEType string } }
 }
 
@@ -66,7 +63,7 @@ func readGeminiResult(from *geminiResponse) (Result, error) {
 	if from.Name == "" {
 		return result, errors.New("a function response needs a name")
 	}
-	result.Text = append([]string{text}, from.Response.Attachments...)
+	result.Text = []string{text}
 	for _, part := range from.Parts {
 		if !slices.Contains(geminiMedia, part.InlineData.MIMEType) {
 			return result, fmt.Errorf("a function response cannot hold %s", part.InlineData.MIMEType)

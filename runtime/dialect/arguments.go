@@ -67,15 +67,13 @@ func (w *argumentWalker) walk(value *jsontree.Node, schemas []*jsontree.Node) er
 
 func (w *argumentWalker) walkObject(object *jsontree.Node, schemas []*jsontree.Node) error {
 	for _, name := range object.Keys() {
-		var inner []*jsontree.Node
-		optional := false
-		for _, s := range schemas {
-			property := s.Get("properties").Get(name)
-			optional = optional || property != nil && !isRequired(s, name)
-			inner = append(inner, cmp.Or(property, s.Get("additionalProperties")))
+		inner := make([]*jsontree.Node, len(schemas))
+		for i, s := range schemas {
+			inner[i] = cmp.Or(s.Get("properties").Get(name), s.Get("additionalProperties"))
 		}
+		isOptional := func(s *jsontree.Node) bool { return s.Get("properties").Has(name) && !lists(s.Get("required"), name) }
 		member := object.Get(name)
-		if member.Kind() == jsontree.Null && w.allRequired && optional && !slices.ContainsFunc(inner, w.refs.admitsNull) {
+		if member.Kind() == jsontree.Null && w.allRequired && slices.ContainsFunc(schemas, isOptional) && !slices.ContainsFunc(inner, w.refs.admitsNull) {
 			object.Delete(name)
 			w.changed = true
 		}
@@ -104,9 +102,9 @@ func likeliest(object *jsontree.Node, schemas []*jsontree.Node) []*jsontree.Node
 	return fitting
 }
 
-func itemSchemas(lists []*jsontree.Node, index int) []*jsontree.Node {
-	items := make([]*jsontree.Node, len(lists))
-	for i, list := range lists {
+func itemSchemas(arrays []*jsontree.Node, index int) []*jsontree.Node {
+	items := make([]*jsontree.Node, len(arrays))
+	for i, list := range arrays {
 		if leading := list.Get("prefixItems").Items(); index < len(leading) {
 			items[i] = leading[index]
 		} else {
@@ -120,12 +118,10 @@ func lists(strings *jsontree.Node, s string) bool {
 	return slices.ContainsFunc(strings.Items(), func(n *jsontree.Node) bool { return n.Str() == s })
 }
 
-func isRequired(object *jsontree.Node, name string) bool { return lists(object.Get("required"), name) }
-
 func isFloat(s *jsontree.Node) bool { return s.Get("type").Str() == "number" }
 
 // The message quotes nothing of the call, since observers see it too.
-var errInexact = fmt.Errorf("an integer of %d or more, in either sign, may be rounded on its way from you, so the call was not run; send it as a string of digits", int64(1)<<53)
+var errInexact = fmt.Errorf("an integer of %d or more, in either sign, may be rounded on its way from you; send it as a string of digits", int64(1)<<53)
 
 // Inexact reports whether a JSON number is too large for a float64 to tell it
 // from the next integer.

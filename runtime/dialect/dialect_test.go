@@ -43,7 +43,7 @@ func render(t require.TestingT, target dialect.Target, strict bool, tools ...jso
 	require.NoError(t, err)
 	require.NoError(t, list.Err())
 	if target != dialect.MCP {
-		require.NoError(t, providertest.CheckTools(providertest.API(target), list.JSON()), "%s", list.JSON())
+		require.NoError(t, providertest.CheckTools(providertest.API(target), list.JSON()), target)
 	}
 	return list
 }

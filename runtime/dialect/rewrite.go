@@ -125,7 +125,7 @@ func (r *rewriter) copyItems(s, source *jsontree.Node) {
 
 func (r *rewriter) copyMembers(s, source *jsontree.Node) {
 	properties, wasRequired := jsontree.NewObject(), requiredSet(source)
-	var required []string
+	var required, inProse []string
 	rest := source.Get("additionalProperties")
 	if r.closed && !rest.IsFalse() {
 		r.fallBack("cannot express a map or an open object", "close the object, or use a list of key and value pairs")
@@ -138,8 +138,7 @@ func (r *rewriter) copyMembers(s, source *jsontree.Node) {
 		property := r.copy(from)
 		switch {
 		case r.profile.propertyName != nil && !r.profile.propertyName.MatchString(name):
-			r.moveToProse(s, name, property, wasRequired[name])
-			rest = nil
+			inProse = append(inProse, r.describe(name, property, wasRequired[name]))
 		case wasRequired[name] && r.cyclic:
 			properties.Set(name, say(property, "Required."))
 		case wasRequired[name]:
@@ -154,6 +153,13 @@ func (r *rewriter) copyMembers(s, source *jsontree.Node) {
 		r.cyclic, r.path = outer, r.path[:len(r.path)-1]
 	}
 
+	if inProse != nil {
+		say(s, strings.Join(inProse, "\n"))
+		rest = nil
+		for _, rule := range []string{"allOf", "if", "then", "else"} { // they may name such a property
+			s.Delete(rule)
+		}
+	}
 	s.Set("properties", properties)
 	if len(required) > 0 || r.allRequired {
 		s.Set("required", jsontree.NewStrings(required...))
@@ -170,22 +176,19 @@ func (r *rewriter) copyMembers(s, source *jsontree.Node) {
 	}
 }
 
-// moveToProse describes a property whose name the target refuses, which would
-// fail the whole request. The object's rules go too, since they may name it.
-func (r *rewriter) moveToProse(object *jsontree.Node, name string, property *jsontree.Node, required bool) {
+// describe puts a property in words, since a name that the target refuses would
+// fail the whole request.
+func (r *rewriter) describe(name string, property *jsontree.Node, required bool) string {
 	if r.closed {
 		r.fallBack("cannot express a property that it has no name for", "rename the property")
-		return
+	} else {
+		r.report(BadName, fmt.Sprintf("%s takes only property names that match %s, so this one is described in prose; rename it", r.target, r.profile.propertyName))
 	}
-	r.report(BadName, fmt.Sprintf("%s takes only property names that match %s, so this one is described in prose; rename it", r.target, r.profile.propertyName))
 	need := "optional"
 	if required {
 		need = "required"
 	}
-	say(object, fmt.Sprintf("Also has the %s property %s, with the schema %s.", need, jsontree.NewString(name), property))
-	for _, rule := range []string{"allOf", "if", "then", "else"} {
-		object.Delete(rule)
-	}
+	return fmt.Sprintf("Also has the %s property %s, with the schema %s.", need, jsontree.NewString(name), property)
 }
 
 // nullForAbsent lets the model leave out a property that it has to write.
