@@ -1,0 +1,121 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"net/url"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
+)
+
+// The keys that a client may set in a call's _meta, each to a string. They
+// count only within the caller's own tenant.
+const (
+	// MetaConversation keeps one chat's idempotency keys and approvals apart
+	// from another's.
+	MetaConversation = "dev.toolgen/conversation"
+	// MetaIdempotencyKey is the key for a tool that takes it from the host.
+	MetaIdempotencyKey = "dev.toolgen/idempotency-key"
+)
+
+// MCP has no conversations. A session or a process cannot stand in for one: a
+// client resends a call just when it has lost those, and that resend must find
+// its record. So all of a tenant's calls are one conversation by default.
+const conversation = "mcp"
+
+const maxMetaLength = 255
+
+func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+	ctx, call := s.prepare(ctx, request)
+	for _, key := range []string{MetaConversation, MetaIdempotencyKey} {
+		if _, given := request.Params.Meta[key]; given && metaText(request, key) == "" {
+			return toolResult(request, s.reg.Refuse(ctx, call, runtime.CodeInvalidCall, "The client's _meta has a "+key+" that is not a string of 1 to 255 bytes.")), nil
+		}
+	}
+	res := s.reg.Call(ctx, call)
+	if approval, waiting := res.Approval(); waiting && s.mayAsk(request) {
+		return s.seekApproval(ctx, request, call, res, approval), nil
+	}
+	return toolResult(request, res), nil
+}
+
+func (s *server) prepare(ctx context.Context, request *sdk.CallToolRequest) (context.Context, runtime.Call) {
+	call := runtime.Call{
+		Name: request.Params.Name, Arguments: request.Params.Arguments,
+		Tenant: s.tenantOf(request), Conversation: conversation, IdempotencyKey: metaText(request, MetaIdempotencyKey),
+	}
+	// The prefix keeps a client out of the conversations of the host's own agents.
+	if chat := metaText(request, MetaConversation); chat != "" {
+		call.Conversation += ":" + chat
+	}
+	if parent := metaText(request, "traceparent"); parent != "" {
+		state, _ := request.Params.Meta["tracestate"].(string)
+		ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": parent, "tracestate": state})
+		if span := trace.SpanContextFromContext(ctx); span.IsRemote() {
+			call.TraceID = span.TraceID().String()
+		}
+	}
+	if token := request.Params.GetProgressToken(); token != nil {
+		call.OnProgress = progressTo(ctx, request.Session, token)
+	}
+	return ctx, call
+}
+
+func metaText(request *sdk.CallToolRequest, key string) string {
+	if text, _ := request.Params.Meta[key].(string); len(text) <= maxMetaLength {
+		return text
+	}
+	return ""
+}
+
+// progressTo passes on only reports that rise, as MCP demands. A handler that
+// is retried starts again from zero.
+func progressTo(ctx context.Context, session *sdk.ServerSession, token any) func(runtime.Progress) {
+	reached := math.Inf(-1)
+	return func(p runtime.Progress) {
+		if p.Done > reached {
+			reached = p.Done
+			// A client that has gone is no reason to stop the handler.
+			_ = session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: p.Done, Total: p.Total, Message: p.Message})
+		}
+	}
+}
+
+func toolResult(request *sdk.CallToolRequest, res runtime.Result) *sdk.CallToolResult {
+	result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(res.JSON())}}, IsError: res.IsError()}
+	// Some clients hold even an error's structured content to the output schema.
+	if !res.IsError() {
+		result.StructuredContent = json.RawMessage(res.JSON())
+	}
+	for _, attachment := range res.Attachments() {
+		result.Content = append(result.Content, content(attachment, request.ProtocolVersion()))
+	}
+	return result
+}
+
+const firstWithAudio = "2025-03-26"
+
+func content(a runtime.Attachment, revision string) sdk.Content {
+	mediaType := bridge.MediaType(a)
+	switch {
+	case strings.HasPrefix(mediaType, "image/"):
+		return &sdk.ImageContent{Data: a.Data, MIMEType: mediaType}
+	case strings.HasPrefix(mediaType, "audio/") && revision >= firstWithAudio:
+		return &sdk.AudioContent{Data: a.Data, MIMEType: mediaType}
+	}
+	file := &sdk.ResourceContents{URI: "attachment:///" + url.PathEscape(cmp.Or(a.Name, "file")), MIMEType: mediaType}
+	if bridge.IsText(a) && len(a.Data) > 0 {
+		file.Text = string(a.Data)
+	} else {
+		file.Blob = append([]byte{}, a.Data...) // not nil: a resource needs a text or a blob
+	}
+	return &sdk.EmbeddedResource{Resource: file}
+}

@@ -1,0 +1,122 @@
+package mcp_test
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/adapter/mcp"
+	"github.com/toolgen-dev/toolgen/runtime/internal/bank"
+)
+
+// byKey takes the key "key-of-ann" for the tenant ann.
+var byKey = mcp.Options{Authenticate: func(r *http.Request) (string, error) {
+	tenant, ok := strings.CutPrefix(r.Header.Get("X-Key"), "key-of-")
+	if !ok {
+		return "", errors.New("no such key")
+	}
+	return tenant, nil
+}}
+
+func listen(t *testing.T, b *bank.Bank, options mcp.Options) string {
+	handler, err := mcp.NewHandler(b.Registry, options)
+	require.NoError(t, err)
+	return serve(t, handler)
+}
+
+func serve(t *testing.T, handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+type headers map[string]string
+
+func (h headers) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	for name, value := range h {
+		r.Header.Set(name, value)
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func (h headers) to(url string) sdk.Transport {
+	return &sdk.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: h}}
+}
+
+func as(tenant, url string) sdk.Transport { return headers{"X-Key": "key-of-" + tenant}.to(url) }
+
+// post returns the status of a call that moves money.
+func (h headers) post(t *testing.T, url, arguments string) int {
+	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"send_money","arguments":` + arguments + `}}`
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
+	require.NoError(t, err)
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	response, err := h.RoundTrip(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	return response.StatusCode
+}
+
+func TestResendsAreReplayedWithinATenantOnly(t *testing.T) {
+	b := bank.Open(t)
+	url := listen(t, b, byKey)
+	claim := sdk.Meta{"tenant": "ann"}
+	assert.Equal(t, `{"status":"ok","result":{"receipt":1}}`, connect(t, as("ann", url), older, nil).call("send_money", payment, nil))
+	assert.Equal(t, `{"status":"ok","result":{"receipt":2}}`, connect(t, as("bo", url), newest, nil).call("send_money", payment, claim))
+	for _, revision := range []string{older, newest} {
+		assert.Equal(t, `{"status":"ok","replayed":true,"result":{"receipt":1}}`, connect(t, as("ann", url), revision, nil).call("send_money", payment, nil))
+	}
+	assert.Equal(t, []string{"ann sent 5 to 72057594037927937", "bo sent 5 to 72057594037927937"}, b.Ledger())
+}
+
+func TestRequestsThatAreRefused(t *testing.T) {
+	b := bank.Open(t, runtime.WithLimits(runtime.Limits{ArgumentBytes: 1000}))
+	url := listen(t, b, byKey)
+	session := connect(t, as("ann", url), older, nil).ID()
+
+	assert.Equal(t, http.StatusUnauthorized, headers{"Authorization": "Bearer verified"}.post(t, listen(t, b, mcp.Options{}), payment), "no authentication is set up")
+	assert.Equal(t, http.StatusUnauthorized, headers{"Authorization": "Bearer verified"}.post(t, url, payment), "no key")
+	assert.Equal(t, http.StatusUnauthorized, headers{"X-Key": "key-of-"}.post(t, url, payment), "an empty tenant")
+	assert.Equal(t, http.StatusForbidden, headers{"X-Key": "key-of-bo", "Mcp-Session-Id": session}.post(t, url, payment), "another tenant's session")
+	assert.Equal(t, http.StatusForbidden, headers{"X-Key": "key-of-ann", "Mcp-Session-Id": session, "Sec-Fetch-Site": "cross-site"}.post(t, url, payment), "another site's page")
+	assert.Equal(t, http.StatusRequestEntityTooLarge, headers{"X-Key": "key-of-ann", "Mcp-Session-Id": session}.post(t, url, payment+strings.Repeat(" ", 70_000)))
+	assert.Empty(t, b.Ledger())
+
+	_, err := mcp.NewHandler(b.Registry, asAnn)
+	assert.ErrorContains(t, err, "over HTTP the tenant comes from Options.Authenticate")
+}
+
+func TestTheSDKsBearerTokensNameTheTenant(t *testing.T) {
+	b := bank.Open(t)
+	handler, err := mcp.NewHandler(b.Registry, mcp.Options{})
+	require.NoError(t, err)
+	users := map[string]string{"secret": "ann"}
+	verify := func(_ context.Context, token string, _ *http.Request) (*auth.TokenInfo, error) {
+		return &auth.TokenInfo{UserID: users[token], Expiration: time.Now().Add(time.Hour)}, nil
+	}
+	url := serve(t, auth.RequireBearerToken(verify, nil)(handler))
+
+	assert.Equal(t, http.StatusUnauthorized, headers{"Authorization": "Bearer of-no-user"}.post(t, url, payment))
+	connect(t, headers{"Authorization": "Bearer secret"}.to(url), newest, nil).call("send_money", payment, nil)
+	assert.Equal(t, []string{"ann sent 5 to 72057594037927937"}, b.Ledger())
+}
+
+func TestStatelessKeepsNoSessions(t *testing.T) {
+	options := byKey
+	options.Stateless = true
+	accepting, _ := answering("accept")
+	c := connect(t, as("ann", listen(t, bank.Open(t), options)), older, accepting)
+	assert.Empty(t, c.ID())
+	assert.Equal(t, runtime.CodeApprovalRequired, c.call("close_account", closing, nil))
+}

@@ -1,0 +1,235 @@
+package loop_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/internal/bank"
+	"github.com/toolgen-dev/toolgen/runtime/loop"
+)
+
+var ann = runtime.Call{Tenant: "ann"}
+
+func balance(account int) loop.Call {
+	return loop.Call{Name: "get_balance", Arguments: fmt.Sprintf(`{"account":%d}`, account)}
+}
+
+func send(to int, key string) loop.Call {
+	return loop.Call{Name: "send_money", Arguments: fmt.Sprintf(`{"to":%d,"cents":5,"idempotency_key":%q}`, to, key)}
+}
+
+var closeAccount = loop.Call{Name: "close_account", Arguments: `{"account":7,"idempotency_key":"c"}`}
+
+func calls(calls ...loop.Call) loop.Turn {
+	return loop.Turn{Model: "m-1", End: loop.Complete, Calls: calls}
+}
+
+var done = loop.Turn{Model: "m-1", End: loop.Complete, Text: "All done."}
+
+func codes(replies loop.Replies) []string {
+	all := make([]string, len(replies))
+	for i, reply := range replies {
+		all[i] = reply.Code
+	}
+	return all
+}
+
+// A script is a model that plays fixed turns, and notes what it is told.
+type script struct {
+	turns []loop.Turn
+	heard []string
+}
+
+func (s *script) Say(text string) { s.heard = append(s.heard, text) }
+
+func (s *script) Answer(replies loop.Replies) {
+	s.heard = append(s.heard, fmt.Sprintf("%q", codes(replies)))
+}
+
+var errDown = errors.New("the provider is down")
+
+func (s *script) Next(context.Context) (loop.Turn, error) {
+	if len(s.turns) == 0 {
+		return loop.Turn{}, errDown
+	}
+	turn := s.turns[0]
+	s.turns = s.turns[1:]
+	return turn, nil
+}
+
+func start(t *testing.T, turns ...loop.Turn) (*bank.Bank, *script, *loop.Agent) {
+	b, model := bank.Open(t), &script{turns: turns}
+	return b, model, loop.New(b.Registry, model, ann)
+}
+
+// stopsAt checks the results of a Send or a Resume.
+func stopsAt(t *testing.T, want loop.Stop) func(loop.Outcome, error) loop.Outcome {
+	return func(out loop.Outcome, err error) loop.Outcome {
+		t.Helper()
+		require.NoError(t, err)
+		require.Equal(t, want, out.Stop)
+		return out
+	}
+}
+
+func TestReadsOverlapAndWritesKeepTheirPlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := bank.Open(t)
+		b.BeforeRead = func(context.Context) { time.Sleep(time.Second) }
+		began := time.Now()
+		replies := loop.Dispatch(t.Context(), b.Registry, ann, calls(balance(1), balance(2), send(2, "a"), send(1, "b"), balance(3), balance(4)))
+
+		assert.Equal(t, 2*time.Second, time.Since(began))
+		assert.Equal(t, []string{"ann sent 5 to 2", "ann sent 5 to 1"}, b.Ledger())
+		assert.Equal(t, `{"status":"ok","result":{"account":2,"cents":0}}`, replies[1].JSON)
+		assert.Equal(t, `{"status":"ok","result":{"account":3,"cents":2}}`, replies[4].JSON)
+	})
+}
+
+func TestParallelReadsAreBounded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := bank.Open(t)
+		var started atomic.Int32
+		b.BeforeRead = func(context.Context) {
+			started.Add(1)
+			time.Sleep(time.Second)
+		}
+		turn := calls()
+		for i := range 40 {
+			turn.Calls = append(turn.Calls, balance(i+1))
+		}
+		began := time.Now()
+		loop.Dispatch(t.Context(), b.Registry, ann, turn)
+		assert.Equal(t, 3*time.Second, time.Since(began))
+		assert.EqualValues(t, 40, started.Load())
+	})
+}
+
+func TestNothingStartsAfterAnEscalation(t *testing.T) {
+	b := bank.Open(t)
+	replies := loop.Dispatch(t.Context(), b.Registry, ann, calls(send(1, "a"), send(bank.Frozen, "b"), send(2, "c"), balance(1)))
+	assert.Equal(t, []string{"", "ACCOUNT_FROZEN", loop.CodeSkipped, loop.CodeSkipped}, codes(replies))
+	assert.Equal(t, &replies[1], replies.Escalation())
+	assert.Equal(t, []string{"ann sent 5 to 1"}, b.Ledger())
+	assert.Len(t, b.Records(audit.KindCall), 4)
+}
+
+func TestOnlyACompleteTurnRuns(t *testing.T) {
+	b := bank.Open(t)
+	for _, end := range []loop.End{loop.Aborted, loop.Truncated, loop.Paused} {
+		replies := loop.Dispatch(t.Context(), b.Registry, ann, loop.Turn{End: end, Calls: []loop.Call{send(1, "a"), balance(1)}})
+		assert.Equal(t, []string{loop.CodeCutShort, loop.CodeCutShort}, codes(replies))
+	}
+	assert.Empty(t, b.Ledger())
+}
+
+func TestACallOfAnotherGroupIsNotOurs(t *testing.T) {
+	b, call := bank.Open(t), send(1, "a")
+	call.Group = "browser"
+	assert.Equal(t, []string{runtime.CodeUnknownTool}, codes(loop.Dispatch(t.Context(), b.Registry, ann, calls(call))))
+}
+
+func TestResumeMeetsThePersonsDecision(t *testing.T) {
+	for name, c := range map[string]struct {
+		decide func(b *bank.Bank, id string) error
+		heard  string
+		ledger []string
+	}{
+		"approved": {
+			func(b *bank.Bank, id string) error { return b.Approve(t.Context(), id, "bo") },
+			`["" "" ""]`, []string{"ann sent 5 to 1", "ann closed 7", "ann sent 5 to 2"},
+		},
+		"denied": {
+			func(b *bank.Bank, id string) error { return b.Deny(t.Context(), id, "bo", "no") },
+			`["" "APPROVAL_DENIED" "CALL_SKIPPED"]`, []string{"ann sent 5 to 1"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b, model, agent := start(t, calls(send(1, "a"), closeAccount, send(2, "b")), done)
+			first := stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Close it."))
+			again := stopsAt(t, loop.Escalated)(agent.Resume(t.Context()))
+			assert.Equal(t, first.Reply.Approval.ID, again.Reply.Approval.ID)
+
+			require.NoError(t, c.decide(b, first.Reply.Approval.ID))
+			stopsAt(t, loop.Done)(agent.Resume(t.Context()))
+			assert.Equal(t, []string{"Close it.", c.heard}, model.heard)
+			assert.Equal(t, c.ledger, b.Ledger())
+			assert.Equal(t, runtime.CodeApprovalRequired, first.Reply.Code)
+
+			_, err := agent.Resume(t.Context())
+			assert.ErrorIs(t, err, loop.ErrNothingToResume)
+		})
+	}
+}
+
+func TestSendGivesUpOnAnEscalatedCall(t *testing.T) {
+	b, model, agent := start(t, calls(closeAccount, send(1, "a")), done)
+	stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Close it."))
+	stopsAt(t, loop.Done)(agent.Send(t.Context(), "Never mind."))
+	assert.Equal(t, []string{"Close it.", `["APPROVAL_REQUIRED" "CALL_SKIPPED"]`, "Never mind."}, model.heard)
+	assert.Empty(t, b.Ledger())
+}
+
+func TestTheSameFailureStopsTheLoop(t *testing.T) {
+	bad := func(arguments string) loop.Call { return loop.Call{Name: "send_money", Arguments: arguments} }
+	first, reordered := bad(`{"to":1,"cents":0,"idempotency_key":"a"}`), bad(`{"idempotency_key":"b", "cents":0, "to":1}`)
+	_, model, agent := start(t, calls(first, first, first), calls(bad(`{"to":2}`)), calls(reordered), calls(balance(1), first), done)
+	out := stopsAt(t, loop.Repeating)(agent.Send(t.Context(), "Pay."))
+	assert.Equal(t, first, out.Reply.Call)
+	assert.Len(t, model.turns, 1)
+	stopsAt(t, loop.Done)(agent.Resume(t.Context()))
+}
+
+func TestTurnLimit(t *testing.T) {
+	_, model, agent := start(t, calls(balance(1)), loop.Turn{End: loop.Paused}, calls(balance(1)), done)
+	agent.MaxTurns = 3
+	stopsAt(t, loop.TurnLimit)(agent.Send(t.Context(), "Look."))
+	assert.Len(t, model.turns, 1)
+	stopsAt(t, loop.Done)(agent.Resume(t.Context()))
+	assert.Equal(t, []string{"Look.", `[""]`, `[""]`}, model.heard)
+}
+
+func TestAProvidersErrorLosesNothing(t *testing.T) {
+	b, model, agent := start(t, calls(send(1, "a")))
+	_, err := agent.Send(t.Context(), "Pay.")
+	require.ErrorIs(t, err, errDown)
+	model.turns = append(model.turns, done)
+	stopsAt(t, loop.Done)(agent.Resume(t.Context()))
+	assert.Equal(t, []string{"Pay.", `[""]`}, model.heard)
+	assert.Len(t, b.Ledger(), 1)
+}
+
+func TestAgentsDoNotShareKeys(t *testing.T) {
+	b := bank.Open(t)
+	for to := range 2 {
+		agent := loop.New(b.Registry, &script{turns: []loop.Turn{calls(send(to, "key-1")), done}}, ann)
+		stopsAt(t, loop.Done)(agent.Send(t.Context(), "Pay."))
+	}
+	assert.Len(t, b.Ledger(), 2)
+}
+
+func TestAMessageAndItsCallsShareATrace(t *testing.T) {
+	b, _, agent := start(t, calls(balance(1)), done, done, calls(balance(1)), done)
+	span := trace.NewSpanContext(trace.SpanContextConfig{TraceID: trace.TraceID{1}, SpanID: trace.SpanID{2}})
+	for _, ctx := range []context.Context{t.Context(), t.Context(), trace.ContextWithSpanContext(t.Context(), span)} {
+		stopsAt(t, loop.Done)(agent.Send(ctx, "Look."))
+	}
+	turns, made := b.Records(audit.KindTurn), b.Records(audit.KindCall)
+	require.Len(t, turns, 3)
+	assert.Equal(t, audit.Turn{PromptBytes: len("Look."), ResponseBytes: len(done.Text)}, turns[0].Turn)
+	assert.Equal(t, "m-1", turns[0].Model)
+	assert.Equal(t, turns[0].TraceID, made[0].TraceID)
+	assert.NotEqual(t, turns[0].TraceID, turns[1].TraceID)
+	assert.Equal(t, []string{span.TraceID().String(), span.TraceID().String()}, []string{turns[2].TraceID, made[1].TraceID})
+}
