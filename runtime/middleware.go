@@ -10,6 +10,18 @@ import (
 // itself with [Forbid] or [CallError.Result].
 type Middleware func(ctx context.Context, req Request, next func(context.Context) Result) Result
 
+func (m Middleware) only(tool string) Middleware {
+	if m == nil {
+		return nil
+	}
+	return func(ctx context.Context, req Request, next func(context.Context) Result) Result {
+		if req.Tool.Name() != tool {
+			return next(ctx)
+		}
+		return m(ctx, req, next)
+	}
+}
+
 // A Request is a call as middleware sees it. Nothing in it is masked.
 type Request struct {
 	Tool Tool
@@ -20,6 +32,14 @@ type Request struct {
 
 // Input returns a copy of the decoded arguments, such as an IssueRefundInput.
 func (r Request) Input() any { return r.chain.inv.freshJob().input() }
+
+// Attempts returns how often next has run the handler so far. It stays zero
+// for a replay, a dry run or a refusal.
+func (r Request) Attempts() int {
+	r.chain.mu.Lock()
+	defer r.chain.mu.Unlock()
+	return r.chain.inv.attempts
+}
 
 // WhenIdle calls f once every handler that next has started has returned: at
 // once, unless one has outlived its timeout or its caller.

@@ -18,18 +18,19 @@ import (
 type Option func(*config)
 
 type config struct {
-	toolsets    []Toolset
-	middleware  []Middleware
-	observers   []Observer
-	tracers     []Tracer
-	logger      *slog.Logger // nil means slog's default at the time
-	limits      Limits
-	backoff     Backoff
-	strict      bool
-	dryRunAll   bool
-	dryRunTools []string
-	maskKey     []byte
-	turnText    bool
+	toolsets        []Toolset
+	middleware      []Middleware
+	observers       []Observer
+	tracers         []Tracer
+	logger          *slog.Logger // nil means slog's default at the time
+	limits          Limits
+	backoff         Backoff
+	strict          bool
+	dryRunAll       bool
+	dryRunTools     []string
+	middlewareTools []string
+	maskKey         []byte
+	turnText        bool
 	writes
 
 	mistakes []error   // in the options
@@ -80,6 +81,16 @@ func WithMiddleware(middleware ...Middleware) Option {
 			c.reject(errors.New("WithMiddleware: a middleware is nil"))
 		}
 		c.middleware = append(c.middleware, middleware...)
+	}
+}
+
+// WithToolMiddleware is like [WithMiddleware], for the calls to one tool.
+func WithToolMiddleware(tool string, middleware ...Middleware) Option {
+	return func(c *config) {
+		c.middlewareTools = append(c.middlewareTools, tool)
+		for _, m := range middleware {
+			WithMiddleware(m.only(tool))(c)
+		}
 	}
 }
 

@@ -32,6 +32,9 @@ func New(options ...Option) (*Registry, error) {
 			}
 		}
 	}
+	for _, name := range c.middlewareTools {
+		c.reject(r.lacks("WithToolMiddleware", name))
+	}
 	for _, name := range c.dryRunTools {
 		c.reject(r.lacks("WithDryRun", name))
 	}
