@@ -1,0 +1,176 @@
+// Package otel reports tool calls to OpenTelemetry, as spans and metrics that
+// follow the GenAI conventions.
+package otel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	global "go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+)
+
+// Options configure an Observer. A nil provider means the global one.
+type Options struct {
+	TracerProvider trace.TracerProvider
+	MeterProvider  metric.MeterProvider
+
+	// Content puts the masked arguments and result on each span.
+	Content bool
+}
+
+// An Observer is given to [runtime.WithObserver].
+type Observer struct {
+	tracer   trace.Tracer
+	content  bool
+	duration metric.Float64Histogram
+
+	calls, errors, failures, retries, replays, unknown metric.Int64Counter
+}
+
+var _ runtime.Tracer = (*Observer)(nil)
+
+// New returns an observer that reports to the providers in o.
+func New(o Options) (*Observer, error) {
+	if o.TracerProvider == nil {
+		o.TracerProvider = global.GetTracerProvider()
+	}
+	if o.MeterProvider == nil {
+		o.MeterProvider = global.GetMeterProvider()
+	}
+	meter := o.MeterProvider.Meter(scope)
+	duration, err := meter.Float64Histogram(durationMetric, metric.WithUnit("s"),
+		metric.WithDescription("Duration of a tool call, retries included."), metric.WithExplicitBucketBoundaries(durationBuckets...))
+	counter := func(name, description string) metric.Int64Counter {
+		c, failure := meter.Int64Counter(name, metric.WithDescription(description))
+		err = errors.Join(err, failure)
+		return c
+	}
+	observer := &Observer{
+		tracer: o.TracerProvider.Tracer(scope), content: o.Content, duration: duration,
+		calls:    counter(callsMetric, "Calls, refused ones included."),
+		errors:   counter(errorsMetric, "Error replies, by code."),
+		failures: counter(failuresMetric, "Error replies that are the service's fault, not the caller's."),
+		retries:  counter(retriesMetric, "Runs of a handler after the first of a call."),
+		replays:  counter(replaysMetric, "Calls answered with a stored result."),
+		unknown:  counter(unknownMetric, "Calls answered with OUTCOME_UNKNOWN."),
+	}
+	if err != nil {
+		return nil, err
+	}
+	return observer, nil
+}
+
+// Prepare starts each tool's counters at zero. Prometheus cannot see the
+// increase that creates a series, and the first unknown outcome has to alert.
+func (o *Observer) Prepare(tools []runtime.Tool) {
+	for _, tool := range tools {
+		for _, c := range []metric.Int64Counter{o.calls, o.failures, o.retries, o.replays, o.unknown} {
+			c.Add(context.Background(), 0, metric.WithAttributes(toolNameKey.String(tool.Name())))
+		}
+	}
+}
+
+// A spanKey finds an observer's own span, whatever other tracers have started.
+type spanKey struct{ *Observer }
+
+// Start opens the call's span.
+func (o *Observer) Start(ctx context.Context, tool string) (context.Context, string) {
+	tool = cmp.Or(tool, noSuchTool)
+	ctx, span := o.tracer.Start(ctx, operation+" "+tool, trace.WithSpanKind(trace.SpanKindInternal),
+		trace.WithAttributes(operationKey.String(operation), toolNameKey.String(tool), toolTypeKey.String(toolType)))
+	ctx = context.WithValue(ctx, spanKey{o}, span)
+	if id := span.SpanContext().TraceID(); id.IsValid() {
+		return ctx, id.String()
+	}
+	return ctx, ""
+}
+
+// Observe counts the call and ends its span.
+func (o *Observer) Observe(ctx context.Context, record audit.Record) error {
+	if record.Kind != audit.KindCall {
+		return nil
+	}
+	o.count(ctx, &record)
+	if span, ok := ctx.Value(spanKey{o}).(trace.Span); ok {
+		if span.IsRecording() {
+			o.describe(span, &record)
+		}
+		span.End()
+	}
+	return nil
+}
+
+func (o *Observer) count(ctx context.Context, r *audit.Record) {
+	tool := toolNameKey.String(r.Tool)
+	if r.Effect == "" {
+		tool = toolNameKey.String(noSuchTool)
+	}
+	ofTool := metric.WithAttributes(tool)
+	o.calls.Add(ctx, 1, ofTool)
+	if r.Attempts > 1 {
+		o.retries.Add(ctx, int64(r.Attempts-1), ofTool)
+	}
+	if r.Replayed {
+		o.replays.Add(ctx, 1, ofTool)
+	}
+	if failed(r) {
+		o.failures.Add(ctx, 1, ofTool)
+	}
+	if r.Error == runtime.CodeOutcomeUnknown {
+		o.unknown.Add(ctx, 1, ofTool)
+	}
+	timed := []attribute.KeyValue{tool, toolTypeKey.String(toolType)}
+	if r.Error != "" {
+		code := errorTypeKey.String(r.Error)
+		o.errors.Add(ctx, 1, metric.WithAttributes(tool, code))
+		timed = append(timed, code)
+	}
+	o.duration.Record(ctx, r.Latency.Seconds(), metric.WithAttributes(timed...))
+}
+
+// failed reports whether a call counts against the tool's error rate.
+func failed(r *audit.Record) bool {
+	switch r.Error {
+	case runtime.CodeInternalError, runtime.CodeStoreUnavailable, runtime.CodeServiceUnavailable, runtime.CodeOutcomeUnknown:
+		return true
+	case runtime.CodeCanceled, runtime.CodePermissionDenied:
+		return false
+	default:
+		return r.Attempts > 0 && (r.Retryable || r.Escalate)
+	}
+}
+
+func (o *Observer) describe(span trace.Span, r *audit.Record) {
+	attrs := []attribute.KeyValue{attemptsKey.Int(r.Attempts), replayedKey.Bool(r.Replayed), dryRunKey.Bool(r.DryRun)}
+	add := func(key attribute.Key, value string) {
+		if value != "" {
+			attrs = append(attrs, key.String(value))
+		}
+	}
+	add(callIDKey, r.CallID)
+	add(conversationKey, r.Conversation)
+	add(errorTypeKey, r.Error)
+	add(effectKey, r.Effect)
+	add(definitionKey, r.Definition)
+	add(operationIDKey, r.OperationID)
+	if o.content {
+		add(argumentsKey, string(r.Arguments))
+		add(resultKey, string(r.Result))
+	}
+	span.SetAttributes(attrs...)
+	if r.Error == "" {
+		return
+	}
+	span.SetStatus(codes.Error, r.Message)
+	if r.Cause != "" {
+		span.AddEvent(exceptionEvent, trace.WithAttributes(exceptionTypeKey.String(r.Error), exceptionMessageKey.String(r.Cause)))
+	}
+}
