@@ -68,6 +68,7 @@ func newRootCommand() *cobra.Command {
 		newApproveCommand(),
 		newDenyCommand(),
 		newSettleCommand(),
+		newAuditCommand(),
 	)
 	return root
 }

@@ -1,0 +1,93 @@
+// Package auditreport turns audit records into tables, listings and a web
+// page. Its memory does not grow with the number of records.
+package auditreport
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+)
+
+// A Filter picks records. A zero field picks all.
+type Filter struct {
+	Tools        []string
+	Statuses     []string // statuses or error codes
+	Trace        string
+	Tenant       string
+	Conversation string
+	Since, Until time.Time // Until is exclusive
+	DryRuns      bool
+	Mask         string // a keyed mask that the record must hold
+}
+
+var errorCode = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
+
+// Check refuses a filter that no record could meet.
+func (f *Filter) Check() error {
+	for _, s := range f.Statuses {
+		known := slices.Contains([]audit.Status{audit.StatusOK, audit.StatusError, audit.StatusDryRun}, audit.Status(s))
+		if !known && (!errorCode.MatchString(s) || s == "OK" || s == "ERROR") {
+			return fmt.Errorf("a status is ok, error, dry_run or an error code such as TIMEOUT, not %q", s)
+		}
+	}
+	if !f.Until.IsZero() && !f.Since.Before(f.Until) {
+		return fmt.Errorf("the period is empty: %s is not before %s", stamp(f.Since), stamp(f.Until))
+	}
+	return nil
+}
+
+// Picks reports whether r meets every condition.
+func (f *Filter) Picks(r *audit.Record) bool {
+	holdsMask := func(value []byte) bool { return bytes.Contains(value, []byte(f.Mask)) }
+	return (len(f.Tools) == 0 || slices.Contains(f.Tools, r.Tool)) &&
+		(len(f.Statuses) == 0 || slices.Contains(f.Statuses, string(r.Status)) || slices.Contains(f.Statuses, r.Error)) &&
+		(f.Trace == "" || r.TraceID == f.Trace) &&
+		(f.Tenant == "" || r.Tenant == f.Tenant) &&
+		(f.Conversation == "" || r.Conversation == f.Conversation) &&
+		!r.Time.Before(f.Since) && (f.Until.IsZero() || r.Time.Before(f.Until)) &&
+		(!f.DryRuns || r.DryRun) &&
+		(f.Mask == "" || holdsMask(r.Arguments) || holdsMask(r.Result) || holdsMask(r.Details))
+}
+
+// String describes the filter, and is empty if it picks all.
+func (f *Filter) String() string {
+	var parts []string
+	for _, part := range [][2]string{
+		{"tool", strings.Join(f.Tools, " or ")}, {"status", strings.Join(f.Statuses, " or ")},
+		{"trace", f.Trace}, {"tenant", f.Tenant}, {"conversation", f.Conversation},
+		{"since", stamp(f.Since)}, {"until", stamp(f.Until)}, {"holding", f.Mask},
+	} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+" "+part[1])
+		}
+	}
+	if f.DryRuns {
+		parts = append(parts, "dry runs")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// ParseTime reads a time, a date, or a time ago such as 90m or 7d. Without a
+// zone it means UTC, in which reports are printed.
+func ParseTime(text string, now time.Time) (time.Time, error) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+		if t, err := time.Parse(layout, strings.TrimSuffix(text, " UTC")); err == nil {
+			return t, nil
+		}
+	}
+	if count, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
+			return now.UTC().AddDate(0, 0, -int(days)), nil
+		}
+	}
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return now.Add(-ago), nil
+	}
+	return time.Time{}, fmt.Errorf("%q is not a time such as 2027-01-31T09:00:00Z, a date such as 2027-01-31, or a time ago such as 90m or 7d", text)
+}
