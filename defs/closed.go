@@ -41,6 +41,11 @@ func (o *origin) passes(target *node, v *value) bool {
 	return false
 }
 
+// inherited reports whether the way leads through any reference within v.
+func (o *origin) inherited(v *value) bool {
+	return o != nil && o.at == v && (o.target != nil || o.up.inherited(v))
+}
+
 // A closure is the part of a value that a definition or close has closed.
 type closure struct {
 	by     *origin
@@ -110,6 +115,7 @@ func (b *builder) checkClosed() {
 				stray = field
 			}
 		}
+		b.steps -= len(c.inside) // the ways grow long in a definition that expands without end
 		if stray != nil {
 			name, hint := "close()", "declare the field inside it"
 			if c.by.target != nil {

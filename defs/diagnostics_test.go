@@ -53,14 +53,15 @@ func chain(n int, link string) string {
 
 func TestRunawayDefinitionsAreRefused(t *testing.T) {
 	for name, c := range map[string][2]string{
-		"doubling helpers":   {"a!: _t0 ; _t60: int\n" + chain(60, "_tTHIS: {a!: _tNEXT, b!: _tNEXT}"), "expand to too many values"},
-		"doubling text":      {"a!: _t0 ; _t60: \"x\"\n" + chain(60, `_tTHIS: "\(_tNEXT)\(_tNEXT)"`), "expand to too many values"},
-		"product of unions":  {chain(60, "{aTHIS!: int} | {bTHIS!: int}"), "expand to too many values"},
-		"wide union":         {chain(10, "{aTHIS!: int} | {bTHIS!: int}"), "the union has 1024 branches"},
-		"doubling unions":    {"a!: #T0 | null, b: *1 | #T0 ; #T40: int\n" + chain(40, "#TTHIS: #LTHIS | #RTHIS, #LTHIS: #TNEXT | bool, #RTHIS: #TNEXT | string"), "more than 5000 branches"},
-		"recursive helper":   {"a!: _n ; _n: {l?: _n, r?: _n}", "nest more than 100 deep"},
-		"narrowed recursion": {"a!: #N ; #N: {n?: int, next?: #N & {n!: int}}", "nest more than 100 deep"},
-		"endless function":   {"a!: (_f & {n: 1}).out ; _f: {n: int, let m = n, out: (_f & {n: m}).out}", "references deep"},
+		"doubling helpers":    {"a!: _t0 ; _t60: int\n" + chain(60, "_tTHIS: {a!: _tNEXT, b!: _tNEXT}"), "expand to too many values"},
+		"doubling text":       {"a!: _t0 ; _t60: \"x\"\n" + chain(60, `_tTHIS: "\(_tNEXT)\(_tNEXT)"`), "expand to too many values"},
+		"product of unions":   {chain(60, "{aTHIS!: int} | {bTHIS!: int}"), "expand to too many values"},
+		"wide union":          {chain(10, "{aTHIS!: int} | {bTHIS!: int}"), "the union has 1024 branches"},
+		"doubling unions":     {"a!: #T0 | null, b: *1 | #T0 ; #T40: int\n" + chain(40, "#TTHIS: #LTHIS | #RTHIS, #LTHIS: #TNEXT | bool, #RTHIS: #TNEXT | string"), "more than 5000 branches"},
+		"recursive helper":    {"a!: _n ; _n: {l?: _n, r?: _n}", "nest more than 100 deep"},
+		"narrowed recursion":  {"a!: #N ; #N: {n?: int, next?: #N & {n!: int}}", "nest more than 100 deep"},
+		"recursive embedding": {"a!: #B ; #B: {a: _h} | {c!: int}, _h: {#B, b?: int}", "expand to too many values"},
+		"endless function":    {"a!: (_f & {n: 1}).out ; _f: {n: int, let m = n, out: (_f & {n: m}).out}", "references deep"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := loadText(inputFile(c[0]))

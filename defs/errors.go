@@ -39,10 +39,9 @@ func (l *loader) declaredError(n *node) *model.Error {
 		return nil
 	}
 	v := l.structOf(n)
-	attrs := slices.Concat(attributesOf(n), v.allAttributes())
-	l.only(attrs, "an error", "go")
+	l.only(slices.Concat(attributesOf(n), v.allAttributes()), "an error", "go")
 	e := &model.Error{
-		Pos: l.pos(n.pos()), Code: code, GoName: l.goName(attributesOf(n)), Doc: l.notesOf(n, asData).doc,
+		Pos: l.pos(n.pos()), Code: code, GoName: l.goName(l.ownAttributes(n, asData)), Doc: l.notesOf(n, asData).doc,
 		Category:   model.Category(l.wordSetting(settings["category"], "category", categories, string(model.Nominal))),
 		Suggestion: l.stringSetting(settings["suggestion"]),
 		Details:    l.details(settings["details"]),
@@ -52,7 +51,6 @@ func (l *loader) declaredError(n *node) *model.Error {
 			e.GoName = cmp.Or(e.GoName, l.goName(attributesOf(source.target)))
 		}
 	}
-	e.GoName = cmp.Or(e.GoName, l.goName(v.attributes))
 	if len(l.problems) == before {
 		l.checkAgreement(e)
 	}

@@ -3,7 +3,7 @@
 // CUE's evaluator answers whether a value fits, and forgets on the way much of
 // what a generator needs: which definition a type came from, the bounds beside
 // a default, the fields under an undecided if. So the loader unifies the syntax
-// itself (node.go, value.go, struct.go) and asks the evaluator only for
+// itself (node.go, evaluate.go, value.go) and asks the evaluator only for
 // computed constants. It knows each construct by name, so whatever it does not
 // know is refused and cannot be dropped.
 package defs

@@ -94,7 +94,9 @@ func (b *builder) addStruct(t term, x *ast.StructLit, place *slot) {
 				b.unsupported(decl, "write [string]: T")
 			}
 		case *ast.Attribute:
-			b.v.attributes = append(b.v.attributes, decl)
+			if b.v.attributes = append(b.v.attributes, decl); !t.origin.inherited(b.v) {
+				b.v.ownAttributes = append(b.v.ownAttributes, decl)
+			}
 		case *ast.LetClause:
 		default:
 			b.unsupported(decl, seeReference)

@@ -32,7 +32,7 @@ func (l *loader) tool(n *node) *model.Tool {
 		l.errorf(n.pos(), "write a name such as get_order", "the tool has no name")
 	}
 	attrs, notes := l.ownAttributes(n, asData), l.notesOf(n, asData)
-	l.only(l.structOf(n).allAttributes(), "a tool", "go", "deprecated")
+	l.only(slices.Concat(attrs, l.structOf(n).allAttributes()), "a tool", "go", "deprecated")
 	tool := &model.Tool{
 		Pos: l.pos(n.pos()), Name: name, GoName: l.goName(attrs), Deprecated: notes.deprecated,
 		Title:    l.stringSetting(settings["title"]),

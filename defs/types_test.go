@@ -145,6 +145,7 @@ var lowerings = [][2]string{
 	{`a!: string @format(email), b!: [...string] @format(uri), c!: #S @format(date), d!: {string, @format(ipv4)} | int ; #S: string`, `{a!: string email pii, b!: [...string uri], c!: string as #S date, d!: (string ipv4 | integer)} #S=string`},
 	{`a!: int @example(1, 2) @example(3), b!: string @example(12) @example("a,b") @example(some text), c!: {n!: int} @example({n: 1})`, `{a!: integer examples[1 2 3], b!: string examples["12" "a,b" "some text"], c!: {n!: integer} examples[{"n":1}]}`},
 	{`a?: int @deprecated("Use b, not this."), b?: #O ; #O: int @deprecated()`, `{a?: integer deprecated(Use b, not this.), b?: #O deprecated(Do not use.)} #O=integer`},
+	{`a?: {#O, @deprecated(Gone.)} ; #O: int`, `{a?: #O deprecated(Gone.)} #O=integer`},
 	{`m!: bool, s?: string, if m {s!: _ @pii()}`, `{m!: boolean, s?: string pii, when m[true] +[s] -[]}`},
 }
 

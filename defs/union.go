@@ -174,8 +174,8 @@ func (l *loader) exclusive(branches []branch) bool {
 		l.spendOn(a.from.node.terms[0].expr, i)
 		for _, b := range branches[:i] {
 			bothConstant := a.Enum != nil && b.Enum != nil
-			if a.from == b.from || bothConstant && a.Enum[0] != b.Enum[0] || tagged(a.Type, b.Type) ||
-				l.kindsOfValue(a.from)&l.kindsOfValue(b.from) == 0 {
+			shared := l.kindsOfValue(a.from) & l.kindsOfValue(b.from)
+			if a.from == b.from || shared == 0 || bothConstant && a.Enum[0] != b.Enum[0] || shared == structKind && tagged(a.Type, b.Type) {
 				continue
 			}
 			fork := 0
@@ -185,12 +185,12 @@ func (l *loader) exclusive(branches []branch) bool {
 			p := a.from.picks[fork]
 			if appendNew(&forks, p.union); p.exclusive {
 				matchN = p.union
-				expressible = expressible && !bothConstant && a.Kind != model.Null && b.Kind != model.Null
+				expressible = expressible && !bothConstant && shared&nullKind == 0
 			}
 		}
 	}
 	if matchN != nil && (len(forks) > 1 || !expressible) {
-		l.errorf(matchN.Pos(), "give the inner union a #Definition, and list null and each constant once",
+		l.errorf(matchN.Pos(), "give an inner union a #Definition, and let only one branch admit null or the same constant",
 			"matchN(1, ...) is not supported with branches that overlap like this")
 	}
 	return matchN != nil

@@ -71,10 +71,11 @@ type value struct {
 	borrowed    bool // has the type of an argument, and so no value until a call
 	*composite
 
-	sources    []*origin // the references that were followed
-	attributes []*ast.Attribute
-	conflict   *problem          // why no JSON value fits
-	problems   model.Diagnostics // what cannot be compiled
+	sources       []*origin         // the references that were followed
+	attributes    []*ast.Attribute  // inside braces
+	ownAttributes []*ast.Attribute  // those of them that no reference led to
+	conflict      *problem          // why no JSON value fits
+	problems      model.Diagnostics // what cannot be compiled
 }
 
 // A pick is the branch that a value took of one disjunction.

@@ -1,0 +1,158 @@
+package defs_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/gen"
+	"github.com/toolgen-dev/toolgen/gen/schema"
+	"github.com/toolgen-dev/toolgen/internal/testmod"
+)
+
+var (
+	agreementTools = flag.Int("agreement.tools", 150, "how many definitions TestValidatorsAgree draws")
+	agreementSeed  = flag.Int("agreement.seed", 0, "the seed of its first definition")
+)
+
+// judgeProgram answers each line of `name arguments` with the reply's JSON.
+const judgeProgram = `package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"example.com/m/shop"
+	"github.com/toolgen-dev/toolgen/runtime"
+)
+
+func main() {
+	reg, err := runtime.New(runtime.WithTools(shop.Tools(&shop.Fake{})), runtime.WithStrictArguments())
+	if err != nil {
+		panic(err)
+	}
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		name, arguments, _ := strings.Cut(lines.Text(), " ")
+		fmt.Printf("%s\n", reg.Call(context.Background(), runtime.Call{Name: name, Arguments: []byte(arguments)}).JSON())
+	}
+}
+`
+
+// TestValidatorsAgree has three judges rule on drawn arguments for drawn types:
+// the generated code, a JSON Schema validator on the published schema, and CUE.
+func TestValidatorsAgree(t *testing.T) {
+	drawn, set := drawToolset(t)
+	replies := generatedReplies(t, set, drawn)
+	valid, total, threeWay := 0, 0, 0
+	for i, trial := range drawn {
+		bySchema, byCUE := schemaJudge(t, set.Tools[i]), cueJudge(t, trial)
+		// JSON Schema cannot compare two fields, so it only has to accept what is valid.
+		compares := strings.Contains(trial.cue, "lo\n")
+		if !trial.trapsCUE {
+			threeWay++
+		}
+		var disagreement string
+		for _, arguments := range trial.arguments {
+			reply := replies[total]
+			accepted := strings.Contains(reply, `"error":"NOT_IMPLEMENTED"`)
+			require.True(t, accepted || strings.Contains(reply, `"error":"INVALID_ARGUMENTS"`), reply)
+			if total++; accepted {
+				valid++
+			}
+			schemaErr, cueErr := bySchema(arguments), byCUE(arguments)
+			if accepted != (schemaErr == nil) && (accepted || !compares) || accepted != (cueErr == nil) && !trial.trapsCUE {
+				disagreement = fmt.Sprintf("arguments: %s\ngenerated: %s\nschema: %v\nCUE: %v", arguments, reply, schemaErr, cueErr)
+			}
+		}
+		if disagreement != "" {
+			t.Errorf("%s\n%s", trial.cue, disagreement)
+		}
+	}
+	t.Logf("%d definitions (%d judged by CUE too), %d arguments (%d valid)", len(drawn), threeWay, total, valid)
+	assert.Greater(t, threeWay, len(drawn)*4/5)
+	assert.InDelta(t, 0.5, float64(valid)/float64(total), 0.3, "both verdicts must be common")
+}
+
+// drawToolset draws trials, and keeps those that do not contradict themselves.
+func drawToolset(t *testing.T) (drawn []trial, set *model.Toolset) {
+	var text strings.Builder
+	for seed := *agreementSeed; seed < *agreementSeed+*agreementTools; seed++ {
+		trial := trials(fmt.Sprint("T", seed), 40).Example(seed)
+		tool := fmt.Sprintf("%stools: call_%s: {effect: \"read\", input: #%[2]s}\n", trial.cue, trial.name)
+		if _, err := loadText(withImports(tool)); err != nil {
+			assert.Regexp(t, "breaks its own constraints|no value|matches nothing|overlap like this", err.Error(), trial.cue)
+			continue
+		}
+		drawn = append(drawn, trial)
+		text.WriteString(tool)
+	}
+	require.Greater(t, len(drawn), *agreementTools*3/4)
+	return drawn, mustLoad(t, withImports(text.String()))
+}
+
+func generatedReplies(t *testing.T, set *model.Toolset, drawn []trial) []string {
+	files, err := gen.Generate(set, gen.Options{})
+	require.NoError(t, err)
+	module := testmod.New(t)
+	module.WriteFiles("shop", files)
+	module.Write("main.go", judgeProgram)
+
+	var calls, stderr bytes.Buffer
+	for _, trial := range drawn {
+		for _, arguments := range trial.arguments {
+			fmt.Fprintf(&calls, "call_%s %s\n", trial.name, arguments)
+		}
+	}
+	run := module.Command("run", ".")
+	run.Stdin, run.Stderr = &calls, &stderr
+	out, err := run.Output()
+	require.NoError(t, err, stderr.String())
+	return strings.Split(string(out), "\n")
+}
+
+func schemaJudge(t *testing.T, tool *model.Tool) func(string) error {
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema.Input(tool)))
+	require.NoError(t, err)
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	require.NoError(t, compiler.AddResource("mem:input", document))
+	compiled, err := compiler.Compile("mem:input")
+	require.NoError(t, err)
+	return func(arguments string) error {
+		value, err := jsonschema.UnmarshalJSON(strings.NewReader(arguments))
+		require.NoError(t, err)
+		return compiled.Validate(value)
+	}
+}
+
+// formatsInCUE spells out what @format means, as far as the drawn values go,
+// since CUE ignores attributes.
+var formatsInCUE = strings.NewReplacer(
+	"{string, @format(date)}", `time.Format("2006-01-02")`,
+	"{string, @format(email)}", `=~"@"`,
+	"{string, @format(ipv4)}", `(string & net.IPv4)`,
+	"{string, @format(uuid)}", `=~"^.{36}$"`,
+)
+
+func cueJudge(t *testing.T, trial trial) func(string) error {
+	ctx := cuecontext.New()
+	definition := ctx.CompileString(withImports(formatsInCUE.Replace(trial.cue))).LookupPath(cue.MakePath(cue.Def(trial.name)))
+	require.True(t, definition.Exists(), trial.cue)
+	return func(arguments string) error {
+		require.True(t, json.Valid([]byte(arguments)), arguments)
+		return definition.Unify(ctx.CompileString(arguments)).Validate(cue.Concrete(true))
+	}
+}

@@ -1,0 +1,103 @@
+package defs_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/gen/golang"
+	"github.com/toolgen-dev/toolgen/gen/schema"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+const (
+	languagePage = "../docs/language.md"
+	toolsPage    = "../docs/tools.md"
+)
+
+var (
+	cueBlock    = regexp.MustCompile("(?s)```cue\n(.*?)```")
+	firstCell   = regexp.MustCompile("^\\| `([^`]*)` \\|")
+	description = regexp.MustCompile(`"description":"(\\.|[^"\\])*",|,?"description":"(\\.|[^"\\])*"`)
+)
+
+func readText(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+func TestLanguagePageIsTrue(t *testing.T) {
+	page := readText(t, languagePage)
+	definitions := cueBlock.FindStringSubmatch(page)[1]
+	lines := strings.Split(page, "\n")
+	var header string
+	rows := map[string]int{}
+	for i, line := range lines {
+		if strings.HasPrefix(line, "|---") {
+			header = lines[i-1]
+		}
+		cell := firstCell.FindStringSubmatch(line)
+		if cell == nil || !strings.HasPrefix(header, "| CUE |") {
+			continue
+		}
+		rows[header]++
+		set, err := loadText(inputFile(strings.ReplaceAll(cell[1], `\|`, "|") + " ; " + definitions))
+		if header == "| CUE | Write instead |" {
+			assert.ErrorAs(t, err, new(model.Diagnostics), line)
+			continue
+		}
+		require.NoError(t, err, line)
+		lines[i] = fmt.Sprintf("%s `%s` | %s |", cell[0], goCell(set.Tools[0]), schemaCell(t, set.Tools[0]))
+	}
+	assert.Len(t, rows, 2, "both kinds of table are found")
+	if *update {
+		page = strings.Join(lines, "\n")
+		require.NoError(t, os.WriteFile(languagePage, []byte(page), 0o644))
+	}
+	assert.Equal(t, page, strings.Join(lines, "\n"), "run with -update")
+	for _, format := range codec.Formats() {
+		assert.Contains(t, page, "`"+format+"`")
+	}
+}
+
+func goCell(tool *model.Tool) string {
+	return strings.Join(each(tool.Input.Fields, func(f *model.Field) string {
+		return f.GoName + " " + golang.FieldType(f, path.Base)
+	}), "; ")
+}
+
+// schemaCell is the schema of a sole field, or else the rules across fields.
+func schemaCell(t *testing.T, tool *model.Tool) string {
+	var root, properties map[string]json.RawMessage
+	require.NoError(t, json.Unmarshal(description.ReplaceAll(schema.Input(tool), nil), &root))
+	require.NoError(t, json.Unmarshal(root["properties"], &properties))
+	shown := properties[tool.Input.Fields[0].Name]
+	if len(properties) > 1 {
+		for _, key := range []string{"type", "properties", "required", "additionalProperties"} {
+			delete(root, key)
+		}
+		if len(root) == 0 {
+			return "in words only"
+		}
+		shown, _ = json.Marshal(root)
+	}
+	return "`" + strings.NewReplacer("|", `\|`, `,"`, `, "`, `,{`, `, {`).Replace(string(shown)) + "`"
+}
+
+func TestToolsPageLoads(t *testing.T) {
+	blocks := cueBlock.FindAllStringSubmatch(readText(t, toolsPage), -1)
+	require.NotEmpty(t, blocks)
+	for _, block := range blocks {
+		assert.NotEmpty(t, mustLoad(t, block[1]).Tools)
+	}
+}
