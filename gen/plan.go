@@ -68,7 +68,7 @@ func Compare(dir string, files map[string][]byte) (*Plan, error) {
 		case old == nil:
 			problems = append(problems, foreignFile(plan.pos(name), name))
 		case bytes.Equal(old, plain(content)):
-		case len(old) == 0 || hasNotice(old) || listed[name] != "" || name == toolsFile && generatedBefore:
+		case len(old) == 0 || hasNotice(old) || listed[name] != "" && filepath.Ext(name) != ".go" || name == toolsFile && generatedBefore:
 			plan.Changes = append(plan.Changes, Change{Name: name, Action: Update, old: old, content: content})
 		default:
 			problems = append(problems, foreignFile(plan.pos(name), name))

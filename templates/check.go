@@ -25,6 +25,8 @@ type checker struct {
 	visited   map[visit]bool
 	called    map[string]bool
 	problems  model.Diagnostics
+
+	computedCall bool // include is given a name that could be any helper's
 }
 
 type visit struct {
@@ -50,7 +52,7 @@ func (s *Set) check() model.Diagnostics {
 		c.file(f)
 	}
 	for name, tree := range s.defined {
-		if !c.called[name] {
+		if _, likeBlock := suggest.Nearest(name, blockNames()); !c.called[name] && (likeBlock || !c.computedCall) {
 			c.problems.Errorf(start(tree), didYouMean(name, blockNames(), "the blocks are"), "unknown block %q, and no template calls it", name)
 		}
 	}
@@ -163,6 +165,8 @@ func (s scope) command(words []parse.Node, piped reflect.Type) reflect.Type {
 		}
 		if name, ok := words[1].(*parse.StringNode); ok {
 			s.call(name, name.Text, last)
+		} else {
+			s.computedCall = true
 		}
 	}
 	return s.operand(words[0])

@@ -7,21 +7,26 @@ import (
 )
 
 var (
-	// blockStart matches what would open a list or underline a heading.
-	blockStart = regexp.MustCompile(`^(?:[-+=]|\d+[.)](?:\s|$))`)
+	// blockStart matches what would open a list, or underline a heading or a table's head.
+	blockStart = regexp.MustCompile(`^(?:[-+=:]|\d+[.)](?:\s|$))`)
 	// ownLine matches a line that its author did not begin just to wrap text.
 	ownLine = regexp.MustCompile(`^(?:\s|[-+*] |\d+[.)] )`)
 )
 
-// markdown escapes text so that Markdown shows it as it is.
-func markdown(text string) string { return escapeLines(text, "\n", "\\\n", "\n\n") }
+// A layout is the Markdown for what separates two lines of text.
+type layout struct {
+	wrap, lineBreak, paragraph string
+	pipe                       string // inside a code span
+}
 
-// cell is markdown for a table cell, a list item or a heading: it stays on one line.
-func cell(text string) string { return escapeLines(text, " ", "<br>", "<br><br>") }
+// markdown escapes text so that Markdown shows it as it is. Only `code` stays
+// markup, since that too is shown as it is.
+func markdown(text string) string { return layout{"\n", "<br>\n", "\n\n", "|"}.escape(text) }
 
-// escapeLines escapes each line and joins them with the given Markdown for a
-// wrapped line, a line break and a new paragraph.
-func escapeLines(text, wrap, lineBreak, paragraph string) string {
+// cell is markdown for a table cell.
+func cell(text string) string { return layout{" ", "<br>", "<br><br>", `\|`}.escape(text) }
+
+func (l layout) escape(text string) string {
 	var b strings.Builder
 	blank := false
 	for line := range strings.SplitSeq(lineBreaks.Replace(text), "\n") {
@@ -29,28 +34,44 @@ func escapeLines(text, wrap, lineBreak, paragraph string) string {
 		switch {
 		case line == "" || b.Len() == 0:
 		case blank:
-			b.WriteString(paragraph)
+			b.WriteString(l.paragraph)
 		case ownLine.MatchString(line):
-			b.WriteString(lineBreak)
+			b.WriteString(l.lineBreak)
 		default:
-			b.WriteString(wrap)
+			b.WriteString(l.wrap)
 		}
 		blank = line == ""
-		escapeLine(&b, line)
+		l.escapeLine(&b, line)
 	}
 	return b.String()
 }
 
-func escapeLine(b *strings.Builder, line string) {
+func (l layout) escapeLine(b *strings.Builder, line string) {
 	text := strings.TrimLeft(line, " \t")
 	b.WriteString(strings.Repeat("&nbsp;", len(line)-len(text)))
-	marker := -1
 	if start := blockStart.FindString(text); start != "" {
-		marker = strings.IndexAny(start, "-+=.)")
+		marker := strings.IndexAny(start, "-+=.):")
+		b.WriteString(text[:marker] + `\`)
+		text = text[marker:]
 	}
+	// Renderers disagree on \| in a code span in a table.
+	parts := strings.Split(text, "`")
+	if len(parts)%2 == 0 || strings.Contains(text, "``") || strings.Contains(text, `\|`) {
+		parts = []string{text}
+	}
+	for i, part := range parts {
+		if i%2 == 1 {
+			b.WriteString(strings.ReplaceAll(code(part), "|", l.pipe))
+		} else {
+			escapePunctuation(b, part)
+		}
+	}
+}
+
+func escapePunctuation(b *strings.Builder, text string) {
 	for i, r := range text {
 		insideWord := r == '_' && i > 0 && i+1 < len(text) && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i+1])
-		if i == marker || strings.ContainsRune("\\`*_[]<>&|~#$", r) && !insideWord {
+		if strings.ContainsRune("\\`*_[]<>&|~#$", r) && !insideWord {
 			b.WriteByte('\\')
 		}
 		b.WriteRune(visible(r))
@@ -69,14 +90,14 @@ func visible(r rune) rune {
 	return r
 }
 
-// code makes a code span, for use inside a table cell.
+// code makes a code span.
 func code(text string) string {
-	text = strings.ReplaceAll(strings.Map(visible, text), "|", `\|`)
+	text = strings.Map(visible, text)
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"
 	}
-	if text == "" || strings.Trim(text, "` ") != text {
+	if text == "" || strings.Trim(text, "` ") != text && strings.Trim(text, " ") != "" {
 		text = " " + text + " "
 	}
 	return fence + text + fence

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/internal/testmod"
+)
+
+const clockCUE = "package clock\n\n// Tell the time.\ntools: get_time: {effect: \"read\", output: string}\n"
+
+// enterFolder makes a folder of files, and makes it the current one.
+func enterFolder(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		saveFile(t, name, content)
+	}
+}
+
+func saveFile(t *testing.T, name, content string) {
+	require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o777))
+	require.NoError(t, os.WriteFile(name, []byte(content), 0o666))
+}
+
+func fileText(t *testing.T, name string) string {
+	data, err := os.ReadFile(name)
+	require.NoError(t, err)
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+func TestGenerateThenCheck(t *testing.T) {
+	enterFolder(t, map[string]string{"a/tools.cue": clockCUE, "a/b/tools.cue": clockCUE})
+	assert.Equal(t, exitFindings, toolgen(t, "generate", "--check", "./...").status)
+	assert.NoFileExists(t, "a/tools.json")
+
+	got := toolgen(t, "generate", "./...")
+	assert.Equal(t, exitFine, got.status, got.stderr)
+	assert.Contains(t, got.stdout, "created "+filepath.FromSlash("a/b/tools.json"))
+	assert.Equal(t, outcome{}, toolgen(t, "generate", "./..."))
+	assert.Equal(t, outcome{}, toolgen(t, "generate", "--check", "./..."))
+	t.Chdir("a")
+	assert.Equal(t, outcome{}, toolgen(t, "generate", "--check"), "the output does not depend on where toolgen runs")
+
+	saveFile(t, "tools.cue", strings.Replace(clockCUE, "Tell", "Guess", 1))
+	got = toolgen(t, "generate", "--check")
+	assert.Equal(t, exitFindings, got.status)
+	assert.Regexp(t, `tools\.json:\d+:\d+: this generated file is out of date`, got.stderr)
+}
+
+func TestOneBadToolsetStopsThemAll(t *testing.T) {
+	enterFolder(t, map[string]string{
+		"a/tools.cue": clockCUE,
+		"b/tools.cue": strings.Replace(clockCUE, "effect", "efect", 1),
+		"c/tools.cue": clockCUE + `toolgen: templates: "absent"`,
+	})
+	got := toolgen(t, "generate", "./...")
+	assert.Equal(t, exitFindings, got.status)
+	assert.Contains(t, got.stderr, "did you mean effect?")
+	assert.Contains(t, got.stderr, "template folder")
+	assert.NoFileExists(t, "a/tools.json")
+}
+
+func TestGenerateMisuse(t *testing.T) {
+	enterFolder(t, map[string]string{"tools.cue": clockCUE, "empty/x": ""})
+	for _, args := range [][]string{{"absent"}, {"empty"}, {"tools.cue"}, {"--templates", "absent"}, {"--check", "--watch"}, {"--watch", "absent"}} {
+		got := toolgen(t, append([]string{"generate"}, args...)...)
+		assert.Equal(t, exitFailure, got.status, args)
+		assert.NotEmpty(t, got.stderr, args)
+	}
+}
+
+func TestImportedListIsNotOverwritten(t *testing.T) {
+	const mine = `{"tools":[{"name":"get_time","inputSchema":{"type":"object"}}]}`
+	enterFolder(t, map[string]string{"tools.cue": clockCUE, "tools.json": mine})
+	got := toolgen(t, "generate")
+	assert.Equal(t, exitFindings, got.status)
+	assert.Contains(t, got.stderr, "if the CUE was imported from it")
+	assert.Equal(t, mine, fileText(t, "tools.json"))
+	assert.NoFileExists(t, "TOOLS.md")
+}
+
+func TestWatchFollowsDefinitionsTemplatesAndNewToolsets(t *testing.T) {
+	enterFolder(t, map[string]string{"src/a/tools.cue": clockCUE, "house/x.txt.tmpl": "one"})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	output, w := io.Pipe()
+	status := make(chan int, 1)
+	go func() {
+		status <- run(ctx, []string{"generate", "--watch", "--templates", "house", "src/..."}, nil, w, w)
+		_ = w.Close()
+	}()
+	lines := bufio.NewScanner(output)
+	await := func(text string) {
+		t.Helper()
+		seen := false
+		for lines.Scan() {
+			if seen = seen || strings.Contains(filepath.ToSlash(lines.Text()), text); seen && strings.HasSuffix(lines.Text(), "Watching for changes.") {
+				return
+			}
+		}
+		require.FailNow(t, "never printed: "+text)
+	}
+
+	await("created src/a/x.txt")
+	saveFile(t, "src/a/tools.cue", strings.Replace(clockCUE, "effect", "efect", 1))
+	await("did you mean effect?")
+	saveFile(t, "src/a/tools.cue", strings.Replace(clockCUE, "Tell", "Guess", 1))
+	await("updated src/a/tools.json")
+	saveFile(t, "house/x.txt.tmpl", "two")
+	await("updated src/a/x.txt")
+	saveFile(t, "src/b/c/tools.cue", clockCUE)
+	await("created src/b/c/tools.json")
+
+	cancel()
+	_, _ = io.Copy(io.Discard, output)
+	assert.Equal(t, exitFine, <-status)
+}
+
+func TestGoGenerateInAModuleOutsideTheCheckout(t *testing.T) {
+	m := testmod.New(t)
+	m.Write("clock/tools.cue", clockCUE)
+	m.Write("clock/clock.go", `package clock
+
+//go:generate go tool toolgen generate
+
+import "context"
+
+// Stopped does not compile until the types are generated.
+type Stopped struct{}
+
+func (Stopped) GetTime(context.Context, GetTimeInput) (GetTimeOutput, error) { return "noon", nil }
+`)
+	m.Write("main.go", `package main
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/m/clock"
+	"github.com/toolgen-dev/toolgen/runtime"
+)
+
+func main() {
+	for _, h := range []clock.Handler{clock.Stopped{}, clock.Fake{}} {
+		reg, err := runtime.New(runtime.WithTools(clock.Tools(h)))
+		if err != nil {
+			panic(err)
+		}
+		fmt.Printf("%s\n", reg.Call(context.Background(), runtime.Call{Name: "get_time"}).JSON())
+	}
+}
+`)
+	m.Go("generate", "./...")
+	out := m.Go("run", ".")
+	assert.Contains(t, out, `{"status":"ok","result":"noon"}`)
+	assert.Contains(t, out, `"error":"NOT_IMPLEMENTED"`)
+}

@@ -1,0 +1,66 @@
+package templates_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/defs"
+	"github.com/toolgen-dev/toolgen/templates"
+)
+
+func render(t *testing.T, source string) string {
+	set, err := defs.LoadFiles(".", map[string][]byte{"tools.cue": []byte(`package p
+
+		// Do it, e.g. now. Then rest.
+		tools: get_order: {
+			effect: "read"
+			timeout: "1h"
+			input: {order_id?: int & >=1, mode: *"<a>" | "b"}
+		}`)})
+	require.NoError(t, err)
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "{tool}.txt.tmpl"), []byte(source), 0o666))
+	tmpl, err := templates.Load(dir)
+	require.NoError(t, err, source)
+	outputs, err := tmpl.Render(set)
+	require.NoError(t, err, source)
+	return string(outputs[len(outputs)-1].Content)
+}
+
+func TestFunctions(t *testing.T) {
+	for source, want := range map[string]string{
+		`{{pascal "order_id"}} {{camel "order_id"}} {{snake "OrderID"}} {{upper .Effect}}`: "OrderID orderID order_id READ",
+
+		`{{range .Input.Fields}}{{goType .}} {{goType .Type}};{{end}}`:    "*int64 int64;GetOrderInputMode GetOrderInputMode;",
+		`{{with .Input.Field "order_id"}}{{schema .}} {{prose .}}{{end}}`: `{"type":"integer","description":"At least 1.","minimum":1} At least 1.`,
+		`{{(.Input.Field "mode").Type.Enum | json}}`:                      `["<a>","b"]`,
+		`{{summary .Doc}} {{duration .Timeout}}`:                          "Do it, e.g. now. 1h",
+		`{{wrap "# " "a\n\nb\u2028c"}}`:                                   "# a\n#\n# b\n# c",
+		`{{prefix "  " "a\n\nb"}}`:                                        "  a\n\n  b",
+
+		`{{wrap "# " "` + strings.Repeat("word ", 17) + `"}}`: "#" + strings.Repeat(" word", 15) + "\n# word word",
+	} {
+		assert.Equal(t, want, render(t, source))
+	}
+}
+
+// The check before rendering must not refuse what text/template would run.
+func TestValidTemplatesPassTheCheck(t *testing.T) {
+	for source, want := range map[string]string{
+		`{{$x := .Input}}{{if true}}{{$x = .}}{{end}}{{$x.Effect}}`:                                   "read",
+		`{{$last := ""}}{{range .Input.Fields}}{{if $last}}{{$last.Name}}{{end}}{{$last = .}}{{end}}`: "order_id",
+		`{{with .Output}}{{.Kind}}{{else with .Input}}{{.Kind}}{{else}}{{.Name}}{{end}}`:              "object",
+		`{{range $i, $f := .Input.Fields}}{{$f.Name}}{{$.Name}}{{break}}{{end}}`:                      "order_idget_order",
+		`{{(index .Input.Fields 1).Default.Text}} {{.Timeout.Minutes}} {{.Settings.effect.Line}}`:     "<a> 60 5",
+		`{{range .Input.All}}{{.Kind}} {{end}}{{range 2}}{{.}}{{end}}`:                                "object integer string 01",
+		`{{define "n"}}{{.Name}}{{end}}{{. | include "n"}} {{template "n" index .Input.Fields 0}}`:    "get_order order_id",
+		`{{define "read"}}R{{end}}{{include (print .Effect) .}}`:                                      "R",
+	} {
+		assert.Equal(t, want, render(t, source))
+	}
+}
