@@ -37,7 +37,7 @@ func TestFunctions(t *testing.T) {
 		`{{pascal "order_id"}} {{camel "order_id"}} {{snake "OrderID"}} {{upper .Effect}}`: "OrderID orderID order_id READ",
 
 		`{{range .Input.Fields}}{{goType .}} {{goType .Type}};{{end}}`:    "*int64 int64;GetOrderInputMode GetOrderInputMode;",
-		`{{with .Input.Field "order_id"}}{{schema .}} {{prose .}}{{end}}`: `{"type":"integer","description":"At least 1.","minimum":1} At least 1.`,
+		`{{with .Input.Field "order_id"}}{{schema .}} {{prose .}}{{end}}`: `{"type":"integer","minimum":1,"description":"At least 1."} At least 1.`,
 		`{{(.Input.Field "mode").Type.Enum | json}}`:                      `["<a>","b"]`,
 		`{{summary .Doc}} {{duration .Timeout}}`:                          "Do it, e.g. now. 1h",
 		`{{wrap "# " "a\n\nb\u2028c"}}`:                                   "# a\n#\n# b\n# c",
