@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/gen/alerts"
 	"github.com/toolgen-dev/toolgen/gen/golang"
 	"github.com/toolgen-dev/toolgen/gen/schema"
 	"github.com/toolgen-dev/toolgen/templates"
@@ -47,6 +48,9 @@ func Generate(set *model.Toolset, options Options) (map[string][]byte, error) {
 	}
 
 	files[toolsFile] = list
+	if rules := alerts.Rules(set); rules != nil {
+		files[alertsFile] = rules
+	}
 	var extras []templates.Output
 	for _, out := range rendered {
 		if out.Template == (model.Pos{}) {

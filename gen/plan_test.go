@@ -173,6 +173,15 @@ func TestOnlyOwnStaleFilesAreRemoved(t *testing.T) {
 	assert.Subset(t, w.files(), map[string]string{"get_b.md": "edited", "out/get_a.txt": "get_a"})
 }
 
+func TestAlertsComeAndGoWithTheSLO(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"tools.cue": oneTool + `tools: get_a: slo: p95: "1s"`})
+	assert.Equal(t, gen.Create, w.write()["alerts.yml"])
+	w.put("tools.cue", oneTool)
+	assert.Equal(t, gen.Remove, w.write()["alerts.yml"])
+	w.put("alerts.yml", "groups: []")
+	assert.Empty(t, w.write())
+}
+
 func TestMergeConflictIsResolvedByGenerating(t *testing.T) {
 	w := newWorkspace(t, map[string]string{"tools.cue": oneTool + withTeam, "t/a.txt.tmpl": "a"})
 	w.write()
