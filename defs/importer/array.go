@@ -61,11 +61,9 @@ func (l *lowerer) array(def *model.Definition, clauses []*clause) *model.Type {
 			return t
 		}
 		if l.steps -= n; l.steps < 0 {
-			return l.overflow(def, clauses)
+			return l.overflow(def, placeOf(clauses))
 		}
-		branch := anonymous(t)
-		l.built = append(l.built, branch)
-		union.Branches = append(union.Branches, ref(branch))
+		union.Branches = append(union.Branches, ref(l.add(t)))
 	}
 	slices.Reverse(union.Branches)
 	return union

@@ -56,7 +56,7 @@ func (g *graph) expand(d *draft) {
 		graph: g, draft: d, hoisted: g.share(roots),
 		declared: map[*model.Definition]*model.Definition{}, names: names{}, reserved: map[*model.Definition]string{},
 	}
-	e.reserveGivenNames(roots)
+	e.reserveGivenNames()
 
 	for _, tool := range d.Tools {
 		name := naming.Pascal(tool.Name)
@@ -74,22 +74,25 @@ func (g *graph) expand(d *draft) {
 }
 
 // reserveGivenNames lets the names under $defs pick before any that are made up.
-func (e *expander) reserveGivenNames(roots []*model.Type) {
+func (e *expander) reserveGivenNames() {
 	seen := map[*model.Definition]bool{}
-	var visit func(*model.Definition)
-	visit = func(def *model.Definition) {
+	var visit func(*model.Tool, *model.Definition)
+	visit = func(tool *model.Tool, def *model.Definition) {
 		if seen[def] {
 			return
 		}
 		if seen[def] = true; def.Name != "" {
-			e.reserved[def] = e.names.claim(definitionName(def.Name))
+			name := definitionName(def.Name)
+			e.reserved[def] = e.names.claim(name, naming.Pascal(tool.Name)+naming.Pascal(name))
 		}
 		for _, used := range children(def) {
-			visit(used)
+			visit(tool, used)
 		}
 	}
-	for _, root := range roots {
-		visit(root.Def)
+	for _, tool := range e.draft.Tools {
+		if visit(tool, tool.Input.Def); tool.Output != nil {
+			visit(tool, tool.Output.Def)
+		}
 	}
 }
 
@@ -156,7 +159,7 @@ func (e *expander) inPlace(use *model.Type, at spot) *model.Type {
 	for i, elem := range t.Elems {
 		t.Elems[i] = e.typ(elem, at.inside(at.hint+" item"))
 	}
-	t.Items = e.typ(t.Items, at.inside(at.hint+" item"))
+	t.Items = e.typ(t.Items, at.inside(naming.Singular(naming.Pascal(at.hint))))
 	t.Rest = e.typ(t.Rest, at.inside(at.hint+" value"))
 	if t.Keys != nil && t.Keys.Def.Type.Format == "" {
 		t.Keys = e.inPlace(t.Keys, at)

@@ -76,11 +76,8 @@ func Import(r io.Reader, options Options) (*Result, error) {
 
 	result, err := convert(declarations, options)
 	if err != nil {
-		// Find the tools that the loader refuses, and keep the others whole.
 		for _, d := range declarations {
-			if _, err := convert([]*declaration{d}, options); err != nil {
-				d.refusal = reason(err)
-			}
+			d.findRefusals(options)
 		}
 		if result, err = convert(declarations, options); err != nil {
 			return nil, fmt.Errorf("the tools cannot form one toolset: %s", reason(err))
@@ -155,7 +152,7 @@ func convert(declarations []*declaration, options Options) (*Result, error) {
 	d := &draft{Toolset: model.Toolset{Package: options.Package}, remarks: map[any][]remark{}}
 	result := &Result{}
 	for _, each := range declarations {
-		c := &conversion{each, g, &reporter{tool: each.name}, options}
+		c := &conversion{declaration: each, graph: g, reporter: &reporter{tool: each.name}, options: options}
 		c.addTo(d)
 		effect, assumed := each.effect(options.Effect)
 		result.Tools = append(result.Tools, Tool{each.name, effect, assumed})
@@ -169,6 +166,19 @@ func convert(declarations []*declaration, options Options) (*Result, error) {
 		_, err = defs.LoadFiles(".", map[string][]byte{FileName: result.CUE})
 	}
 	return result, err
+}
+
+// findRefusals tries each of a tool's schemas alone. The loader has limits and
+// rules of its own, and a schema that breaks one must not stop the others.
+func (d *declaration) findRefusals(options Options) {
+	refused := map[*place]string{}
+	for tried, other := range map[*place]*place{d.input: d.output, d.output: d.input} {
+		d.refused = map[*place]string{other: "left out of this trial"}
+		if _, err := convert([]*declaration{d}, options); err != nil {
+			refused[tried] = reason(err)
+		}
+	}
+	d.refused = refused
 }
 
 // reason leaves out the position, which is in a file that nobody will see.

@@ -10,6 +10,8 @@ var (
 	}
 	inputKeys  = []string{"inputSchema", "input_schema", "parametersJsonSchema", "parameters_json_schema", "parameters"}
 	outputKeys = []string{"outputSchema", "output_schema", "responseJsonSchema", "response_json_schema", "response"}
+	// sideKeys hold objects or arrays that say nothing about arguments.
+	sideKeys = []string{"annotations", "_meta", "icons", "execution", "cache_control", "allowed_callers", "input_examples"}
 )
 
 // findTools returns the objects that declare one tool each, in any consumer's
@@ -25,7 +27,7 @@ func findTools(p *place, inList bool, r *reporter) []*place {
 	if p.first(inputKeys...).given() {
 		return []*place{p}
 	}
-	if cursor := p.child("nextCursor"); cursor.Str() != "" {
+	if cursor := p.child("nextCursor"); cursor.Str() != "" && isLastPage(p) {
 		r.lose(cursor, "this is one page of a longer list; save all pages in one JSON array to import the rest")
 	}
 
@@ -48,6 +50,16 @@ func findTools(p *place, inList bool, r *reporter) []*place {
 		r.lose(p, "skipped: a tool is an object with a name")
 	}
 	return tools
+}
+
+// isLastPage reports whether no other page follows p in an array of pages.
+func isLastPage(p *place) bool {
+	for ; p.parent != nil; p = p.parent {
+		if pages := p.parent.Items(); pages != nil {
+			return pages[len(pages)-1] == p.Node
+		}
+	}
+	return true
 }
 
 // isBuiltIn recognises a provider's own tool, such as {"googleSearch": {}}.

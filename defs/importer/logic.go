@@ -169,12 +169,33 @@ func (r *reading) addChoice(groups [][]string, count model.Size) {
 
 func (r *reading) conditional(at *place) {
 	when, ok := testIn(at)
+	tested := vacuousFor(at)
 	for _, key := range []string{"then", "else"} {
-		if consequence := r.s.at.child(key); consequence.given() && !(ok && r.addRule(consequence, when)) {
+		switch consequence := r.s.at.child(key); {
+		case !consequence.given():
+		case ok && r.addRule(consequence, when):
+			r.own.kinds &^= tested &^ vacuousFor(consequence) &^ objectKind
+		default:
 			r.skip(consequence, "toolgen can require or forbid fields, depending on one other field")
 		}
-		when = when.negated()
+		when, tested = when.negated(), ^tested
 	}
+}
+
+// vacuousFor returns which values other than objects meet a schema about fields.
+func vacuousFor(at *place) kinds {
+	k := typeOf(at)
+	if at.Has("not") {
+		k &^= vacuousFor(at.child("not"))
+	}
+	if at.Has("anyOf") {
+		var some kinds
+		for branch := range at.child("anyOf").children() {
+			some |= vacuousFor(branch)
+		}
+		k &= some
+	}
+	return k
 }
 
 func (r *reading) dependencies(at *place) {
@@ -194,6 +215,9 @@ func (r *reading) dependencies(at *place) {
 
 // testIn reads a schema that tests one field of an object.
 func testIn(at *place) (test, bool) {
+	if typeOf(at)&objectKind == 0 {
+		return test{}, false
+	}
 	if names, ok := presentIn(at); ok {
 		return test{Condition: model.Condition{Field: names[0]}}, len(names) == 1
 	}

@@ -13,7 +13,7 @@ import (
 // written in place.
 type graph struct {
 	remarks map[*model.Definition][]remark
-	apart   map[*model.Definition]bool // would mean something else if written in place
+	apart   map[*model.Definition]bool // must not be written in place
 }
 
 func ref(def *model.Definition) *model.Type { return &model.Type{Kind: model.Ref, Def: def} }
@@ -38,8 +38,9 @@ type lowerer struct {
 	named     map[string]*schema
 	lowered   map[string]*model.Definition // a nil Type once done means no value fits
 	building  map[*model.Definition]bool   // true once a cycle has referred to it
+	places    map[*model.Definition]*place
 	built     []*model.Definition
-	settled   map[*model.Definition]bool
+	widths    map[*model.Definition]int  // of the unions that are settled
 	loose     map[*model.Definition]bool // admits values that the schema refuses
 	finishers []func()                   // need the types inside an object to be settled
 }
@@ -54,22 +55,27 @@ var (
 func (l lowerer) root(schemas ...*schema) *model.Definition {
 	l.flattened, l.possible, l.named = map[*schema][]*clause{}, map[*clause]kinds{}, map[string]*schema{}
 	l.lowered, l.building = map[string]*model.Definition{}, map[*model.Definition]bool{}
-	l.settled, l.loose = map[*model.Definition]bool{}, map[*model.Definition]bool{}
+	l.widths, l.places = map[*model.Definition]int{}, map[*model.Definition]*place{}
 
 	def := l.all(schemas...)
+	l.cutEndless()
 	l.findLoose()
 	for _, each := range l.built {
 		l.settle(each)
 	}
 	for _, each := range l.built {
 		for t := range each.Type.All() {
-			if t.Kind == model.Ref && !l.apart[t.Def] {
+			if t.Kind == model.Ref {
 				*t = *l.through(t)
 			}
 		}
 	}
 	for _, finish := range l.finishers {
 		finish()
+	}
+	l.findLoose()
+	for each := range l.loose {
+		each.Type.Exclusive = false
 	}
 	return def
 }
@@ -173,7 +179,7 @@ func (l *lowerer) lower(clauses []*clause) *model.Definition {
 	if s := l.named[key]; s != nil {
 		def.Name, def.Doc = s.name, s.describe(s.name)
 	}
-	l.lowered[key], l.building[def] = def, false
+	l.lowered[key], l.building[def], l.places[def] = def, false, placeOf(clauses)
 	def.Type = l.build(def, clauses)
 	if def.Type == nil && l.building[def] {
 		def.Type = &model.Type{Kind: model.Any}
@@ -206,7 +212,7 @@ func (l *lowerer) remark(def *model.Definition, remarks ...remark) {
 
 func (l *lowerer) build(def *model.Definition, clauses []*clause) *model.Type {
 	if l.steps < 0 && len(clauses) > 0 {
-		return l.overflow(def, clauses)
+		return l.overflow(def, placeOf(clauses))
 	}
 	k := l.kindsInAll(clauses)
 	if k == 0 {
@@ -239,6 +245,7 @@ func (l *lowerer) build(def *model.Definition, clauses []*clause) *model.Type {
 	union := &model.Type{Kind: model.Union}
 	for _, part := range parts {
 		branch := &model.Definition{}
+		l.places[branch] = l.places[def]
 		if branch.Type = l.ofKind(branch, part, clauses); branch.Type != nil {
 			l.built = append(l.built, branch)
 			union.Branches = append(union.Branches, ref(branch))
@@ -250,8 +257,8 @@ func (l *lowerer) build(def *model.Definition, clauses []*clause) *model.Type {
 	return union
 }
 
-func (l *lowerer) overflow(def *model.Definition, clauses []*clause) *model.Type {
-	l.remark(def, l.lose(placeOf(clauses), "not enforced: written out, this schema's combinations would be far larger than the tool"))
+func (l *lowerer) overflow(def *model.Definition, at *place) *model.Type {
+	l.remark(def, l.lose(at, "not enforced: written out, this schema's combinations would be far larger than the tool"))
 	return &model.Type{Kind: model.Any}
 }
 
@@ -292,11 +299,63 @@ func (l *lowerer) inner(schemas []*schema) *model.Type {
 	if def == nil {
 		return nil
 	}
-	return &model.Type{Kind: model.Ref, Def: def, Doc: notesOf(schemas).describe("")}
+	t := ref(def)
+	if t.Doc = notesOf(schemas).describe(def.Name); t.Doc != "" && t.Doc != def.Doc {
+		return l.setApart(t)
+	}
+	return ref(def)
 }
 
-// findLoose marks the types that have lost a constraint, or hold one that has.
+// setApart gives t a definition of its own, which takes over its prose. That is
+// the one place where such a comment is safe: CUE's formatter drops or moves it
+// above a list's items and above a branch in brackets.
+func (l *lowerer) setApart(t *model.Type) *model.Type {
+	def := l.add(ref(t.Def))
+	def.Doc, l.apart[def] = t.Doc, true
+	return ref(def)
+}
+
+// add puts a type that no set of clauses stands for into the graph.
+func (l *lowerer) add(t *model.Type) *model.Definition {
+	def := anonymous(t)
+	l.built = append(l.built, def)
+	return def
+}
+
+// cutEndless makes a field optional where each object would have to hold another
+// of its kind without end. Generators write that for a pointer that may be nil.
+func (l *lowerer) cutEndless() {
+	done := map[*model.Definition]bool{}
+	var loops func(*model.Definition) bool
+	loops = func(def *model.Definition) bool {
+		if finished, seen := done[def]; seen {
+			return !finished
+		}
+		done[def] = false
+		if branches := def.Type.Branches; len(branches) == 1 && loops(branches[0].Def) {
+			delete(done, def)
+			return true
+		}
+		for _, f := range def.Type.Fields {
+			if f.Required && loops(f.Type.Def) {
+				f.Required = false
+				l.remark(def, l.lose(l.places[def], "not enforced: that %q is required (each one would have to hold another)", brief(f.Name)))
+			}
+		}
+		done[def] = true
+		return false
+	}
+	for _, def := range l.built {
+		if def.Type.Kind == model.Object {
+			loops(def)
+		}
+	}
+}
+
+// findLoose marks the types that have lost a constraint, or hold one that has. A
+// valid value may then match two branches, so their oneOf must become anyOf.
 func (l *lowerer) findLoose() {
+	l.loose = map[*model.Definition]bool{}
 	users := map[*model.Definition][]*model.Definition{}
 	for _, def := range l.built {
 		for _, used := range children(def) {

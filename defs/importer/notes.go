@@ -9,14 +9,14 @@ import (
 )
 
 // inheritNotes fills the gaps in a schema's notes from those it is made of.
-func (s *schema) inheritNotes() {
+func (s *schema) inheritNotes(published bool) {
 	for _, c := range s.clauses {
 		if sole := c.soleBranch(); sole != nil {
 			if len(sole.parts) == 0 && !strings.Contains(s.doc, sole.doc) {
 				s.doc = paragraphs(s.doc, sole.doc)
 			}
 			s.inherit(sole.notes)
-		} else {
+		} else if !published {
 			s.doc = paragraphs(s.doc, describeConstants(c.branches))
 		}
 	}
@@ -43,25 +43,12 @@ func describeConstants(branches []*schema) string {
 			continue
 		}
 		value := b.clauses[0].enum[0]
-		if doc := b.describe(value.Text()); doc != "" && value != "null" && countConstants(branches, kindOf(value)) > 1 {
+		if doc := b.describe(value.Text()); doc != "" && value != "null" {
 			lines = append(lines, fmt.Sprintf("- %s: %s", value, doc))
 			b.doc, b.title = "", ""
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// countConstants counts, up to two, the branches that are enums of a kind.
-func countConstants(branches []*schema, k kinds) int {
-	n := 0
-	for _, b := range branches {
-		if len(b.clauses) == 1 && b.clauses[0].enum != nil && b.clauses[0].kinds&k != 0 {
-			if n++; n == 2 {
-				break
-			}
-		}
-	}
-	return n
 }
 
 // describe returns the prose for something called name. A title serves where

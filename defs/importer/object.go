@@ -70,7 +70,7 @@ func (c *clause) mentioned() []string {
 		names = append(names, slices.Concat(choice.Groups...)...)
 	}
 	for _, u := range c.rules {
-		names = slices.Concat(names, []string{u.when.Field}, u.require, u.forbid)
+		names = append(names, slices.Concat([]string{u.when.Field}, u.require, u.forbid)...)
 	}
 	return names
 }
@@ -148,8 +148,7 @@ func (o *object) addField(name string, required bool, admitsKey func(string) boo
 	}
 	switch {
 	case def == nil && required && o.lenient:
-		def = anonymous(&model.Type{Kind: model.Any})
-		o.built = append(o.built, def)
+		def = o.add(&model.Type{Kind: model.Any})
 		o.remark(def, o.lose(placeOf(o.clauses), "not enforced: the type of %q (it is required, yet the schema admits no value for it)", brief(name)))
 	case def == nil:
 		if len(schemas) == 1 && !schemas[0].admitsNone() {
@@ -246,9 +245,7 @@ func (o *object) addRest(keys *model.Type, forbidden []model.Value, hasFields bo
 		keys.Size.Min = 1 // always true, and keeps the names strings
 	}
 	if !isPlainString(keys) {
-		def := anonymous(keys)
-		o.built = append(o.built, def)
-		o.t.Keys = ref(def)
+		o.t.Keys = ref(o.add(keys))
 	}
 }
 

@@ -14,6 +14,7 @@ const maxDepth = 500
 type parser struct {
 	*reporter
 	tool, root *place
+	published  bool
 	anchors    map[string]*place
 	parsed     map[*jsontree.Node]*schema
 	order      []*schema
@@ -21,8 +22,8 @@ type parser struct {
 	depth      int
 }
 
-func parse(tool, root *place, r *reporter) *schema {
-	p := &parser{reporter: r, tool: tool, root: root, parsed: map[*jsontree.Node]*schema{}}
+func (c *conversion) parse(root *place) *schema {
+	p := &parser{reporter: c.reporter, tool: c.at, root: root, published: c.published.Envelope, parsed: map[*jsontree.Node]*schema{}}
 	s := p.schema(root)
 	visited := map[*schema]bool{}
 	for _, each := range p.order {
@@ -181,5 +182,5 @@ func (p *parser) resolveInPlace(s *schema, done map[*schema]bool) {
 		visit(c.branches)
 	}
 	done[s] = true
-	s.inheritNotes()
+	s.inheritNotes(p.published)
 }

@@ -29,7 +29,7 @@ func translatePatterns(pattern string) (must, mustNot []string, err error) {
 	if len(tokens) > 0 && tokens[0] == "^" && !alternates(tokens) {
 		for len(tokens) > 1 && (tokens[1] == "(?=" || tokens[1] == "(?!") {
 			end := 1 + closer(tokens[1:])
-			if end == 0 {
+			if repeated := end+1 < len(tokens) && strings.ContainsAny(tokens[end+1][:1], "?*+{"); end == 0 || repeated {
 				break
 			}
 			ahead := tokens[2:end]
@@ -123,7 +123,9 @@ func translateClass(class string) string {
 		return `[\s\S]`
 	}
 	tokens := classToken.FindAllString(class, -1)
-	isSet := func(i int) bool { return len(tokens[i]) == 2 && strings.Contains("dDsSwW", tokens[i][1:]) }
+	isSet := func(i int) bool {
+		return len(tokens[i]) == 2 && tokens[i][0] == '\\' && strings.Contains("dDsSwW", tokens[i][1:])
+	}
 	var out strings.Builder
 	for i, token := range tokens {
 		switch {

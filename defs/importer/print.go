@@ -86,6 +86,11 @@ func (p *printer) tool(tool *model.Tool) {
 	p.put("\n")
 	p.heading(tool, tool.Doc)
 	p.put("tools: ", label(tool.Name), ": {\n")
+	if tool.Deprecated != "" || tool.GoName != "" {
+		p.deprecation(tool.Deprecated)
+		p.attribute("go", tool.GoName)
+		p.put("\n")
+	}
 	if tool.Title != "" {
 		p.put("title: ", quote(tool.Title), "\n")
 	}
@@ -111,10 +116,7 @@ func (p *printer) tool(tool *model.Tool) {
 		}
 		p.put("]\n")
 	}
-	p.put("}")
-	p.deprecation(tool.Deprecated)
-	p.attribute("go", tool.GoName)
-	p.put("\n")
+	p.put("}\n")
 }
 
 func (p *printer) root(key string, t *model.Type) {
@@ -165,6 +167,10 @@ type alternative struct {
 	doc   string
 }
 
+// longestDisjunction is where an enum becomes or([...]), since CUE's formatter
+// takes quadratic time over a disjunction.
+const longestDisjunction = 1000
+
 func alternativesOf(t *model.Type, doc string) []alternative {
 	var list []alternative
 	switch {
@@ -174,7 +180,7 @@ func alternativesOf(t *model.Type, doc string) []alternative {
 		}
 	case t.Kind == model.Null:
 		list = []alternative{{value: "null"}}
-	case t.Enum != nil:
+	case t.Enum != nil && len(t.Enum) <= longestDisjunction:
 		for _, v := range t.Enum {
 			list = append(list, alternative{value: v})
 		}
@@ -191,7 +197,7 @@ func alternativesOf(t *model.Type, doc string) []alternative {
 // alternatives writes t with its default, if any, and with more constraints on
 // every value but null.
 func (p *printer) alternatives(t *model.Type, fallback model.Value, more string) {
-	const maxWidth = 100
+	const lineWidth = 100
 	list := alternativesOf(t, "")
 	marked := slices.IndexFunc(list, func(a alternative) bool { return fallback != "" && a.value == fallback })
 	if fallback == "null" && marked > 0 {
@@ -207,7 +213,7 @@ func (p *printer) alternatives(t *model.Type, fallback model.Value, more string)
 			width += len(a.t.Def.Name)
 		}
 	}
-	spread := len(list) > 2 && width > maxWidth || slices.ContainsFunc(list, func(a alternative) bool { return a.doc != "" })
+	spread := len(list) > 2 && width > lineWidth || slices.ContainsFunc(list, func(a alternative) bool { return a.doc != "" })
 	for i, a := range list {
 		if i > 0 {
 			p.put(" | ")
@@ -249,7 +255,15 @@ func (p *printer) operand(t *model.Type) {
 		}
 		p.put("])")
 	default:
-		p.put(strings.Join(p.scalar(t), " & "))
+		if t.Enum == nil {
+			p.put(strings.Join(p.scalar(t), " & "))
+			return
+		}
+		p.put("or([\n")
+		for _, v := range t.Enum {
+			p.put(constantText(v), ",\n")
+		}
+		p.put("])")
 	}
 }
 
@@ -300,7 +314,10 @@ func boundText(op string, b *model.Bound) string {
 	if !b.Exclusive {
 		op += "="
 	}
-	return op + " " + constantText(b.Value) // <-1 would be an arrow
+	if op == "<" && b.Value[0] == '-' {
+		return "<(" + constantText(b.Value) + ")" // <- is one token
+	}
+	return op + constantText(b.Value)
 }
 
 func (p *printer) size(least, most string, size model.Size) []string {
@@ -319,23 +336,15 @@ func (p *printer) list(t *model.Type) {
 	if t.Items != nil {
 		items = append(items, t.Items)
 	}
-	spread := slices.ContainsFunc(items, func(item *model.Type) bool { return item.Doc != "" })
 	p.put("[")
 	for i, item := range items {
 		if i > 0 {
 			p.put(", ")
 		}
-		if spread {
-			p.put("\n")
-			p.comment(item.Doc)
-		}
 		if item == t.Items {
 			p.put("...")
 		}
 		p.grouped(item)
-	}
-	if spread {
-		p.put(",\n")
 	}
 	p.put("]")
 	for _, call := range p.size("list.MinItems", "list.MaxItems", t.Size) {
@@ -350,7 +359,7 @@ func (p *printer) list(t *model.Type) {
 // a field of that name would capture.
 var reserved = setOf(strings.Fields(`
 	package import for in if let try else fallback otherwise func null true false
-	bool int uint64 number string matchN list math strings struct time`))
+	bool int uint64 number string matchN or list math strings struct time`))
 
 var plainLabel = regexp.MustCompile(`^[A-Za-z](\w*[A-Za-z0-9])?$`)
 

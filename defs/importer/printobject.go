@@ -13,7 +13,7 @@ import (
 
 func (p *printer) object(t *model.Type) {
 	sizes := p.size("struct.MinFields", "struct.MaxFields", t.Size)
-	if len(t.Fields) == 0 && (t.Rest == nil || t.Rest.Doc == "") {
+	if len(t.Fields) == 0 {
 		p.put("{")
 		p.rest(t)
 		p.put("}")
@@ -96,7 +96,7 @@ func (p *printer) rest(t *model.Type) {
 		return
 	}
 	free := t.Rest.Kind == model.Any
-	if free && t.Keys == nil && t.Rest.Doc == "" {
+	if free && t.Keys == nil {
 		p.put("...")
 		return
 	}
@@ -115,7 +115,6 @@ func (p *printer) rest(t *model.Type) {
 			}
 		}
 	}
-	p.comment(t.Rest.Doc)
 	p.put("[")
 	if others == nil || t.Keys != nil {
 		p.typ(keys)

@@ -10,6 +10,8 @@ import (
 )
 
 func (l *lowerer) scalar(def *model.Definition, k kinds, clauses []*clause) *model.Type {
+	// In the order of writing, so that a round trip keeps the order of patterns.
+	clauses = slices.SortedFunc(slices.Values(clauses), func(a, b *clause) int { return a.id - b.id })
 	var enum, excluded []model.Value
 	for _, c := range clauses {
 		l.steps -= len(c.enum) + len(c.excluded)
@@ -52,13 +54,22 @@ func (l *lowerer) scalar(def *model.Definition, k kinds, clauses []*clause) *mod
 	enum = slices.DeleteFunc(slices.Clone(enum), func(v model.Value) bool {
 		return otherKind(v) || refused[v] || checker.Check(v) != nil
 	})
-	switch {
-	case len(enum) == 0:
+	if len(enum) == 0 {
 		return nil
-	case k == boolKind && len(enum) == 2:
-		return t
 	}
-	return &model.Type{Kind: t.Kind, Enum: enum}
+	return enumOf(enum)
+}
+
+// enumOf returns the type of some constants that are all of one JSON kind.
+func enumOf(values []model.Value) *model.Type {
+	var k kinds
+	for _, v := range values {
+		k |= kindOf(v)
+	}
+	if k == boolKind && len(values) == 2 {
+		values = nil
+	}
+	return &model.Type{Kind: model.Kind(k.String()), Enum: values}
 }
 
 func (l *lowerer) text(def *model.Definition, clauses []*clause) *model.Type {

@@ -17,7 +17,8 @@ type declaration struct {
 	input, output *place
 	size          int           // bytes of JSON
 	published     publish.Found // what toolgen added, if it wrote this JSON
-	refusal       string        // why the loader refused the tool's types, if it did
+	// refused says why the loader did not take the input or the output.
+	refused map[*place]string
 }
 
 func declarationAt(at *place) *declaration {
@@ -76,6 +77,7 @@ type conversion struct {
 	*graph
 	*reporter
 	options Options
+	lost    []remark // about the tool as a whole
 }
 
 func (c *conversion) addTo(d *draft) {
@@ -98,15 +100,26 @@ func (c *conversion) addTo(d *draft) {
 		tool.DryRunArgument = "dry_run"
 	}
 
-	if c.refusal != "" {
-		d.remarks[tool] = append(d.remarks[tool], c.lose(c.at, "not enforced: the tool's schemas (%s)", c.refusal))
-		tool.Input, tool.Output = freeObject(), anything()
-		return
+	tool.Input, tool.Output = freeObject(), anything()
+	if c.loads(c.input) {
+		tool.Input, tool.Examples = c.arguments()
 	}
-	var remarks []remark
-	tool.Input, tool.Examples = c.arguments(&remarks)
-	tool.Output = c.result(&remarks)
-	d.remarks[tool] = remarks
+	if c.loads(c.output) {
+		tool.Output = c.result()
+	}
+	d.remarks[tool] = c.lost
+}
+
+func (c *conversion) loads(schema *place) bool {
+	why, refused := c.refused[schema]
+	if refused {
+		c.giveUp(schema, "toolgen refuses it: "+why)
+	}
+	return !refused
+}
+
+func (c *conversion) giveUp(schema *place, why string) {
+	c.lost = append(c.lost, c.lose(schema, "not enforced: the whole of %s (%s)", schema.key, why))
 }
 
 func anything() *model.Type { return ref(anonymous(&model.Type{Kind: model.Any})) }
@@ -123,8 +136,14 @@ func (c *conversion) lowerer() lowerer {
 	}
 }
 
-func (c *conversion) arguments(remarks *[]remark) (*model.Type, []model.Example) {
+func (c *conversion) arguments() (*model.Type, []model.Example) {
 	if !c.input.given() || c.input.Kind() == jsontree.Array && c.input.Len() == 0 {
+		for other := range c.at.children() {
+			if other.Len() > 0 && !slices.Contains(sideKeys, other.key) && !slices.Contains(outputKeys, other.key) {
+				c.giveUp(other, "if it declares the arguments, write them as a JSON Schema under inputSchema")
+				return freeObject(), nil
+			}
+		}
 		return ref(anonymous(&model.Type{Kind: model.Object})), nil
 	}
 	at := c.input
@@ -132,7 +151,7 @@ func (c *conversion) arguments(remarks *[]remark) (*model.Type, []model.Example)
 		c.warn(at, "this is no schema, but a map of them; read as the properties of an object")
 		at = at.with(jsontree.NewObject().Set("type", jsontree.NewString("object")).Set("properties", at.Node))
 	}
-	s := parse(c.at, at, c.reporter)
+	s := c.parse(at)
 	if at.Kind() == jsontree.Object && !at.first("type", "$ref", "allOf", "anyOf", "oneOf").given() {
 		c.warn(at, "no type is given; read as object, which arguments always are")
 	}
@@ -146,9 +165,9 @@ func (c *conversion) arguments(remarks *[]remark) (*model.Type, []model.Example)
 	}
 	if def == nil || !isObjects(def.Type) {
 		if def != nil {
-			*remarks = append(*remarks, c.graph.remarks[def]...)
+			c.lost = append(c.lost, c.remarks[def]...)
 		}
-		*remarks = append(*remarks, c.lose(at, "not enforced: the input schema (it describes no object that toolgen can take as arguments)"))
+		c.giveUp(at, "it describes no object that can be arguments")
 		return freeObject(), nil
 	}
 
@@ -178,15 +197,15 @@ func isObjects(t *model.Type) bool {
 		!slices.ContainsFunc(t.Branches, func(branch *model.Type) bool { return branch.Resolve().Kind == model.Any })
 }
 
-func (c *conversion) result(remarks *[]remark) *model.Type {
+func (c *conversion) result() *model.Type {
 	if !c.output.given() {
 		return anything()
 	}
-	s := parse(c.at, c.output, c.reporter)
+	s := c.parse(c.output)
 	def := c.lowerer().root(s)
 	switch {
 	case def == nil:
-		*remarks = append(*remarks, c.lose(c.output, "not enforced: the output schema (it admits no value)"))
+		c.giveUp(c.output, "it admits no value")
 		return anything()
 	case c.published.Envelope && s.doc == "" && def.Type.Kind == model.Object && len(def.Type.Fields) == 0 && def.Type.Rest == nil:
 		return nil

@@ -10,119 +10,167 @@ import (
 // through looks past nameless types that only stand for another.
 func (g *graph) through(t *model.Type) *model.Type {
 	t = new(*t)
-	for t.Def.Name == "" && t.Def.Type.Kind == model.Ref && g.remarks[t.Def] == nil {
+	for t.Def.Name == "" && t.Def.Type.Kind == model.Ref && g.remarks[t.Def] == nil && !g.apart[t.Def] {
 		inner := t.Def.Type
 		t.Def, t.Nullable, t.Doc = inner.Def, t.Nullable || inner.Nullable, cmp.Or(t.Doc, inner.Doc)
 	}
 	return t
 }
 
+// maxWidth limits the branches of a union together with those of the unions in
+// it, which can double at each level.
+const maxWidth = 5000
+
 // settle gives a union the shape that the model asks for: flat, with null as a
 // flag and its constants in one enum. It waits until the branches are whole,
 // which in a recursive schema they are not while it is being lowered.
 func (l *lowerer) settle(def *model.Definition) {
 	t := def.Type
-	if l.settled[def] || t.Kind != model.Union {
+	if l.widths[def] > 0 || t.Kind != model.Union {
 		return
 	}
-	l.settled[def] = true
-	nulls := 0
 	for _, branch := range t.Branches {
 		l.settle(branch.Def)
+		l.widths[def] += max(1, l.widths[branch.Def])
+	}
+	if l.widths[def] > maxWidth {
+		*t, l.widths[def] = *l.overflow(def, l.places[def]), 1
+		return
+	}
+	nulls := 0
+	for _, branch := range t.Branches {
 		if branch.AdmitsNull() {
 			nulls++
 		}
 	}
-	// Where a branch has lost a constraint, a valid value may now match two.
-	if t.Exclusive && (len(t.Branches) == 1 || l.loose[def] || !l.published && nulls < 2 && l.pairwiseDisjoint(t.Branches)) {
-		t.Exclusive = false
+	t.Exclusive = t.Exclusive && !l.loose[def]
+	if t.Exclusive && nulls > 1 {
+		t.Branches = l.withoutNull(t.Branches)
 	}
+	t.Exclusive = t.Exclusive && len(t.Branches) > 1 && (l.published || !l.pairwiseDisjoint(t.Branches))
 
 	given := t.Branches
 	t.Branches = nil
 	for _, branch := range given {
-		l.addBranch(def, branch, nulls < 2)
+		l.addBranch(def, branch)
 	}
-	if !t.Exclusive {
-		if i := slices.IndexFunc(t.Branches, func(b *model.Type) bool { return b.Resolve().Kind == model.Any }); i >= 0 {
-			for _, branch := range t.Branches {
-				l.remark(def, l.remarks[branch.Def]...)
-			}
-			*t = model.Type{Kind: model.Any}
-			return
+	if !t.Exclusive && slices.ContainsFunc(t.Branches, func(b *model.Type) bool { return b.Resolve().Kind == model.Any }) {
+		for _, branch := range t.Branches {
+			l.remark(def, l.remarks[branch.Def]...)
 		}
-		l.mergeEnums(t)
+		*t = model.Type{Kind: model.Any}
+		return
 	}
-	switch len(t.Branches) {
-	case 0:
-		*t = model.Type{Kind: model.Null}
-	case 1:
+	l.mergeEnums(t)
+	switch {
+	case len(t.Branches) == 1:
 		*t = model.Type{Kind: model.Ref, Def: t.Branches[0].Def, Doc: t.Branches[0].Doc, Nullable: t.Nullable}
+	case len(t.Branches) == 0 && t.Nullable:
+		*t = model.Type{Kind: model.Null}
+	case len(t.Branches) == 0:
+		*t = model.Type{Kind: model.Null}
+		l.remark(def, l.lose(l.places[def], "not enforced: that null matches one branch of oneOf only (it matches them all)"))
+	}
+	for i, branch := range t.Branches {
+		bracketed := slices.Contains([]model.Kind{model.Object, model.List, model.Tuple}, branch.Def.Type.Kind)
+		if branch.Doc != "" && branch.Def.Name == "" && (bracketed || branch.Def.Type.Enum != nil) {
+			t.Branches[i] = l.setApart(branch)
+		}
 	}
 }
 
-// addBranch adds a branch to a union. soleNull says that no two branches admit null.
-func (l *lowerer) addBranch(def *model.Definition, branch *model.Type, soleNull bool) {
-	t := def.Type
-	if t.Exclusive && !soleNull && branch.AdmitsNull() {
-		l.apart[branch.Def] = true // null must go on counting for each branch
-		t.Branches = append(t.Branches, branch)
-		return
+// withoutNull returns what is left of settled types once null is taken out.
+func (l *lowerer) withoutNull(types []*model.Type) (left []*model.Type) {
+	for _, t := range types {
+		inner := t.Def.Type
+		rest := &model.Type{Kind: model.Union, Exclusive: inner.Exclusive}
+		switch l.steps--; {
+		case !inner.AdmitsNull() || l.steps < 0:
+			left = append(left, &model.Type{Kind: model.Ref, Def: t.Def, Doc: t.Doc})
+			continue
+		case inner.Kind == model.Any:
+			for _, each := range []*model.Type{
+				{Kind: model.String}, {Kind: model.Number}, {Kind: model.Bool},
+				{Kind: model.List, Items: anything()}, {Kind: model.Object, Rest: anything()},
+			} {
+				rest.Branches = append(rest.Branches, ref(l.add(each)))
+			}
+		case inner.Kind == model.Ref:
+			rest.Branches = l.withoutNull([]*model.Type{inner})
+		default:
+			rest.Branches = l.withoutNull(inner.Branches)
+		}
+		if len(rest.Branches) > 0 {
+			def := l.add(rest)
+			l.places[def] = l.places[t.Def]
+			l.settle(def)
+			left = append(left, &model.Type{Kind: model.Ref, Def: def, Doc: t.Doc})
+		}
 	}
+	return left
+}
+
+func (l *lowerer) addBranch(def *model.Definition, branch *model.Type) {
+	t := def.Type
 	branch = l.through(branch)
 	t.Nullable, branch.Nullable = t.Nullable || branch.Nullable, false
 	inner := branch.Def.Type
 	switch {
-	case branch.Def.Name != "":
+	case branch.Def.Name != "" || l.apart[branch.Def]:
 	case inner.Kind == model.Null:
 		t.Nullable = true
 		return
 	case inner.Kind == model.Ref:
 		l.remark(def, l.remarks[branch.Def]...)
-		l.addBranch(def, &model.Type{Kind: model.Ref, Def: inner.Def, Nullable: inner.Nullable, Doc: branch.Doc}, soleNull)
+		l.addBranch(def, &model.Type{Kind: model.Ref, Def: inner.Def, Nullable: inner.Nullable, Doc: branch.Doc})
 		return
 	case inner.Kind == model.Union && !t.Exclusive && !inner.Exclusive && l.steps >= 0:
 		l.steps -= len(inner.Branches)
 		l.remark(def, l.remarks[branch.Def]...)
 		t.Nullable = t.Nullable || inner.Nullable
 		for _, b := range inner.Branches {
-			t.Branches = append(t.Branches, &model.Type{Kind: model.Ref, Def: b.Def, Doc: cmp.Or(b.Doc, branch.Doc)})
+			t.Branches = append(t.Branches, &model.Type{Kind: model.Ref, Def: b.Def, Doc: cmp.Or(b.Doc, b.Def.Doc, branch.Doc)})
 		}
 		return
 	}
 	t.Branches = append(t.Branches, branch)
 }
 
-// mergeEnums joins the nameless enums of each kind, as CUE will. One that has
-// prose, or that toolgen published on its own, stays apart.
+// mergeEnums joins the nameless enums of each kind, as the loader would. It sets
+// them apart where that would change a count, or what toolgen published.
 func (l *lowerer) mergeEnums(t *model.Type) {
 	first := map[model.Kind]*model.Type{}
 	merged := map[*model.Type][]model.Value{}
 	t.Branches = slices.DeleteFunc(t.Branches, func(branch *model.Type) bool {
 		inner := branch.Def.Type
-		if branch.Def.Name != "" || inner.Enum == nil {
+		if branch.Def.Name != "" || branch.Doc != "" || inner.Enum == nil {
 			return false
 		}
-		into := first[inner.Kind]
-		switch {
+		switch into := first[family(inner)]; {
 		case into == nil:
-			first[inner.Kind] = branch
-			return false
-		case l.published || branch.Doc != into.Doc:
-			l.apart[branch.Def] = true
-			return false
+			first[family(inner)] = branch
+		case t.Exclusive || l.published:
+			*branch = *l.setApart(branch)
+		default:
+			merged[into] = append(merged[into], inner.Enum...)
+			return true
 		}
-		merged[into] = append(merged[into], inner.Enum...)
-		return true
+		return false
 	})
 	for branch, more := range merged {
-		inner := branch.Def.Type
-		joined := &model.Type{Kind: inner.Kind, Enum: distinct(slices.Concat(inner.Enum, more))}
-		if joined.Kind == model.Bool && len(joined.Enum) == 2 {
-			joined.Enum = nil
-		}
-		branch.Def = anonymous(joined)
+		branch.Def = anonymous(enumOf(distinct(slices.Concat(branch.Def.Type.Enum, more))))
 	}
+}
+
+// family returns the kind of JSON value that a type's values are.
+func family(t *model.Type) model.Kind {
+	switch t.Kind {
+	case model.Int:
+		return model.Number
+	case model.Tuple:
+		return model.List
+	}
+	return t.Kind
 }
 
 func (l *lowerer) pairwiseDisjoint(branches []*model.Type) bool {
@@ -160,9 +208,6 @@ func (l *lowerer) disjoint(a, b *model.Type, depth int) bool {
 	a, b = a.Resolve(), b.Resolve()
 	if b.Kind == model.Union {
 		a, b = b, a
-	}
-	family := func(t *model.Type) model.Kind {
-		return cmp.Or(map[model.Kind]model.Kind{model.Int: model.Number, model.Tuple: model.List}[t.Kind], t.Kind)
 	}
 	switch {
 	case a.Kind == model.Any || b.Kind == model.Any:

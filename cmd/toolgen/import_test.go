@@ -1,0 +1,57 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestImportWritesAToolsetThatGenerates(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("list.json", []byte(`[{"name":"ping","annotations":{"readOnlyHint":true}},{"name":"wipe"}]`), 0o666))
+
+	assert.Equal(t, outcome{exitFine, "Wrote 2 tools to my-tools/tools.cue.\n" +
+		"Review the effect of 1 tool whose annotations do not settle it:\n  wipe: destructive\n", ""},
+		toolgen(t, "import", "list.json", "--out", "my-tools"))
+	written, err := os.ReadFile("my-tools/tools.cue")
+	require.NoError(t, err)
+	assert.Contains(t, string(written), "package mytools\n")
+	assert.Equal(t, exitFine, toolgen(t, "generate", "my-tools").status)
+}
+
+func TestImportOverwritesOnlyWhenAsked(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("tools.cue", []byte("mine"), 0o666))
+	content := func() string {
+		data, err := os.ReadFile("tools.cue")
+		require.NoError(t, err)
+		return string(data)
+	}
+
+	got := toolgenWithInput(t, `[{"name":"a"}]`, "import", "-")
+	assert.Equal(t, outcome{exitFailure, "", "toolgen: tools.cue exists; choose another --out, or overwrite it with --force\n"}, got)
+	assert.Equal(t, exitFailure, toolgenWithInput(t, `[{`, "import", "-", "--force").status)
+	assert.Equal(t, "mine", content())
+
+	assert.Equal(t, exitFine, toolgenWithInput(t, `[{"name":"a"}]`, "import", "-", "--force", "--package", "p", "--effect", "read").status)
+	assert.Contains(t, content(), `effect: "read"`)
+}
+
+func TestImportFailsOnlyOnWhatIsLost(t *testing.T) {
+	t.Chdir(t.TempDir())
+	run := func(property string) outcome {
+		return toolgenWithInput(t, `{"name":"a\u001b[2J","inputSchema":{"type":"object","properties":{"v":`+property+`}}}`, "import", "-", "--force")
+	}
+
+	sloppy := run(`{"type":"string","default":null}`)
+	assert.Equal(t, exitFine, sloppy.status)
+	assert.Contains(t, sloppy.stderr, `warning: a\x1b[2J: /inputSchema/properties/v/default: `)
+	assert.NotContains(t, sloppy.stdout, "\x1b")
+
+	lossy := run(`{"type":"string","pattern":"a(?!b)"}`)
+	assert.Equal(t, exitFindings, lossy.status)
+	assert.Contains(t, lossy.stderr, "/inputSchema/properties/v/pattern: not enforced")
+	assert.Contains(t, lossy.stdout, "Wrote 1 tool")
+}
