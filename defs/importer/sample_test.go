@@ -15,14 +15,15 @@ import (
 type sampler struct {
 	*rand.Rand
 	root   *jsontree.Node
-	errors int // in a hundred choices
+	errors int  // in a hundred choices
+	left   *int // values that may still be drawn, since a schema can recur without end
 }
 
 func samples(root *jsontree.Node, n int) []string {
 	var values []string
 	seen := map[string]bool{}
 	for i := range n {
-		s := sampler{rand.New(rand.NewPCG(1, uint64(i))), root, []int{0, 3, 15}[i%3]}
+		s := sampler{rand.New(rand.NewPCG(1, uint64(i))), root, []int{0, 3, 15}[i%3], new(2000)}
 		if v := s.value(root, 0).String(); !seen[v] {
 			seen[v], values = true, append(values, v)
 		}
@@ -81,8 +82,8 @@ func (s sampler) value(schema *jsontree.Node, depth int) *jsontree.Node {
 	if kind.Len() > 0 {
 		kind = pick(s.Rand, kind.Items()...)
 	}
-	switch {
-	case depth > 0 && s.errs(), depth > 25:
+	switch *s.left--; {
+	case depth > 0 && s.errs(), depth > 25, *s.left < 0:
 		return s.anything()
 	case schema.Has("const"):
 		return schema.Get("const")
