@@ -74,10 +74,15 @@ func (r *answer) descend(path string, a, b *model.Type) {
 
 // A comparer answers pairs of input types, or pairs of output types.
 type comparer struct {
-	output   bool
-	verdicts map[pair]bool
-	trail    []pair // the pairs taken to fit, in order
+	output    bool
+	verdicts  map[pair]bool
+	trail     []pair // the pairs taken to fit, in order
+	forgotten int    // how many of them had to be given up
 }
+
+// maxForgotten bounds the search among recursive unions whose branches are much
+// alike. Past it no further pair is taken to fit, which errs towards breaking.
+const maxForgotten = 50_000
 
 func newComparer(output bool) *comparer {
 	return &comparer{output: output, verdicts: map[pair]bool{}}
@@ -104,7 +109,7 @@ func (c *comparer) ask(p pair) *answer {
 // fits decides a pair. Recursion ends because a pair is taken to fit while it is
 // being decided; if it then does not, what rested on that is forgotten.
 func (c *comparer) fits(p pair) bool {
-	if verdict, known := c.verdicts[p]; known {
+	if verdict, known := c.verdicts[p]; known || c.forgotten > maxForgotten {
 		return verdict
 	}
 	mark := len(c.trail)
@@ -119,6 +124,7 @@ func (c *comparer) fits(p pair) bool {
 			delete(c.verdicts, assumed)
 		}
 	}
+	c.forgotten += len(c.trail) - mark
 	c.verdicts[p], c.trail = false, c.trail[:mark]
 	return false
 }
@@ -126,6 +132,7 @@ func (c *comparer) fits(p pair) bool {
 // changes lists the differences between two versions of a type. A definition's
 // are listed once, under the first path that reaches it.
 func (c *comparer) changes(path string, pos model.Pos, before, after *model.Type) []Change {
+	c.forgotten = 0
 	w := &walk{comparer: c, seen: map[visit]bool{}, said: map[[2]string]bool{}}
 	roots := []pair{{a: before, b: after}, {a: after, b: before, reversed: true}}
 	if c.output {
