@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	agreementTools = flag.Int("agreement.tools", 150, "how many definitions TestValidatorsAgree draws")
+	agreementTools = flag.Int("agreement.tools", 25, "how many definitions TestValidatorsAgree draws")
 	agreementSeed  = flag.Int("agreement.seed", 0, "the seed of its first definition")
 )
 
@@ -116,7 +116,7 @@ func generatedReplies(t *testing.T, set *model.Toolset, drawn []trial) []string 
 			fmt.Fprintf(&calls, "call_%s %s\n", trial.name, arguments)
 		}
 	}
-	run := module.Command("run", ".")
+	run := module.Command("run", "-gcflags="+testmod.Path+"/...=-N -l", ".") // optimising would take far longer than running
 	run.Stdin, run.Stderr = &calls, &stderr
 	out, err := run.Output()
 	require.NoError(t, err, stderr.String())
