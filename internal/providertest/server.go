@@ -82,7 +82,7 @@ var protocols = map[API]protocol{
 	Anthropic:  {"POST /v1/messages", readAnthropic, writeAnthropic, true},
 	OpenAI:     {"POST /responses", readResponses, writeResponses, true},
 	OpenAIChat: {"POST /chat/completions", readChat, writeChat, false},
-	Gemini:     {"POST /v1beta/models/{model}", readGemini, writeGemini, true},
+	Gemini:     {"POST /{version}/models/{model}", readGemini, writeGemini, true},
 }
 
 // A Server is one provider on loopback.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 
 	"go.opentelemetry.io/otel/trace"
@@ -22,6 +23,10 @@ type Model interface {
 	Next(ctx context.Context) (Turn, error)
 	// Answer adds the replies to the last turn's calls to the history.
 	Answer(replies Replies)
+	// History returns a slice of messages that encoding/json can write, and
+	// SetHistory replaces the history with what it wrote.
+	History() any
+	SetHistory(messages []json.RawMessage) error
 }
 
 // The limits of a new Agent.
@@ -32,9 +37,6 @@ const (
 
 // An Agent holds one conversation with a model that calls tools. It is not
 // safe for concurrent use.
-//
-// To go on in another process, save the history with Caller.Conversation and
-// Unsent, and set those on a new Agent.
 type Agent struct {
 	// Caller gives every call its Tenant, Conversation and other settings.
 	Caller runtime.Call
@@ -42,13 +44,12 @@ type Agent struct {
 	MaxTurns int
 	// MaxRepeats limits the turns in which the same call fails.
 	MaxRepeats int
-	// Unsent are replies that are not yet in the history.
-	Unsent Replies
 
 	reg      *runtime.Registry
 	model    Model
-	traceID  string // of the user's latest message
-	answered bool   // the model had the last word
+	unsent   Replies // not yet in the history, since a person may change them
+	traceID  string  // of the user's latest message
+	answered bool    // the model had the last word
 }
 
 // New returns an agent with the default limits. If caller names no
@@ -106,8 +107,8 @@ func (a *Agent) Resume(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err // or the approved call would be answered as cancelled
 	}
 	caller := a.caller(ctx)
-	dispatcher{a.reg, caller}.resume(ctx, a.Unsent)
-	if reply := a.Unsent.Escalation(); reply != nil {
+	dispatcher{a.reg, caller}.resume(ctx, a.unsent)
+	if reply := a.unsent.Escalation(); reply != nil {
 		return Outcome{Stop: Escalated, Reply: detach(reply)}, nil
 	}
 	return a.run(ctx, caller, "")
@@ -134,7 +135,7 @@ func (a *Agent) run(ctx context.Context, caller runtime.Call, prompt string) (Ou
 		if turn, err = a.model.Next(ctx); err != nil {
 			return Outcome{}, err
 		}
-		a.Unsent = Dispatch(ctx, a.reg, caller, turn)
+		a.unsent = Dispatch(ctx, a.reg, caller, turn)
 
 		switch {
 		case turn.End == Complete && len(turn.Calls) == 0:
@@ -142,10 +143,10 @@ func (a *Agent) run(ctx context.Context, caller runtime.Call, prompt string) (Ou
 		case turn.End == Aborted, turn.End == Truncated && len(turn.Calls) == 0:
 			return stop(Incomplete, nil)
 		}
-		if reply := a.Unsent.Escalation(); reply != nil {
+		if reply := a.unsent.Escalation(); reply != nil {
 			return stop(Escalated, reply)
 		}
-		if reply := failed.add(a.reg, a.Unsent, a.MaxRepeats); reply != nil {
+		if reply := failed.add(a.reg, a.unsent, a.MaxRepeats); reply != nil {
 			return stop(Repeating, reply)
 		}
 	}
@@ -153,10 +154,10 @@ func (a *Agent) run(ctx context.Context, caller runtime.Call, prompt string) (Ou
 }
 
 func (a *Agent) flush() {
-	if len(a.Unsent) > 0 {
-		a.model.Answer(a.Unsent)
+	if len(a.unsent) > 0 {
+		a.model.Answer(a.unsent)
 	}
-	a.Unsent = nil
+	a.unsent = nil
 }
 
 // caller gives one trace to all that follows from one message: that of the
@@ -171,7 +172,7 @@ func (a *Agent) caller(ctx context.Context) runtime.Call {
 	return caller
 }
 
-// detach copies a reply out of Unsent, which Resume overwrites.
+// detach copies a reply out of unsent, which Resume overwrites.
 func detach(reply *Reply) *Reply {
 	if reply == nil {
 		return nil

@@ -2,6 +2,7 @@ package loop_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync/atomic"
@@ -55,6 +56,18 @@ func (s *script) Say(text string) { s.heard = append(s.heard, text) }
 
 func (s *script) Answer(replies loop.Replies) {
 	s.heard = append(s.heard, fmt.Sprintf("%q", codes(replies)))
+}
+
+func (s *script) History() any { return s.heard }
+
+func (s *script) SetHistory(messages []json.RawMessage) error {
+	s.heard = make([]string, len(messages))
+	for i, message := range messages {
+		if err := json.Unmarshal(message, &s.heard[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var errDown = errors.New("the provider is down")
@@ -232,4 +245,22 @@ func TestAMessageAndItsCallsShareATrace(t *testing.T) {
 	assert.Equal(t, turns[0].TraceID, made[0].TraceID)
 	assert.NotEqual(t, turns[0].TraceID, turns[1].TraceID)
 	assert.Equal(t, []string{span.TraceID().String(), span.TraceID().String()}, []string{turns[2].TraceID, made[1].TraceID})
+}
+
+func TestRestore(t *testing.T) {
+	const format1 = `{"format":1,"tenant":"ann","conversation":"chat-1","history":["Pay."],"unsent":[
+		{"call":{"name":"send_money","arguments":"{\"to\":1,\"cents\":5,\"idempotency_key\":\"a\"}"},"json":"{}","code":"ACCOUNT_FROZEN","escalate":true}]}`
+	b, model, agent := start(t, done)
+	for data, want := range map[string]string{
+		format1[:50]:                  "is damaged",
+		`{"format":2,"tenant":"ann"}`: "has format 2, and this version reads format 1",
+		`{"format":1,"tenant":"bo"}`:  "belongs to another tenant",
+	} {
+		assert.ErrorContains(t, agent.Restore([]byte(data)), want)
+	}
+
+	require.NoError(t, agent.Restore([]byte(format1)))
+	stopsAt(t, loop.Done)(agent.Resume(t.Context()))
+	assert.Equal(t, []string{"Pay.", `[""]`}, model.heard)
+	assert.Equal(t, "chat-1", b.Records(audit.KindCall)[0].Conversation)
 }

@@ -39,7 +39,7 @@ type Call struct {
 	Fault     string `json:"fault,omitempty"` // why the arguments cannot be trusted, for the model to read
 }
 
-// A Reply answers one call. It is plain data, which encoding/json can save.
+// A Reply answers one call.
 type Reply struct {
 	Call        Call                     `json:"call"`
 	Model       string                   `json:"model,omitempty"` // the version that made the call

@@ -1,0 +1,131 @@
+// Package anthropic connects a registry to the Messages API of Anthropic's Go
+// SDK.
+package anthropic
+
+import (
+	"context"
+	"encoding/base64"
+	"slices"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
+
+	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
+	"github.com/toolgen-dev/toolgen/runtime/dialect"
+	"github.com/toolgen-dev/toolgen/runtime/loop"
+)
+
+// Tools are a registry's tools as the Messages API takes them. They are safe
+// for concurrent use.
+type Tools struct {
+	reg  *runtime.Registry
+	list dialect.List
+}
+
+// New renders the registry's tools. It fails if the API would refuse them.
+func New(reg *runtime.Registry) (*Tools, error) { return newTools(reg, false) }
+
+// NewStrict is New with strict tool use, as far as its limits allow.
+// [Tools.Findings] says which tools go without.
+func NewStrict(reg *runtime.Registry) (*Tools, error) { return newTools(reg, true) }
+
+func newTools(reg *runtime.Registry, strict bool) (*Tools, error) {
+	list, err := bridge.Render(reg, dialect.Anthropic, strict)
+	if err != nil {
+		return nil, err
+	}
+	return &Tools{reg, list}, nil
+}
+
+// Findings returns what the API cannot take as it was defined.
+func (t *Tools) Findings() []dialect.Finding { return slices.Clone(t.list.Findings) }
+
+// List returns a new value for a request's Tools.
+func (t *Tools) List() []sdk.ToolUnionParam {
+	var list []sdk.ToolUnionParam
+	for _, tool := range t.list.Tools {
+		// An override keeps the bytes; the SDK's own fields would reorder them.
+		p := &sdk.ToolParam{Name: tool.Name, InputSchema: param.Override[sdk.ToolInputSchemaParam](tool.Parameters)}
+		if tool.Description != "" {
+			p.Description = sdk.String(tool.Description)
+		}
+		if tool.Strict {
+			p.Strict = sdk.Bool(true)
+		}
+		for _, example := range tool.Examples {
+			p.InputExamples = append(p.InputExamples, bridge.Members(example))
+		}
+		list = append(list, sdk.ToolUnionParam{OfTool: p})
+	}
+	return list
+}
+
+// Dispatch answers the calls in a message, by the rules of [loop.Dispatch]. It
+// returns what to append to the history after message.ToParam(), which is
+// nothing if there were no calls.
+func (t *Tools) Dispatch(ctx context.Context, caller runtime.Call, message *sdk.Message) ([]sdk.MessageParam, loop.Replies) {
+	replies := loop.Dispatch(ctx, t.reg, caller, read(message))
+	return results(replies), replies
+}
+
+var endings = map[sdk.StopReason]loop.End{
+	sdk.StopReasonToolUse:      loop.Complete,
+	sdk.StopReasonEndTurn:      loop.Complete,
+	sdk.StopReasonStopSequence: loop.Complete,
+	sdk.StopReasonMaxTokens:    loop.Truncated,
+	sdk.StopReasonPauseTurn:    loop.Paused,
+}
+
+func read(message *sdk.Message) loop.Turn {
+	turn := loop.Turn{Model: string(message.Model), End: endings[message.StopReason], Reason: string(message.StopReason)}
+	for _, block := range message.Content {
+		switch block.Type {
+		case "text":
+			turn.Text += block.Text
+		case "tool_use":
+			turn.Calls = append(turn.Calls, loop.Call{ID: block.ID, Group: block.ToolsetName, Name: block.Name, Arguments: string(block.Input)})
+		}
+	}
+	// Only tool_use vouches for calls: a stop sequence can fall inside one.
+	if turn.End == loop.Complete && turn.Calls != nil && message.StopReason != sdk.StopReasonToolUse {
+		turn.End = loop.Truncated
+	}
+	return turn
+}
+
+func results(replies loop.Replies) []sdk.MessageParam {
+	if len(replies) == 0 {
+		return nil
+	}
+	blocks := make([]sdk.ContentBlockParamUnion, len(replies))
+	for i, reply := range replies {
+		blocks[i] = sdk.NewToolResultBlock(reply.Call.ID, reply.JSON, reply.IsError())
+		result := blocks[i].OfToolResult
+		result.Content = append(result.Content, attachments(reply.Attachments)...)
+		if reply.Call.Group != "" {
+			result.ToolsetName = sdk.String(reply.Call.Group)
+		}
+	}
+	return []sdk.MessageParam{sdk.NewUserMessage(blocks...)}
+}
+
+func attachments(all []runtime.Attachment) (content []sdk.ToolResultBlockParamContentUnion) {
+	media, texts := bridge.Sort(all, bridge.PNG, bridge.JPEG, bridge.GIF, bridge.WebP, bridge.PDF)
+	for _, text := range texts {
+		content = append(content, sdk.ToolResultBlockParamContentUnion{OfText: &sdk.TextBlockParam{Text: text}})
+	}
+	for _, a := range media {
+		data := base64.StdEncoding.EncodeToString(a.Data)
+		if a.MIMEType != bridge.PDF {
+			content = append(content, sdk.ToolResultBlockParamContentUnion{OfImage: sdk.NewImageBlockBase64(a.MIMEType, data).OfImage})
+			continue
+		}
+		document := sdk.NewDocumentBlock(sdk.Base64PDFSourceParam{Data: data}).OfDocument
+		if a.Name != "" {
+			document.Title = sdk.String(a.Name)
+		}
+		content = append(content, sdk.ToolResultBlockParamContentUnion{OfDocument: document})
+	}
+	return content
+}

@@ -1,0 +1,147 @@
+// Package gemini connects a registry to generateContent in Google's Gen AI SDK.
+//
+// That SDK passes every number through a float64. So a call with an integer of
+// 2^53 or more is refused, with the advice to send it as a string, and a reply
+// with one goes back as a string of JSON.
+package gemini
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	"google.golang.org/genai"
+
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
+	"github.com/toolgen-dev/toolgen/runtime/dialect"
+	"github.com/toolgen-dev/toolgen/runtime/loop"
+)
+
+// Tools are a registry's tools as Gemini takes them. They are safe for
+// concurrent use.
+type Tools struct {
+	reg  *runtime.Registry
+	list dialect.List
+}
+
+// New renders the registry's tools. It fails if the API would refuse them.
+//
+// Gemini has no strict mode for a tool. For a whole request, set the mode
+// VALIDATED in its ToolConfig.
+func New(reg *runtime.Registry) (*Tools, error) {
+	list, err := bridge.Render(reg, dialect.Gemini, false)
+	if err != nil {
+		return nil, err
+	}
+	return &Tools{reg, list}, nil
+}
+
+// Findings returns what the API cannot take as it was defined.
+func (t *Tools) Findings() []dialect.Finding { return slices.Clone(t.list.Findings) }
+
+// List returns a new value for a config's Tools.
+func (t *Tools) List() []*genai.Tool {
+	var functions []*genai.FunctionDeclaration
+	for _, tool := range t.list.Tools {
+		functions = append(functions, &genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: tool.Parameters})
+	}
+	if functions == nil {
+		return nil
+	}
+	return []*genai.Tool{{FunctionDeclarations: functions}}
+}
+
+// Dispatch answers the calls in a response's first candidate, by the rules of
+// [loop.Dispatch]. It returns what to append to the history after that
+// candidate's Content, which is nothing if there were no calls.
+func (t *Tools) Dispatch(ctx context.Context, caller runtime.Call, response *genai.GenerateContentResponse) ([]*genai.Content, loop.Replies) {
+	replies := loop.Dispatch(ctx, t.reg, caller, t.read(response))
+	return results(replies), replies
+}
+
+var endings = map[genai.FinishReason]loop.End{genai.FinishReasonStop: loop.Complete, genai.FinishReasonMaxTokens: loop.Truncated}
+
+func (t *Tools) read(response *genai.GenerateContentResponse) loop.Turn {
+	turn := loop.Turn{Model: response.ModelVersion}
+	if len(response.Candidates) > 0 {
+		reason := response.Candidates[0].FinishReason
+		turn.End, turn.Reason = endings[reason], string(reason)
+	} else if feedback := response.PromptFeedback; feedback != nil {
+		turn.Reason = string(feedback.BlockReason)
+	}
+	for _, part := range parts(response) {
+		if !part.Thought {
+			turn.Text += part.Text
+		}
+		if made := part.FunctionCall; made != nil {
+			arguments := []byte("{}")
+			if made.Args != nil {
+				arguments, _ = json.Marshal(made.Args) // they were JSON a moment ago
+			}
+			turn.Calls = append(turn.Calls, bridge.Restore(t.list, loop.Call{ID: made.ID, Name: made.Name, Arguments: string(arguments)}))
+		}
+	}
+	return turn
+}
+
+func parts(response *genai.GenerateContentResponse) []*genai.Part {
+	if len(response.Candidates) == 0 || response.Candidates[0].Content == nil {
+		return nil
+	}
+	return response.Candidates[0].Content.Parts
+}
+
+func results(replies loop.Replies) []*genai.Content {
+	if len(replies) == 0 {
+		return nil
+	}
+	content := &genai.Content{Role: genai.RoleUser}
+	for _, reply := range replies {
+		content.Parts = append(content.Parts, &genai.Part{FunctionResponse: result(reply)})
+	}
+	return []*genai.Content{content}
+}
+
+// Models before Gemini 3 refuse media in a function response.
+var textOnly = regexp.MustCompile(`gemini-[12]\.`)
+
+func result(reply loop.Reply) *genai.FunctionResponse {
+	key := "output"
+	if reply.IsError() {
+		key = "error"
+	}
+	response := &genai.FunctionResponse{ID: reply.Call.ID, Name: reply.Call.Name, Response: map[string]any{key: reply.JSON}}
+	if tree, err := jsontree.Parse([]byte(reply.JSON)); err == nil && survives(tree) {
+		response.Response[key] = json.RawMessage(reply.JSON)
+	}
+
+	types := []string{bridge.PNG, bridge.JPEG, bridge.WebP, bridge.PDF}
+	if textOnly.MatchString(reply.Model) {
+		types = nil
+	}
+	media, texts := bridge.Sort(reply.Attachments, types...)
+	for _, a := range media {
+		response.Parts = append(response.Parts, genai.NewFunctionResponsePartFromBytes(a.Data, a.MIMEType))
+	}
+	if texts != nil {
+		response.Response[key] = map[string]any{"reply": response.Response[key], "attachments": texts}
+	}
+	return response
+}
+
+// survives reports whether a value can travel as an object. The SDK would round
+// a large integer, and the API takes a $ref key for a reference to media.
+func survives(value *jsontree.Node) bool {
+	if value.Kind() == jsontree.Number {
+		return !dialect.Inexact(value.String())
+	}
+	for name, member := range value.Members() {
+		if name == "$ref" || !survives(member) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(value.Items(), func(item *jsontree.Node) bool { return !survives(item) })
+}
