@@ -78,8 +78,9 @@ func (rows *memberRows) part(path, when string, t *model.Type) {
 	if t.Def != nil && !isListed(t.Def) {
 		doc = cmp.Or(doc, t.Def.Doc)
 	}
-	if doc = paragraphs(doc, schema.TypeProse(t)); doc != "" {
-		*rows = append(*rows, Member{Path: path, When: when, Type: t, Doc: doc})
+	// The prose of what holds t has its constraints, but not its rules across fields.
+	if doc != "" || len(t.Comparisons)+len(t.Conditionals)+len(t.Choices) > 0 {
+		*rows = append(*rows, Member{Path: path, When: when, Type: t, Doc: paragraphs(doc, schema.TypeProse(t))})
 	}
 	rows.inside(path, when, t)
 }
@@ -117,6 +118,8 @@ func typeLabel(t *model.Type) string {
 		label = "list of " + innerLabel(t.Items)
 	case t.IsMap() && t.Rest.Kind != model.Any:
 		label = "map of " + innerLabel(t.Rest)
+	case t.Rest != nil:
+		label = "open object"
 	case t.Kind == model.Tuple:
 		label = "tuple (" + strings.Join(labels(t.Elems), ", ")
 		if t.Items != nil {
