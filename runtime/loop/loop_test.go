@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -184,6 +185,21 @@ func TestResumeMeetsThePersonsDecision(t *testing.T) {
 			assert.ErrorIs(t, err, loop.ErrNothingToResume)
 		})
 	}
+}
+
+func TestResumeAfterAnUnknownOutcome(t *testing.T) {
+	b := bank.Open(t, runtime.WithLogger(slog.New(slog.DiscardHandler)))
+	model := &script{turns: []loop.Turn{calls(send(bank.Remote, "a"), send(1, "b")), done}}
+	agent := loop.New(b.Registry, model, ann)
+	stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Pay."))
+	assert.Equal(t, runtime.CodeOutcomeUnknown, stopsAt(t, loop.Escalated)(agent.Resume(t.Context())).Reply.Code)
+
+	waiting, err := b.Waiting(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, b.Settle(t.Context(), waiting[0].ID, "bo", runtime.Happened(bank.SendMoneyOutput{Receipt: 1})))
+	stopsAt(t, loop.Done)(agent.Resume(t.Context()))
+	assert.Equal(t, []string{"Pay.", `["" ""]`}, model.heard)
+	assert.Equal(t, []string{"ann sent 5 to 14", "ann sent 5 to 1"}, b.Ledger())
 }
 
 func TestSendGivesUpOnAnEscalatedCall(t *testing.T) {

@@ -32,7 +32,8 @@ func NewHandler(reg *runtime.Registry, options Options) (http.Handler, error) {
 	transport := func(stateless bool) http.Handler {
 		return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 			Stateless: stateless, SessionTimeout: idleSessionTimeout, PropagateRequestCancellation: true,
-			MaxRequestBodyBytes: int64(reg.Limits().ArgumentBytes) + envelopeBytes,
+			DisableLocalhostProtection: options.BehindProxy,
+			MaxRequestBodyBytes:        int64(reg.Limits().ArgumentBytes) + envelopeBytes,
 		})
 	}
 

@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -47,6 +48,7 @@ func (h headers) RoundTrip(r *http.Request) (*http.Response, error) {
 	for name, value := range h {
 		r.Header.Set(name, value)
 	}
+	r.Host = cmp.Or(h["Host"], r.Host)
 	return http.DefaultTransport.RoundTrip(r)
 }
 
@@ -119,4 +121,13 @@ func TestStatelessKeepsNoSessions(t *testing.T) {
 	c := connect(t, as("ann", listen(t, bank.Open(t), options)), older, accepting)
 	assert.Empty(t, c.ID())
 	assert.Equal(t, runtime.CodeApprovalRequired, c.call("close_account", closing, nil))
+}
+
+func TestAPublicHostOnLoopbackNeedsBehindProxy(t *testing.T) {
+	options := byKey
+	options.Stateless = true
+	forwarded := headers{"X-Key": "key-of-ann", "Host": "tools.example"}
+	assert.Equal(t, http.StatusForbidden, forwarded.post(t, listen(t, bank.Open(t), options), payment))
+	options.BehindProxy = true
+	assert.Equal(t, http.StatusOK, forwarded.post(t, listen(t, bank.Open(t), options), payment))
 }

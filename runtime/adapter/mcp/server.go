@@ -40,6 +40,10 @@ type Options struct {
 	// older than 2026-07-28 then cannot be asked for approval.
 	Stateless bool
 
+	// BehindProxy accepts any Host header on a loopback address. Without it only
+	// loopback names pass there, as a guard against DNS rebinding.
+	BehindProxy bool
+
 	// OperatorApproval leaves approvals to Registry.Approve and toolops, even
 	// where the client could ask its user.
 	OperatorApproval bool
@@ -51,7 +55,9 @@ type Options struct {
 // ServeStdio serves one client on standard input and output, which nothing else
 // may use. It returns nil when the client hangs up or ctx ends.
 func ServeStdio(ctx context.Context, reg *runtime.Registry, options Options) error {
-	return Serve(ctx, reg, &sdk.StdioTransport{}, options)
+	// A longer line ends the connection, so the registry's own refusal comes first.
+	longest := max(sdk.DefaultMaxLineLength, reg.Limits().ArgumentBytes+envelopeBytes)
+	return Serve(ctx, reg, &sdk.StdioTransport{MaxLineLength: longest}, options)
 }
 
 // Serve is ServeStdio on any transport that leads to one trusted client.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"testing"
@@ -19,8 +20,11 @@ import (
 
 //go:generate go run ../../../cmd/toolgen generate
 
-// Frozen is the account to which no money can be sent.
-const Frozen = 13
+// Accounts that money cannot simply be sent to.
+const (
+	Frozen = 13 // it is refused
+	Remote = 14 // it arrives, but the answer is lost
+)
 
 // Statement is the result of get_statement. Some providers take $ref for their own.
 const Statement = `{"$ref":"page-1"}`
@@ -98,7 +102,11 @@ func (h handler) SendMoney(ctx context.Context, in SendMoneyInput) (SendMoneyOut
 	if in.To == Frozen {
 		return SendMoneyOutput{}, AccountFrozenError{}
 	}
-	return SendMoneyOutput{Receipt: h.enter(ctx, "sent %d to %d", in.Cents, in.To)}, nil
+	receipt := h.enter(ctx, "sent %d to %d", in.Cents, in.To)
+	if in.To == Remote {
+		return SendMoneyOutput{}, io.ErrUnexpectedEOF
+	}
+	return SendMoneyOutput{Receipt: receipt}, nil
 }
 
 func (h handler) CloseAccount(ctx context.Context, in CloseAccountInput) (CloseAccountOutput, error) {
