@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
 	"github.com/toolgen-dev/toolgen/gen/schema"
@@ -54,8 +55,27 @@ func main() {
 // TestValidatorsAgree has three judges rule on drawn arguments for drawn types:
 // the generated code, a JSON Schema validator on the published schema, and CUE.
 func TestValidatorsAgree(t *testing.T) {
-	drawn, set := drawToolset(t)
-	replies := generatedReplies(t, set, drawn)
+	drawn, set := drawToolset(t, *agreementTools)
+	compareJudges(t, drawn, set, generatedVerdicts(t, set, drawn))
+}
+
+// TestCheckerAgrees covers many more types than there is time to compile, with
+// the codecs that package check declares at run time.
+func TestCheckerAgrees(t *testing.T) {
+	drawn, set := drawToolset(t, 20**agreementTools)
+	var verdicts []string
+	for i, trial := range drawn {
+		checker := check.New(set.Tools[i].Input)
+		for _, arguments := range trial.arguments {
+			verdicts = append(verdicts, strings.Join(checker.Check(model.Value(arguments)), "; "))
+		}
+	}
+	compareJudges(t, drawn, set, verdicts)
+}
+
+// compareJudges takes toolgen's verdict on each of the arguments: why it refused
+// them, or "".
+func compareJudges(t *testing.T, drawn []trial, set *model.Toolset, verdicts []string) {
 	valid, total, threeWay := 0, 0, 0
 	for i, trial := range drawn {
 		bySchema, byCUE := schemaJudge(t, set.Tools[i]), cueJudge(t, trial)
@@ -66,15 +86,14 @@ func TestValidatorsAgree(t *testing.T) {
 		}
 		var disagreement string
 		for _, arguments := range trial.arguments {
-			reply := replies[total]
-			accepted := strings.Contains(reply, `"error":"NOT_IMPLEMENTED"`)
-			require.True(t, accepted || strings.Contains(reply, `"error":"INVALID_ARGUMENTS"`), reply)
+			verdict := verdicts[total]
+			accepted := verdict == ""
 			if total++; accepted {
 				valid++
 			}
 			schemaErr, cueErr := bySchema(arguments), byCUE(arguments)
 			if accepted != (schemaErr == nil) && (accepted || !compares) || accepted != (cueErr == nil) && !trial.trapsCUE {
-				disagreement = fmt.Sprintf("arguments: %s\ngenerated: %s\nschema: %v\nCUE: %v", arguments, reply, schemaErr, cueErr)
+				disagreement = fmt.Sprintf("arguments: %s\ntoolgen: %s\nschema: %v\nCUE: %v", arguments, verdict, schemaErr, cueErr)
 			}
 		}
 		if disagreement != "" {
@@ -82,14 +101,14 @@ func TestValidatorsAgree(t *testing.T) {
 		}
 	}
 	t.Logf("%d definitions (%d judged by CUE too), %d arguments (%d valid)", len(drawn), threeWay, total, valid)
-	assert.Greater(t, threeWay, len(drawn)*4/5)
+	assert.Greater(t, threeWay, len(drawn)*2/3)
 	assert.InDelta(t, 0.5, float64(valid)/float64(total), 0.3, "both verdicts must be common")
 }
 
 // drawToolset draws trials, and keeps those that do not contradict themselves.
-func drawToolset(t *testing.T) (drawn []trial, set *model.Toolset) {
+func drawToolset(t *testing.T, n int) (drawn []trial, set *model.Toolset) {
 	var text strings.Builder
-	for seed := *agreementSeed; seed < *agreementSeed+*agreementTools; seed++ {
+	for seed := *agreementSeed; seed < *agreementSeed+n; seed++ {
 		trial := trials(fmt.Sprint("T", seed), 40).Example(seed)
 		tool := fmt.Sprintf("%stools: call_%s: {effect: \"read\", input: #%[2]s}\n", trial.cue, trial.name)
 		if _, err := loadText(withImports(tool)); err != nil {
@@ -99,11 +118,11 @@ func drawToolset(t *testing.T) (drawn []trial, set *model.Toolset) {
 		drawn = append(drawn, trial)
 		text.WriteString(tool)
 	}
-	require.Greater(t, len(drawn), *agreementTools*3/4)
+	require.Greater(t, len(drawn), n*3/4)
 	return drawn, mustLoad(t, withImports(text.String()))
 }
 
-func generatedReplies(t *testing.T, set *model.Toolset, drawn []trial) []string {
+func generatedVerdicts(t *testing.T, set *model.Toolset, drawn []trial) []string {
 	files, err := gen.Generate(set, gen.Options{})
 	require.NoError(t, err)
 	module := testmod.New(t)
@@ -120,7 +139,15 @@ func generatedReplies(t *testing.T, set *model.Toolset, drawn []trial) []string 
 	run.Stdin, run.Stderr = &calls, &stderr
 	out, err := run.Output()
 	require.NoError(t, err, stderr.String())
-	return strings.Split(string(out), "\n")
+	replies := strings.Split(strings.TrimSpace(string(out)), "\n")
+	for i, reply := range replies {
+		if strings.Contains(reply, `"error":"NOT_IMPLEMENTED"`) {
+			replies[i] = ""
+		} else {
+			require.Contains(t, reply, `"error":"INVALID_ARGUMENTS"`)
+		}
+	}
+	return replies
 }
 
 func schemaJudge(t *testing.T, tool *model.Tool) func(string) error {

@@ -36,9 +36,11 @@ func (l *loader) exists(t term) (bool, *problem) {
 	if n == nil {
 		return false, p
 	}
-	if n.isArgument() && t.scope.enclosing(n.owner()) == n.parent && l.fixed(n) == nil {
-		_, p := l.operand(t)
-		return false, p
+	if n.isArgument() {
+		if l.fixed(n) == nil {
+			return false, l.unknownUntilCall(t)
+		}
+		return true, nil
 	}
 	if n.presence != plain {
 		return false, nil

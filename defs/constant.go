@@ -94,11 +94,15 @@ func (v *value) spelling() string {
 func (l *loader) operand(t term) (*value, *problem) {
 	v, p := l.single(nodeOf(t), asData)
 	if p == nil && (v.borrowed || len(v.comparisons) > 0) {
-		return nil, l.problem(t.expr.Pos(),
-			"compare it with a field of the same struct as it is (>=name), test it there with if, or check this in the handler",
-			"%s is only known during a call", l.text(t.expr))
+		return nil, l.unknownUntilCall(t)
 	}
 	return v, p
+}
+
+func (l *loader) unknownUntilCall(t term) *problem {
+	return l.problem(t.expr.Pos(),
+		"within its own struct, compare with it as it is (>=name) or test it with if; otherwise check this in the handler",
+		"%s is only known during a call", l.text(t.expr))
 }
 
 func (l *loader) notConstant(at token.Pos, what string) *problem {

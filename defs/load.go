@@ -33,7 +33,7 @@ var Schema string
 // loader passes over it, since it makes the same checks itself.
 const SchemaFile = "toolgen_schema.cue"
 
-// ErrNoToolset means that a folder has no CUE files.
+// ErrNoToolset means that a folder has no CUE files, or only empty ones.
 var ErrNoToolset = errors.New("no CUE files")
 
 // Load reads the toolset in dir. If the files are at fault, the error is

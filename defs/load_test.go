@@ -318,6 +318,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestOldMacLineEndsAreNamed(t *testing.T) {
+	_, err := loadText(strings.ReplaceAll(refund, "\n", "\r"))
+	assert.ErrorContains(t, err, "lines end in CR alone")
+}
+
 func TestAFolderWithoutCUEIsNoFinding(t *testing.T) {
 	_, err := defs.Load(t.TempDir())
 	assert.ErrorIs(t, err, defs.ErrNoToolset)

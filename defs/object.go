@@ -26,6 +26,8 @@ func (l *loader) object(t *model.Type, v *value) {
 		l.choice(t, c)
 	}
 
+	l.refuseAssertions(v)
+
 	needed := 0
 	for _, f := range t.Fields {
 		if f.Required {

@@ -3,6 +3,8 @@ package defs
 import (
 	"slices"
 
+	"cuelang.org/go/cue/ast"
+
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -33,6 +35,29 @@ func (l *loader) comparisons(t *model.Type, n *node) {
 
 func ordered(a, b *model.Type) bool {
 	return isNumeric(a) && isNumeric(b) || a.Kind == model.String && b.Kind == model.String && a.Time == b.Time
+}
+
+// refuseAssertions finds the hidden fields that nothing refers to and that
+// depend on an argument. To CUE, `_ok: true & (lo < hi)` is a constraint.
+func (l *loader) refuseAssertions(v *value) {
+	for _, n := range v.fields {
+		if n.label.kind == regular || n.used {
+			continue
+		}
+		for _, t := range n.terms {
+			ast.Walk(t.expr, func(syntax ast.Node) bool {
+				id, ok := syntax.(*ast.Ident)
+				if !ok || id.Node == nil || !t.scope.within(id.Scope) {
+					return true
+				}
+				if target, _ := l.lookup(t, id); (target.isArgument() || target != nil && target.isSignature()) && l.fixed(target) == nil {
+					l.errorf(t.pos(), "put the constraint on the field, as in hi!: int & >=lo, or check this in the handler",
+						"a check in the hidden field %s is not supported", n.label.name)
+				}
+				return true
+			}, nil)
+		}
+	}
 }
 
 // withGuardedTerms returns v's arguments, then those that only an if declares.

@@ -33,6 +33,10 @@ func (s *scope) enclosing(n *node) *value {
 	return nil
 }
 
+func (s *scope) within(syntax ast.Node) bool {
+	return s != nil && (s.syntax == syntax || s.up.within(syntax))
+}
+
 // lookup returns the node that an identifier names, or nil if it is CUE's own
 // or unknown.
 func (l *loader) lookup(t term, id *ast.Ident) (*node, *problem) {

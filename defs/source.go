@@ -1,6 +1,7 @@
 package defs
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	gotoken "go/token"
@@ -95,6 +96,11 @@ func decode(data []byte) ([]byte, error) {
 // to be ignored.
 func (l *loader) parse(name string, data []byte) *ast.File {
 	text, err := decode(data)
+	if bytes.ContainsRune(text, '\r') && !bytes.ContainsRune(text, '\n') {
+		// To CUE that is one line, so the first comment would hide all the rest.
+		l.problems.Errorf(model.Pos{File: name}, "save it with LF or CRLF line ends", "the file's lines end in CR alone")
+		return nil
+	}
 	var file *ast.File
 	if err == nil {
 		file, err = parser.ParseFile(name, text)

@@ -128,7 +128,8 @@ func (l *loader) withoutDefaults(branches []branch) []branch {
 		}
 		var broken []string
 		admitted := slices.ContainsFunc(branches, func(other branch) bool {
-			if other == b || l.kindsOfValue(other.from)&l.kindsOfValue(b.from) == 0 && !(isNumeric(b.Type) && isNumeric(other.Resolve())) {
+			alike := l.kindsOfValue(other.from)&l.kindsOfValue(b.from) != 0 || isNumeric(b.Type) && isNumeric(other.Resolve())
+			if other == b || !alike {
 				return false
 			}
 			if other.Enum != nil {
