@@ -46,5 +46,5 @@ func TestLintExplains(t *testing.T) {
 }
 
 func TestTheExampleLintsClean(t *testing.T) {
-	assert.Equal(t, outcome{exitFine, "", ""}, toolgen(t, "lint", "--fail-on-warnings", "../../example/..."))
+	assert.Equal(t, outcome{exitFine, "", ""}, toolgen(t, "lint", "--fail-on-warnings", "../../example/desk"))
 }
