@@ -93,7 +93,9 @@ func (r *Registry) answer(ctx context.Context, call Call, step func(*invocation,
 	}()
 	if len(r.observers) > 0 {
 		inv.start = time.Now()
-		ctx = inv.startTrace(ctx)
+	}
+	for _, tracer := range r.tracers {
+		ctx = inv.startTrace(ctx, tracer)
 	}
 	return step(inv, ctx)
 }
@@ -140,6 +142,8 @@ func (inv *invocation) decode() {
 	if size, limit := len(inv.call.Arguments), inv.limits.ArgumentBytes; size > limit {
 		inv.report.Malformed = fmt.Errorf("the arguments have %d bytes, and the limit is %d", size, limit)
 	} else {
+		// A handler may outlive the call, and its record is masked by these bytes.
+		inv.call.Arguments = slices.Clone(inv.call.Arguments)
 		inv.job = inv.tool.newJob()
 		inv.report = inv.job.decode(inv.call.Arguments, inv.argumentOptions())
 		inv.decoded = inv.report.OK()

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -57,24 +58,20 @@ func (r *Registry) RecordTurn(ctx context.Context, turn Turn) {
 	r.emit(ctx, &record)
 }
 
-func (inv *invocation) startTrace(ctx context.Context) context.Context {
+func (inv *invocation) startTrace(parent context.Context, tracer Tracer) context.Context {
 	name := ""
 	if inv.tool != nil {
 		name = inv.call.Name
 	}
-	for _, tracer := range inv.tracers {
-		var traced context.Context
-		var traceID string
-		if text := isolate(func() { traced, traceID = tracer.Start(ctx, name) }); text != "" {
-			inv.log().ErrorContext(ctx, "toolgen: a tracer panicked", "tool", name, "cause", text)
-		}
-		if traced != nil {
-			ctx = traced
-		}
-		if inv.call.TraceID == "" {
-			inv.call.TraceID = traceID
-		}
+	var ctx context.Context
+	var traceID string
+	if text := isolate(func() { ctx, traceID = tracer.Start(parent, name) }); text != "" {
+		inv.log().ErrorContext(parent, "toolgen: a tracer panicked", "tool", name, "cause", text)
 	}
+	if ctx == nil {
+		return parent
+	}
+	inv.call.TraceID = cmp.Or(inv.call.TraceID, traceID)
 	return ctx
 }
 

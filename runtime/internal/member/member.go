@@ -17,12 +17,27 @@ func Name(dst []byte, name string) []byte {
 
 // Quote appends s as a JSON string, with invalid UTF-8 replaced.
 func Quote(dst []byte, s string) []byte {
-	if !utf8.ValidString(s) {
-		s = strings.ToValidUTF8(s, "\uFFFD")
+	for i := range len(s) {
+		if !plain[s[i]] {
+			return quoteEscaped(dst, s)
+		}
 	}
-	w := jx.Writer{Buf: dst}
-	w.Str(s)
-	return w.Buf
+	return append(append(append(dst, '"'), s...), '"')
+}
+
+// plain holds the bytes that stand for themselves in a JSON string.
+var plain = func() (set [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		set[c] = c != '"' && c != '\\'
+	}
+	return set
+}()
+
+func quoteEscaped(dst []byte, s string) []byte {
+	w := jx.GetWriter()
+	defer jx.PutWriter(w)
+	w.Str(strings.ToValidUTF8(s, "\uFFFD"))
+	return append(dst, w.Buf...)
 }
 
 // String appends a string.

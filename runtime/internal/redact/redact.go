@@ -190,7 +190,7 @@ func (r *Redactor) appendScrubbed(dst []byte, d *jx.Decoder) ([]byte, error) {
 		if !isMask(s) {
 			s = r.secrets.scrub(s)
 		}
-		return quote(dst, s), err
+		return member.Quote(dst, string(s)), err
 	case jx.Number:
 		n, err := d.Num()
 		if !bytes.Equal(r.secrets.scrub(n), n) {
@@ -207,7 +207,7 @@ func (r *Redactor) appendScrubbed(dst []byte, d *jx.Decoder) ([]byte, error) {
 			if !r.public[string(name)] {
 				name = r.secrets.scrub(name)
 			}
-			dst = append(quote(dst, name), ':')
+			dst = append(member.Quote(dst, string(name)), ':')
 			return value(d)
 		})
 		return closeWith(dst, '}'), err
@@ -215,12 +215,6 @@ func (r *Redactor) appendScrubbed(dst []byte, d *jx.Decoder) ([]byte, error) {
 		raw, err := d.Raw()
 		return append(dst, raw...), err
 	}
-}
-
-func quote(dst, s []byte) []byte {
-	w := jx.Writer{Buf: dst}
-	w.ByteStr(bytes.ToValidUTF8(s, []byte("\uFFFD")))
-	return w.Buf
 }
 
 var emailAddress = regexp.MustCompile(`[\pL\pN._+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}`)

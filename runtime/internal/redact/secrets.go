@@ -43,6 +43,7 @@ func (s *secrets) add(secret []byte) {
 	s.addExactly(secret)
 	if slices.ContainsFunc(secret, startsEscape) {
 		s.addExactly(unescaped(secret))
+		s.addExactly(unescaped(bytes.ToLower(secret)))
 	}
 	if slices.ContainsFunc(secret, isWide) {
 		s.addExactly(bytes.ToLower(secret))

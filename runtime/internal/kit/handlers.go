@@ -1,0 +1,49 @@
+package kit
+
+import "context"
+
+// Input and Output have the fields that all the tools share.
+type (
+	Input  = GetItemInput
+	Output = GetItemOutput
+)
+
+// Handle is a Handler that serves every tool with one function.
+type Handle func(ctx context.Context, in Input) (Output, error)
+
+// GetItem calls h.
+func (h Handle) GetItem(ctx context.Context, in GetItemInput) (GetItemOutput, error) {
+	return h(ctx, in)
+}
+
+// SetItem calls h.
+func (h Handle) SetItem(ctx context.Context, in SetItemInput) (SetItemOutput, error) {
+	out, err := h(ctx, Input(in))
+	return SetItemOutput(out), err
+}
+
+// ShipItem calls h.
+func (h Handle) ShipItem(ctx context.Context, in ShipItemInput) (ShipItemOutput, error) {
+	out, err := h(ctx, Input(in))
+	return ShipItemOutput(out), err
+}
+
+// ScrapItem calls h.
+func (h Handle) ScrapItem(ctx context.Context, in ScrapItemInput) (ScrapItemOutput, error) {
+	out, err := h(ctx, Input(in))
+	return ScrapItemOutput(out), err
+}
+
+// Echo answers with the item's name.
+var Echo Handle = func(_ context.Context, in Input) (Output, error) { return Output{Text: in.Item}, nil }
+
+// Previewing is a Handler whose ship_item has a preview.
+type Previewing struct {
+	Handle
+	Preview func(ctx context.Context, in Input) (string, error)
+}
+
+// PreviewShipItem calls p.Preview.
+func (p Previewing) PreviewShipItem(ctx context.Context, in ShipItemInput) (string, error) {
+	return p.Preview(ctx, Input(in))
+}

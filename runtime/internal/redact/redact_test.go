@@ -1,0 +1,120 @@
+package redact
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/toolgen-dev/toolgen/internal/testenv"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+func knowing(private string) *Redactor {
+	r := New(nil, map[string]bool{"street": true})
+	r.Learn(Document{JSON: []byte(private), Private: []codec.Span{{End: len(private)}}})
+	return r
+}
+
+func TestText(t *testing.T) {
+	for _, tc := range [][3]string{
+		{`"Ada Byron"`, `no ADA BYRON here`, `no [pii] here`},
+		{`"Ada Byron"`, `GET /?q=Ada+Byron&r=Ada%2520Byron`, `GET /?q=[pii]&r=[pii]`},
+		{`"O'Neil"`, `'O''Neil' O&#39;Neil O&amp;#39;Neil O\u0027Neil`, `'[pii]' [pii] [pii] [pii]`},
+		{`"Zoë"`, `ZOË "Zo\u00eb" Zo%C3%AB Zo\xc3\xab Zo&euml;`, `[pii] "[pii]" [pii] [pii] [pii]`},
+		{`"a😀b"`, `a\ud83d\ude00b a\U0001f600b`, `[pii] [pii]`},
+		{`"王伟"`, `找不到王伟先生`, `找不到[pii]先生`},
+		{`"555-010-9999"`, `call (555) 010 9999.`, `call ([pii].`},
+		{`"nancy"`, `CORP\nancy`, `CORP\[pii]`},
+		{`"x\\Now"`, `"x\\now"`, `"[pii]"`},
+		{`"!@#$"`, `password !@#$ refused`, `password [pii] refused`},
+		{`"Al"`, `Al also calls\nAl`, `[pii] also calls\n[pii]`},
+		{`"Ethan"`, `more than one`, `more than one`},
+		{`42`, `42 of 1420`, `[pii] of 1420`},
+		{`12e5`, `1200000 or 1.2e+06`, `[pii] or [pii]`},
+		{`"1815-12-10T00:00:00Z"`, `born 1815-12-10 00:00:00 +0000 UTC`, `born [pii] 00:00:00 +0000 UTC`},
+		{`{"street":"Elm Row","Byron":[true,"Flat 9"]}`, `street Elm Row, Byron, Flat 9, true`, `street [pii], [pii], [pii], true`},
+		{`"[\"Ada Byron\"]"`, `Ada Byron`, `[pii]`},
+		{`["abcdefgh","defghijkl"]`, `-abcdefghijkl-`, `-[pii]-`},
+		{`""`, `nothing`, `nothing`},
+		{`null`, `bounce from bob@example.com in m@v1.2.3/x.go`, `bounce from [pii] in m@v1.2.3/x.go`},
+	} {
+		r := knowing(tc[0])
+		assert.Equal(t, tc[2], r.Text(tc[1]), "knowing %s", tc[0])
+		r.Release()
+	}
+}
+
+func TestJSON(t *testing.T) {
+	r := knowing(`["Ada Byron", 4711, "street"]`)
+	defer r.Release()
+	for text, want := range map[string]string{
+		`{"a": [1, "b"]}`: `{"a": [1, "b"]}`,
+		`{"Ada Byron": [4711, 1, null, {}, []], "street": "c/o \u0041da Byron"}`: `{"[pii]":["[pii]",1,null,{},[]],"street":"c/o [pii]"}`,
+		`["[pii:0000471100000000]","[pii:Ada Byron]"]`:                           `["[pii:0000471100000000]","[pii:[pii]]"]`,
+	} {
+		assert.Equal(t, want, string(r.JSON(nil, Document{JSON: []byte(text)})))
+	}
+}
+
+func TestKeyedListIsMaskedByItem(t *testing.T) {
+	key, list := []byte("key"), `["a", 5]`
+	r := New(key, nil)
+	defer r.Release()
+	got := r.JSON(nil, Document{JSON: []byte(list), Private: []codec.Span{{End: len(list)}}})
+	assert.Equal(t, fmt.Sprintf("[%q,%q]", Mask(key, "A"), Mask(key, "5")), string(got))
+}
+
+func TestMatcherAgreesWithPlainSearch(t *testing.T) {
+	testenv.SeedRapid()
+	rapid.Check(t, func(t *rapid.T) {
+		patterns := rapid.SliceOfN(rapid.StringMatching(`[ab]{4,7}`), 1, 30).Draw(t, "patterns")
+		text := rapid.StringMatching(`[ab]{0,60}`).Draw(t, "text")
+		var m matcher
+		m.reset()
+		want, got := make([]bool, len(text)), make([]bool, len(text))
+		for _, p := range patterns {
+			m.insert([]byte(p))
+			for i := range text {
+				for j := 0; j < len(p) && strings.HasPrefix(text[i:], p); j++ {
+					want[i+j] = true
+				}
+			}
+		}
+		m.link()
+		for _, s := range m.find(appendLiteralView(nil, []byte(text)), longLiteral) {
+			for i := s.start; i < s.end; i++ {
+				got[i] = true
+			}
+		}
+		require.Equal(t, want, got)
+	})
+}
+
+// These would take minutes if scrubbing were quadratic.
+func TestHostileSizes(t *testing.T) {
+	const n = 1 << 18
+	var many []string
+	for i := range n / 16 {
+		many = append(many, strconv.Quote(fmt.Sprintf("customer%06d", i)))
+	}
+	for private, text := range map[string]string{
+		"[" + strings.Join(many, ",") + "]":   strings.Join(many, ""),
+		strconv.Quote(strings.Repeat("a", n)): strings.Repeat("a", 2*n),
+	} {
+		r := knowing(private)
+		assert.Empty(t, strings.Trim(r.Text(text), `"[pi]`))
+		r.Release()
+	}
+	for _, escape := range []string{`\`, `%25`, `&amp;`, `&`, `\ud83d`, `a@`} {
+		r := knowing(`"Ada Byron"`)
+		text := strings.Repeat(escape, n/len(escape))
+		assert.True(t, bytes.Equal([]byte(text+" [pii]"), []byte(r.Text(text+" Ada Byron"))), escape)
+		r.Release()
+	}
+}

@@ -1,0 +1,125 @@
+package otel_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/otel/codes"
+	exporter "go.opentelemetry.io/otel/exporters/prometheus"
+	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/internal/kit"
+	"github.com/toolgen-dev/toolgen/runtime/otel"
+	"github.com/toolgen-dev/toolgen/runtime/store"
+)
+
+// observed returns a function that calls a tool. The handler answers with its
+// span's id, or fails as the item's name says.
+func observed(t *testing.T, o otel.Options, more ...runtime.Option) func(tool, item string) runtime.Result {
+	observer, err := otel.New(o)
+	require.NoError(t, err)
+	handler := kit.Handle(func(ctx context.Context, in kit.Input) (kit.Output, error) {
+		failures := map[string]error{"down": errors.New("down for Ada Byron"), "missing": kit.NotFoundError{}}
+		return kit.Output{Text: trace.SpanContextFromContext(ctx).SpanID().String()}, failures[in.Item]
+	})
+	reg, err := runtime.New(append(more, runtime.WithTools(kit.Tools(handler)), runtime.WithStore(store.NewMemory()),
+		runtime.WithObserver(observer), runtime.WithBackoff(runtime.Backoff{Max: 1}), runtime.WithLogger(slog.New(slog.DiscardHandler)))...)
+	require.NoError(t, err)
+	return func(tool, item string) runtime.Result {
+		arguments := fmt.Appendf(nil, `{"item":%q,"idempotency_key":%[1]q,"owner":{"name":"Ada Byron"}}`, item)
+		return reg.Call(t.Context(), runtime.Call{Name: tool, Arguments: arguments, Tenant: "acme", ID: "call_1"})
+	}
+}
+
+func attributesOf(span sdktrace.ReadOnlySpan) map[string]any {
+	attrs := map[string]any{}
+	for _, a := range span.Attributes() {
+		attrs[string(a.Key)] = a.Value.AsInterface()
+	}
+	return attrs
+}
+
+func TestSpans(t *testing.T) {
+	spans := tracetest.NewSpanRecorder()
+	provider := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))
+	var traceID string
+	send := observed(t, otel.Options{TracerProvider: provider}, runtime.WithObserver(runtime.ObserverFunc(func(_ context.Context, r audit.Record) error {
+		traceID = r.TraceID
+		return nil
+	})))
+	res := send("ship_item", "bolt")
+	send("set_item", "down")
+	observed(t, otel.Options{TracerProvider: provider, Content: true})("ship_item", "bolt")
+	require.Len(t, spans.Ended(), 3)
+	ok, failed, withContent := spans.Ended()[0], spans.Ended()[1], spans.Ended()[2]
+
+	assert.Equal(t, "execute_tool ship_item", ok.Name())
+	assert.Equal(t, trace.SpanKindInternal, ok.SpanKind())
+	assert.Contains(t, res.String(), ok.SpanContext().SpanID().String(), "the handler runs inside the span")
+	assert.Subset(t, attributesOf(ok), map[string]any{"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "ship_item", "gen_ai.tool.call.id": "call_1"})
+	for _, absent := range []string{"error.type", "gen_ai.conversation.id", "gen_ai.tool.call.arguments"} {
+		assert.NotContains(t, attributesOf(ok), absent)
+	}
+
+	assert.Equal(t, failed.SpanContext().TraceID().String(), traceID)
+	assert.Equal(t, codes.Error, failed.Status().Code)
+	assert.Subset(t, attributesOf(failed), map[string]any{"error.type": "TOOL_FAILED", "toolgen.call.attempts": int64(3)})
+	require.Len(t, failed.Events(), 1)
+	assert.Equal(t, "down for [pii]", failed.Events()[0].Attributes[1].Value.AsString())
+
+	assert.Contains(t, attributesOf(withContent)["gen_ai.tool.call.arguments"], `"name":"[pii]"`)
+}
+
+func TestPrometheusSeries(t *testing.T) {
+	registry := prometheus.NewRegistry()
+	reader, err := exporter.New(exporter.WithRegisterer(registry), exporter.WithoutScopeInfo(), exporter.WithoutTargetInfo())
+	require.NoError(t, err)
+	send := observed(t, otel.Options{MeterProvider: sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader))})
+	for _, item := range []string{"bolt", "bolt", "missing", "down", ""} {
+		send("ship_item", item)
+	}
+	send("set_item", "down")
+	send("made_up", "bolt")
+
+	families, err := registry.Gather()
+	require.NoError(t, err)
+	series := map[string]float64{}
+	for _, family := range families {
+		for _, m := range family.GetMetric() {
+			var labels []string
+			for _, label := range m.GetLabel() {
+				labels = append(labels, label.GetName()+"="+label.GetValue())
+			}
+			series[family.GetName()+"{"+strings.Join(labels, ",")+"}"] = m.GetCounter().GetValue() + float64(m.GetHistogram().GetSampleCount())
+			if h := m.GetHistogram(); h != nil {
+				require.Len(t, h.GetBucket(), 14)
+			}
+		}
+	}
+	assert.Subset(t, series, map[string]float64{
+		"gen_ai_execute_tool_duration_seconds{gen_ai_tool_name=ship_item,gen_ai_tool_type=function}":                      2,
+		"gen_ai_execute_tool_duration_seconds{error_type=NOT_FOUND,gen_ai_tool_name=ship_item,gen_ai_tool_type=function}": 1,
+
+		"toolgen_tool_calls_total{gen_ai_tool_name=ship_item}":                               5,
+		"toolgen_tool_calls_total{gen_ai_tool_name=_unknown}":                                1,
+		"toolgen_tool_errors_total{error_type=INVALID_ARGUMENTS,gen_ai_tool_name=ship_item}": 1,
+		"toolgen_tool_failures_total{gen_ai_tool_name=ship_item}":                            1,
+		"toolgen_tool_failures_total{gen_ai_tool_name=set_item}":                             1,
+		"toolgen_tool_retries_total{gen_ai_tool_name=set_item}":                              2,
+		"toolgen_tool_replays_total{gen_ai_tool_name=ship_item}":                             1,
+		"toolgen_tool_unknown_outcomes_total{gen_ai_tool_name=ship_item}":                    1,
+		"toolgen_tool_unknown_outcomes_total{gen_ai_tool_name=scrap_item}":                   0,
+	})
+}
