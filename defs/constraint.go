@@ -248,6 +248,8 @@ func (b *builder) addStandard(t term, name string, call *ast.CallExpr, place *sl
 		if hint := known.add(b.limit(t.expr, known.applies), argument); hint != "" {
 			b.refuse(b.problem(args[0].Pos(), hint, "%s cannot take %s", name, shorten(string(argument))))
 		}
+	case name == "list.Range" && len(args) == 3 && b.rangeLength(t, args) > maxRange:
+		b.refuse(b.problem(call.Pos(), "for a range of numbers write bounds, as in int & >=0 & <1000000", "%s has more than %d items", b.text(call), maxRange))
 	default:
 		dot := strings.LastIndexByte(name, '.')
 		format := "p." + strings.ReplaceAll(name[dot+1:], "%", "%%")
@@ -265,6 +267,21 @@ func (b *builder) addStandard(t term, name string, call *ast.CallExpr, place *sl
 			p.Hint = cmp.Or(alternatives[name], p.Hint)
 		}
 	}
+}
+
+// maxRange bounds list.Range, which CUE would build until memory runs out.
+const maxRange = 100_000
+
+func (l *loader) rangeLength(t term, args []ast.Expr) float64 {
+	var numbers [3]float64 // start, limit and step
+	for i, arg := range args {
+		constant, _ := l.constantOf(t.with(arg), numberKind)
+		numbers[i], _ = strconv.ParseFloat(string(constant), 64)
+	}
+	if numbers[2] == 0 {
+		return 0 // computing it reports why
+	}
+	return (numbers[1] - numbers[0]) / numbers[2]
 }
 
 func validatorNames(prefix string) (names []string) {

@@ -61,6 +61,7 @@ func TestRunawayDefinitionsAreRefused(t *testing.T) {
 		"recursive helper":    {"a!: _n ; _n: {l?: _n, r?: _n}", "nest more than 100 deep"},
 		"narrowed recursion":  {"a!: #N ; #N: {n?: int, next?: #N & {n!: int}}", "nest more than 100 deep"},
 		"recursive embedding": {"a!: #B ; #B: {a: _h} | {c!: int}, _h: {#B, b?: int}", "expand to too many values"},
+		"long range":          {"a!: or(list.Range(0, 1e9, 1))", "more than 100000 items"},
 		"endless function":    {"a!: (_f & {n: 1}).out ; _f: {n: int, let m = n, out: (_f & {n: m}).out}", "references deep"},
 	} {
 		t.Run(name, func(t *testing.T) {

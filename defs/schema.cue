@@ -29,7 +29,7 @@ toolgen?: #ToolgenOptions
 	// Attempts after the first. Default 3 for a read and 2 for an idempotent
 	// write. The other effects are never retried.
 	retries?: int & >=0 & <=100
-	// Whether a person must approve each call. Default true for destructive.
+	// Whether a person must approve each call of a write. Default true for destructive.
 	approval?: bool
 	// The input fields that make two calls the same action. Needed for
 	// non_idempotent_write and destructive, unless the host supplies the key.

@@ -52,6 +52,9 @@ func (l *loader) tool(n *node) *model.Tool {
 		tool.OpenWorld = new(l.boolSetting(settings["open_world"], false))
 	}
 	tool.Approval = l.boolSetting(settings["approval"], tool.Effect == model.Destructive)
+	if tool.Approval && tool.Effect == model.Read {
+		l.errorf(settings["approval"].pos(), "remove approval, or make its effect idempotent_write", "a read cannot wait for approval")
+	}
 	tool.Retries = l.intSetting(settings["retries"], 0, maxRetries, defaultRetries[tool.Effect])
 	if tool.Retries > 0 && tool.Effect != "" && !tool.Effect.Repeatable() {
 		l.errorf(settings["retries"].pos(), "remove retries; if running it twice is harmless, its effect is idempotent_write",
