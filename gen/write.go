@@ -34,9 +34,10 @@ func (p *Plan) Write() error {
 	}
 	for _, c := range p.Changes {
 		if c.Action == Remove && c.Name != manifestFile {
-			if err := remove(root, c.Name); err != nil {
+			if err := root.Remove(c.Name); err != nil {
 				return fmt.Errorf("removing %s: %w", p.pos(c.Name), err)
 			}
+			removeEmpty(root, path.Dir(c.Name))
 		}
 	}
 	// The manifest changes once the stale files that it names are gone, and
@@ -73,15 +74,11 @@ func stage(root *os.Root, temp string, c Change) error {
 	return nil
 }
 
-// remove removes a file, and the folders that this leaves empty.
-func remove(root *os.Root, name string) error {
-	if err := root.Remove(name); err != nil {
-		return err
-	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+// removeEmpty removes dir and then its parents, for as long as they are empty.
+func removeEmpty(root *os.Root, dir string) {
+	for ; dir != "."; dir = path.Dir(dir) {
 		if info, err := root.Lstat(dir); err != nil || !info.IsDir() || root.Remove(dir) != nil {
-			break
+			return
 		}
 	}
-	return nil
 }

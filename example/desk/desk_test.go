@@ -47,8 +47,8 @@ func start(t *testing.T, dir string, wrap func(*Desk) Handler, options ...runtim
 	return process{TestClient{Registry: reg, Call: runtime.Call{Tenant: "support"}}, desk, stop}
 }
 
-func (p process) send(t *testing.T, tool, arguments string) runtime.Result {
-	return p.Registry.Call(t.Context(), runtime.Call{Name: tool, Arguments: []byte(arguments), Tenant: "support"})
+func (p process) sendRefund(t *testing.T, arguments string) runtime.Result {
+	return p.Registry.Call(t.Context(), runtime.Call{Name: "issue_refund", Arguments: []byte(arguments), Tenant: "support"})
 }
 
 // paid reads the books themselves, since a reply proves nothing about money.
@@ -63,7 +63,7 @@ var approveAll = runtime.WithApprover(func(context.Context, runtime.ApprovalRequ
 
 func TestThreeMistakesComeInOneReply(t *testing.T) {
 	p := start(t, t.TempDir(), nil)
-	result := p.send(t, "issue_refund", `{"order_id":"17","amount_cents":0,"reason":true,"idempotency_key":"a"}`)
+	result := p.sendRefund(t, `{"order_id":"17","amount_cents":0,"reason":true,"idempotency_key":"a"}`)
 	assert.Equal(t, "INVALID_ARGUMENTS", result.Code())
 	var reply struct{ Violations []struct{ Path string } }
 	require.NoError(t, json.Unmarshal(result.JSON(), &reply))
@@ -74,12 +74,12 @@ func TestRefundResentAfterARestartMovesMoneyOnce(t *testing.T) {
 	const refund = `{"order_id":"ord_000000000001","amount_cents":500,"idempotency_key":"a"}`
 	dir := t.TempDir()
 	p := start(t, dir, nil)
-	assert.Equal(t, `{"status":"ok","result":{"refund_id":"re_1"}}`, p.send(t, "issue_refund", refund).String())
+	assert.Equal(t, `{"status":"ok","result":{"refund_id":"re_1"}}`, p.sendRefund(t, refund).String())
 	p.stop()
 
 	p = start(t, dir, nil)
-	assert.Equal(t, `{"status":"ok","replayed":true,"result":{"refund_id":"re_1"}}`, p.send(t, "issue_refund", refund).String())
-	assert.Equal(t, "POSSIBLE_DUPLICATE", p.send(t, "issue_refund", strings.Replace(refund, `"a"`, `"b"`, 1)).Code())
+	assert.Equal(t, `{"status":"ok","replayed":true,"result":{"refund_id":"re_1"}}`, p.sendRefund(t, refund).String())
+	assert.Equal(t, "POSSIBLE_DUPLICATE", p.sendRefund(t, strings.Replace(refund, `"a"`, `"b"`, 1)).Code())
 	assert.Equal(t, 500, p.paid(t))
 }
 
