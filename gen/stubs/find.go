@@ -3,6 +3,7 @@ package stubs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/toolgen-dev/toolgen/internal/folder"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
@@ -25,7 +27,11 @@ type program struct {
 }
 
 func load(ctx context.Context, dir string) (*program, error) {
-	config := &packages.Config{Context: ctx, Dir: dir, Mode: packages.NeedName | packages.NeedImports | packages.NeedModule}
+	module, ok := folder.Holding(dir, "go.mod")
+	if !ok {
+		return nil, errors.New("the toolset is not in a Go module; run go mod init first")
+	}
+	config := &packages.Config{Context: ctx, Dir: dir, Mode: packages.NeedName | packages.NeedImports}
 	here, err := packages.Load(config, ".")
 	if err != nil {
 		return nil, fmt.Errorf("loading the Go package in %s: %w", dir, err)
@@ -33,14 +39,11 @@ func load(ctx context.Context, dir string) (*program, error) {
 	if len(here) == 0 || here[0].Name == "" {
 		return nil, errNotGenerated(dir)
 	}
-	if here[0].Module == nil {
-		return nil, fmt.Errorf("%s is not in a Go module; run go mod init", dir)
-	}
 	self := here[0].PkgPath
-	config.Dir = here[0].Module.Dir
+	config.Dir = module
 	all, err := packages.Load(config, "./...")
 	if err != nil {
-		return nil, fmt.Errorf("listing the packages of %s: %w", here[0].Module.Path, err)
+		return nil, fmt.Errorf("listing the packages of %s: %w", module, err)
 	}
 	paths := []string{self}
 	for _, pkg := range all {

@@ -115,4 +115,7 @@ func TestStubsRefuse(t *testing.T) {
 	_, err = stubs.Add(t.Context(), set, "")
 	assert.ErrorContains(t, err, "run toolgen generate first")
 	assert.NoFileExists(t, filepath.Join(m.Dir, "clock", "handlers.go"))
+
+	_, err = stubs.Add(t.Context(), &model.Toolset{Dir: t.TempDir()}, "")
+	assert.ErrorContains(t, err, "run go mod init")
 }
