@@ -70,7 +70,12 @@ func (c column) bar(class string, share float64) bar {
 
 func (s *series) charts() []chart {
 	columns := s.columns()
-	frame := chart{From: stamp(columns[0].start), To: stamp(time.Unix(s.startOf(s.last)+s.step(), 0))}
+	layout := time.DateTime
+	if s.step() >= 60 {
+		layout = "2006-01-02 15:04"
+	}
+	end := time.Unix(s.startOf(s.last)+s.step(), 0)
+	frame := chart{From: columns[0].start.UTC().Format(layout), To: end.UTC().Format(layout)}
 	return []chart{callsChart(frame, columns, s.stepName()), latencyChart(frame, columns)}
 }
 

@@ -127,6 +127,8 @@ func TestReaderSkipsAndNamesWhatIsNoRecord(t *testing.T) {
 		"newer":            {`{"v":2,"time":7}` + "\n" + good, 1, "its format is 2"},
 		"another log":      {`{"level":"INFO"}` + "\n" + good, 1, "not an audit record"},
 		"wrong type":       {strings.Replace(good, `"attempts":2`, `"attempts":"2"`, 1), 0, `its member "attempts"`},
+		"unknown kind":     {strings.Replace(good, `"call"`, `"Call"`, 1), 0, `its kind "Call"`},
+		"other time":       {strings.Replace(good, `T03`, ` 03`, 1), 0, "RFC 3339"},
 		"an array":         {"[" + strings.TrimSpace(good) + "]", 0, "not a JSON object"},
 		"too long":         {strings.Repeat(" ", audit.MaxLineBytes) + good + good, 1, "the limit is"},
 	} {

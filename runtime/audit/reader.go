@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -128,12 +129,18 @@ func (r *Reader) parse(line []byte) (Record, error) {
 	switch {
 	case record.Format > Format:
 		return record, fmt.Errorf("its format is %d, and this version reads up to %d", record.Format, Format)
+	case err != nil && string(member) == "time":
+		return record, errors.New("its time is not in RFC 3339 form, such as 2027-01-31T09:00:00Z")
 	case err != nil:
-		return record, fmt.Errorf("its member %q is not what a record has there", member)
+		return record, fmt.Errorf("its member %.40q is not what a record has there", member)
 	case d.Skip() != io.EOF: //nolint:errorlint // a wrapped EOF is inside a second value
 		return record, errors.New("text follows the record")
 	case record.Format < 1 || record.Kind == "" || record.Time.IsZero():
 		return record, errNoRecord
+	case !slices.Contains([]Kind{KindCall, KindLate, KindDecision, KindTurn}, record.Kind):
+		return record, fmt.Errorf("its kind %.40q is not one that this version knows", record.Kind)
+	case !slices.Contains([]Status{"", StatusOK, StatusDryRun, StatusError}, record.Status):
+		return record, fmt.Errorf("its status %.40q is not one that this version knows", record.Status)
 	}
 	return record, nil
 }
