@@ -12,7 +12,7 @@ import (
 type geminiResponse struct {
 	ID, Name string
 	Response struct{ Output, Error json.RawMessage }
-	Parts []struct{ InlineData struct{ MIMEType string } }
+	Parts    []struct{ InlineData struct{ MIMEType string } }
 }
 
 var geminiMedia = []string{"image/png", "image/jpeg", "image/webp", "application/pdf", "text/plain"}

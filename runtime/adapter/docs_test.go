@@ -27,7 +27,7 @@ func TestTheManualsSnippetsAreExamples(t *testing.T) {
 		snippets := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/"+page), -1)
 		assert.NotEmpty(t, snippets, page)
 		for _, snippet := range snippets {
-			assert.True(t, strings.Contains(examples, snippet[1]), "%s has code that no Example has:\n%s", page, snippet[1])
+			assert.Contains(t, examples, snippet[1], page)
 		}
 	}
 }

@@ -96,7 +96,6 @@ var profiles = map[Target]profile{
 type subset struct {
 	keywords     []string          // passed on as they are
 	formats      []string          // nil if any will do
-	enumKinds    []jsontree.Kind   // nil if any will do
 	patterns     func(string) bool // nil if any will do
 	onlyNonEmpty bool              // minItems is 0 or 1
 

@@ -123,9 +123,9 @@ func (a *Agent) run(ctx context.Context, caller runtime.Call, prompt string) (Ou
 			Prompt: prompt, Response: turn.Text,
 		})
 	}()
-	stop := func(why Stop, reply *Reply) (Outcome, error) {
+	stop := func(why Stop, reply *Reply) Outcome {
 		a.answered = why == Done || why == Incomplete
-		return Outcome{Stop: why, Text: turn.Text, Reason: turn.Reason, Reply: detach(reply)}, nil
+		return Outcome{Stop: why, Text: turn.Text, Reason: turn.Reason, Reply: detach(reply)}
 	}
 
 	failed := failures{}
@@ -139,18 +139,18 @@ func (a *Agent) run(ctx context.Context, caller runtime.Call, prompt string) (Ou
 
 		switch {
 		case turn.End == Complete && len(turn.Calls) == 0:
-			return stop(Done, nil)
+			return stop(Done, nil), nil
 		case turn.End == Aborted, turn.End == Truncated && len(turn.Calls) == 0:
-			return stop(Incomplete, nil)
+			return stop(Incomplete, nil), nil
 		}
 		if reply := a.unsent.Escalation(); reply != nil {
-			return stop(Escalated, reply)
+			return stop(Escalated, reply), nil
 		}
 		if reply := failed.add(a.reg, a.unsent, a.MaxRepeats); reply != nil {
-			return stop(Repeating, reply)
+			return stop(Repeating, reply), nil
 		}
 	}
-	return stop(TurnLimit, nil)
+	return stop(TurnLimit, nil), nil
 }
 
 func (a *Agent) flush() {

@@ -31,7 +31,7 @@ type provider struct {
 }
 
 var providers = []provider{
-	{"anthropic", "ANTHROPIC_API_KEY", string(anthropicsdk.ModelClaudeSonnet5_6), connectAnthropic},
+	{"anthropic", "ANTHROPIC_API_KEY", anthropicsdk.ModelClaudeSonnet5_6, connectAnthropic},
 	{"openai", "OPENAI_API_KEY", openaisdk.ChatModelGPT5_6Terra, connectResponses},
 	{"gemini", "GEMINI_API_KEY", "gemini-3.8-flash", connectGemini},
 	{"openai-chat", "OPENAI_API_KEY", "", connectChat}, // for local servers, whose models differ
@@ -70,7 +70,7 @@ func connectAnthropic(_ context.Context, reg *runtime.Registry, s settings, call
 		options = append(options, anthropicoption.WithBaseURL(s.url))
 	}
 	client := anthropicsdk.NewClient(options...)
-	params := &anthropicsdk.MessageNewParams{Model: anthropicsdk.Model(s.model), MaxTokens: 4096, System: []anthropicsdk.TextBlockParam{{Text: office.Instructions}}}
+	params := &anthropicsdk.MessageNewParams{Model: s.model, MaxTokens: 4096, System: []anthropicsdk.TextBlockParam{{Text: office.Instructions}}}
 	return tools.Agent(&client, params, caller), nil
 }
 

@@ -78,7 +78,7 @@ var endings = map[sdk.StopReason]loop.End{
 }
 
 func read(message *sdk.Message) loop.Turn {
-	turn := loop.Turn{Model: string(message.Model), End: endings[message.StopReason], Reason: string(message.StopReason)}
+	turn := loop.Turn{Model: message.Model, End: endings[message.StopReason], Reason: string(message.StopReason)}
 	for _, block := range message.Content {
 		switch block.Type {
 		case "text":

@@ -117,11 +117,11 @@ func TestErrors(t *testing.T) {
 	assert.Equal(t, runtime.CodeInvalidArguments, summary(result))
 	assert.Nil(t, result.StructuredContent)
 
-	_, err := c.CallTool(t.Context(), &sdk.CallToolParams{Name: "get_balanse"})
+	_, err := c.CallTool(t.Context(), &sdk.CallToolParams{Name: "get_balances"})
 	var refusal *jsonrpc.Error
 	require.ErrorAs(t, err, &refusal)
 	assert.EqualValues(t, jsonrpc.CodeInvalidParams, refusal.Code)
-	assert.Equal(t, "There is no tool named get_balanse. Did you mean get_balance?", refusal.Message)
+	assert.Equal(t, "There is no tool named get_balances. Did you mean get_balance?", refusal.Message)
 	assert.Equal(t, runtime.CodeUnknownTool, b.Records(audit.KindCall)[1].Error)
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
-//go:generate go run ../../../cmd/toolgen generate
+//go:generate go tool toolgen generate
 
 // Accounts that money cannot simply be sent to.
 const (

@@ -136,7 +136,7 @@ func parallelCalls(s *session) {
 		both.Done()
 		both.Wait()
 	}
-	s.script(calls(read, call{Name: "get_balance", Arguments: `{"account":2}`}, write, call{Name: "get_balanse", Arguments: `{}`}), done)
+	s.script(calls(read, call{Name: "get_balance", Arguments: `{"account":2}`}, write, call{Name: "getBalance", Arguments: `{}`}), done)
 	s.send(loop.Done)
 	assert.Equal(s, []string{`{"account":1,"cents":0}`, `{"account":2,"cents":0}`, `{"receipt":1}`, runtime.CodeUnknownTool}, s.results(1))
 	for _, record := range s.bank.Records(audit.KindCall) {
