@@ -12,7 +12,8 @@ import (
 
 // toolsField finds `tools:` without parsing, so that a toolset with a syntax
 // error is still found, and the error reported. It may stand in a comprehension.
-var toolsField = regexp.MustCompile(`(?m)^("?tools"?\s*:|(for|if)\s.*\{\s*(\n\s*//.*)*\s*tools\s*:)`)
+// A pattern alone, as in `tools: [string]: ...`, declares no tool.
+var toolsField = regexp.MustCompile(`(?m)^("?tools"?\s*:\s*[^\s[]|(for|if)\s.*\{\s*(\n\s*//.*)*\s*tools\s*:)`)
 
 // Find returns the folders that patterns name, in order and once each. DIR is
 // that folder, and DIR/... is every folder at or below it whose CUE declares

@@ -339,6 +339,9 @@ tools: a: {}
 -- broken/t.cue --
 package broken
 tools: {{{
+-- pattern/t.cue --
+package pattern
+tools: [string]: timeout: "5s"
 -- looped/t.cue --
 package looped
 for name in ["a"] {
