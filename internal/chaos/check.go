@@ -30,6 +30,8 @@ const (
 	misled     = "actions with a reply that made no sense"
 )
 
+var allFaults = []string{duplicated, forgotten, vanished, misled} // the worst first
+
 func (f *findings) blame(fault string, a *action) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -42,15 +44,17 @@ func (f *findings) String() string {
 		f.actions, f.calls, f.kills, f.crashes, f.lost, f.zombies)
 	fmt.Fprintf(&text, "  %d effects; %d actions done, %d listed as unknown; %d results came back by reconciling\n",
 		f.effects, f.done, f.unknown, f.reconciled)
-	for _, fault := range []string{duplicated, forgotten, vanished, misled} {
+	for _, fault := range allFaults {
 		fmt.Fprintf(&text, "  %s: %d\n", fault, len(f.faults[fault]))
 	}
 	return text.String()
 }
 
 func (f *findings) verdict() error {
-	for fault, actions := range f.faults {
-		return fmt.Errorf("%s, such as action %d", fault, actions[0])
+	for _, fault := range allFaults {
+		if actions := f.faults[fault]; len(actions) > 0 {
+			return fmt.Errorf("%s, such as action %d", fault, actions[0])
+		}
 	}
 	return nil
 }

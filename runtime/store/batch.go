@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,6 +14,15 @@ const (
 	batchSteps     = 256
 	batchBytes     = 8 << 20
 	batchConflicts = 3 // before the steps of a batch go one by one
+
+	// A second batch may be on its way if it is worth a commit, so that this
+	// process and the database do not take turns to be idle.
+	lanes           = 2
+	secondLaneSteps = 24
+
+	// A wrong guess costs a whole batch a second write, while a read is shared.
+	// So after one, this many batches read first.
+	waryBatches = 16
 )
 
 var errBacklog = errors.New("the store is too slow to keep up")
@@ -26,8 +36,8 @@ type step struct {
 
 	// Either of these saves the read before the write. A wrong guess is safe,
 	// because the write is conditional on it.
-	known *entry // the row as this process last wrote it
-	fresh bool   // it probably finds no row at all
+	known   *entry      // the row as this process last wrote it
+	inserts func() bool // whether its last run took every name that it did not find
 
 	queued time.Time
 	done   chan error
@@ -37,23 +47,27 @@ type step struct {
 // next. A lone caller does its own write, and waits for nobody.
 type batcher struct {
 	store Store
+	wary  atomic.Int32 // batches that are yet to read first
 
 	mu       sync.Mutex
 	queue    []*step
-	flushing bool
+	flushing int // lanes in use
 }
 
 // do returns once s has run and what it put is durable. It takes no context: a
 // caller that left early could not know what became of its step.
 func (b *batcher) do(s *step) error {
 	b.mu.Lock()
-	if b.flushing {
+	if b.flushing > 0 {
 		s.queued, s.done = time.Now(), make(chan error, 1)
-		b.queue = append(b.queue, s)
+		if b.queue = append(b.queue, s); b.flushing < lanes && len(b.queue) >= secondLaneSteps {
+			b.flushing++
+			go func() { b.flush(b.next()) }()
+		}
 		b.mu.Unlock()
 		return <-s.done
 	}
-	b.flushing = true
+	b.flushing++
 	b.mu.Unlock()
 
 	err := b.transact([]*step{s})
@@ -63,10 +77,14 @@ func (b *batcher) do(s *step) error {
 	return err
 }
 
-// next takes a batch from the queue, or ends the flushing if there is none.
+// next takes a batch from the queue, or gives up its lane if there is none.
 func (b *batcher) next() (batch []*step) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.flushing > 1 && len(b.queue) < secondLaneSteps {
+		b.flushing--
+		return nil
+	}
 	for size := 0; len(b.queue) > 0 && len(batch) < batchSteps && size < batchBytes; b.queue = b.queue[1:] {
 		if s := b.queue[0]; time.Since(s.queued) > storeTimeout {
 			s.done <- errBacklog
@@ -75,7 +93,9 @@ func (b *batcher) next() (batch []*step) {
 		}
 		b.queue[0] = nil
 	}
-	b.flushing = batch != nil
+	if batch == nil {
+		b.flushing--
+	}
 	return batch
 }
 
@@ -112,6 +132,10 @@ func (b *batcher) transact(batch []*step) (err error) {
 // try runs the steps until they have seen every row that they ask for, and
 // commits. Each round reads all of its rows anew, so they are of one instant.
 func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
+	blind := guess && (len(batch) == 1 || b.wary.Load() <= 0)
+	if guess && !blind {
+		b.wary.Add(-1)
+	}
 	var keys, aliases []Key
 	for ctx.Err() == nil {
 		v := newView(len(batch))
@@ -126,11 +150,11 @@ func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 			}
 		}
 		for _, s := range batch {
+			before := v.misses()
 			s.run(v)
+			blind = blind && (v.misses() == before || s.inserts != nil && s.inserts())
 		}
-		// In company a wrong guess would cost the whole batch a second write,
-		// while the read is shared.
-		if len(v.missedKeys)+len(v.missedAliases) > 0 && (!guess || len(batch) > 1 || !batch[0].fresh) {
+		if v.misses() > 0 && !blind {
 			keys, aliases = append(keys, v.missedKeys...), append(aliases, v.missedAliases...)
 			continue
 		}
@@ -139,7 +163,11 @@ func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 				return ErrConflict // no write would check this guess
 			}
 		}
-		return v.commit(ctx, b.store)
+		err := v.commit(ctx, b.store)
+		if blind && len(batch) > 1 && errors.Is(err, ErrConflict) {
+			b.wary.Store(waryBatches)
+		}
+		return err
 	}
 	return ctx.Err()
 }

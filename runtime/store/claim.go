@@ -76,9 +76,7 @@ func (j *Journal) Claim(ctx context.Context, in Intent) (Answer, error) {
 	began := time.Now()
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
 		asked := time.Now()
-		// An idempotent write mostly follows another, and an approved one its request.
-		fresh := c.awaited == nil && !in.Idempotent && !in.Approval
-		err := j.do(&step{run: c.run, size: len(in.Arguments), fresh: fresh})
+		err := j.do(&step{run: c.run, size: len(in.Arguments), inserts: c.isFirst})
 		if c.answer.Verdict == Run {
 			if c.answer.Attempt, err = j.start(c, asked, err); err != nil {
 				return Answer{}, err
@@ -130,6 +128,12 @@ func newClaim(in Intent, lease time.Duration) *claim {
 		c.scope = hash("identity", in.Tenant, in.Tool, string(in.Identity))
 	}
 	return c
+}
+
+// isFirst reports whether the claim would run as the first of its key and its
+// identity. An idempotent write mostly follows another, and does not guess so.
+func (c *claim) isFirst() bool {
+	return c.answer.Verdict == Run && c.awaited == nil && !c.Idempotent && !c.Approval
 }
 
 func (c *claim) run(v *view) {

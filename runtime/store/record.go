@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	mathrand "math/rand/v2"
 	"time"
 )
 
@@ -128,11 +129,11 @@ func (e *entry) row(now time.Time) (Row, error) {
 	if e.hasResult() {
 		body = e.result
 	}
-	data, err := json.Marshal(&head)
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, 384+len(body)))
+	if err := json.NewEncoder(data).Encode(&head); err != nil {
 		return Row{}, err
 	}
-	row := Row{Key: e.key, Alias: e.alias, Version: newVersion(), Data: append(append(data, '\n'), body...)}
+	row := Row{Key: e.key, Alias: e.alias, Version: newVersion(), Data: append(data.Bytes(), body...)}
 	if !e.unsettled() {
 		row.Keep = max(e.Retention-e.age(now), time.Millisecond)
 	}
@@ -179,8 +180,4 @@ func newID(prefix string) string {
 }
 
 // newVersion is random and not counted, since a key may be swept and used again.
-func newVersion() int64 {
-	var random [8]byte
-	_, _ = rand.Read(random[:])
-	return int64(binary.LittleEndian.Uint64(random[:]) | 1)
-}
+func newVersion() int64 { return mathrand.Int64() | 1 }

@@ -32,6 +32,8 @@ func newView(size int) *view {
 	}
 }
 
+func (v *view) misses() int { return len(v.missedKeys) + len(v.missedAliases) }
+
 func (v *view) add(e *entry) {
 	v.rows[e.key] = e
 	if !e.alias.IsZero() {
