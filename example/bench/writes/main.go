@@ -1,0 +1,119 @@
+// Writes races toolgen's durable write path against the least that anyone would
+// write by hand: one statement to claim a key and one to record the result, at
+// the same durability.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"sync"
+
+	"github.com/toolgen-dev/toolgen/example/bench/internal/race"
+	"github.com/toolgen-dev/toolgen/internal/pgtest"
+)
+
+var records = flag.Int("records", 1_000_000, "how many records the full store holds")
+
+const (
+	few        = 1000 // records in the other stores, at the start
+	writesEach = 8    // for each caller, in one run
+)
+
+// A write makes one refund that has not been made before.
+type write func() error
+
+func main() {
+	flag.Parse()
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	dir, err := os.MkdirTemp("", "toolgen-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := compare("SQLite", &sqliteFiles{dir: dir}); err != nil {
+		return err
+	}
+	server, err := pgtest.Start()
+	if errors.Is(err, pgtest.ErrNotInstalled) {
+		fmt.Println("PostgreSQL is left out:", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer server.Stop()
+	return compare("PostgreSQL", &postgresSchemas{server: server})
+}
+
+func compare(name string, db database) error {
+	defer db.close()
+	for _, callers := range []int{1, 64} {
+		title := fmt.Sprintf("durable writes, %s, %d x %d", name, callers, writesEach)
+		if !race.Wanted(title) {
+			continue
+		}
+		ours, err := toolgen(db, few)
+		if err != nil {
+			return err
+		}
+		bare, err := plain(db, false)
+		if err != nil {
+			return err
+		}
+		indexed, err := plain(db, true)
+		if err != nil {
+			return err
+		}
+		if err := race.Run(title, contender("toolgen", callers, ours), contender("plain", callers, bare),
+			contender("plain, identity and expiry indexed", callers, indexed)); err != nil {
+			return err
+		}
+	}
+	return compareSizes(name, db)
+}
+
+func compareSizes(name string, db database) error {
+	title := func(callers int) string {
+		return fmt.Sprintf("durable writes by records at the start, %s, %d x %d", name, callers, writesEach)
+	}
+	if !race.Wanted(title(1)) && !race.Wanted(title(64)) {
+		return nil
+	}
+	full, err := toolgen(db, *records)
+	if err != nil {
+		return err
+	}
+	for _, callers := range []int{1, 64} {
+		small, err := toolgen(db, few)
+		if err != nil {
+			return err
+		}
+		if err := race.Run(title(callers), contender(fmt.Sprint(few), callers, small), contender(fmt.Sprint(*records), callers, full)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func contender(name string, callers int, w write) race.Contender {
+	return race.Contender{Name: name, Run: func() error {
+		errs := make([]error, callers)
+		var group sync.WaitGroup
+		for i := range callers {
+			group.Go(func() {
+				for n := 0; n < writesEach && errs[i] == nil; n++ {
+					errs[i] = w()
+				}
+			})
+		}
+		group.Wait()
+		return errors.Join(errs...)
+	}}
+}
