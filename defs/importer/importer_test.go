@@ -3,6 +3,7 @@ package importer_test
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -199,4 +200,15 @@ func requireSurvives(t *testing.T, text string) {
 			require.Contains(t, w.Message, "no value", "the loader refuses only what admits nothing: %s", text)
 		}
 	}
+}
+
+func TestTheManualsExample(t *testing.T) {
+	page, err := os.ReadFile("../../docs/import.md")
+	require.NoError(t, err)
+	block := func(language string) string {
+		_, rest, _ := strings.Cut(string(page), "```"+language+"\n")
+		text, _, _ := strings.Cut(rest, "```")
+		return text
+	}
+	assert.Equal(t, block("cue"), string(importText(t, block("json"), importer.Options{Package: "library"}).CUE))
 }

@@ -50,7 +50,7 @@ func (l *lowerer) object(def *model.Definition, clauses []*clause) *model.Type {
 		forbidden = append(forbidden, stringValue(name))
 	}
 	if anyKey {
-		o.addRest(keys.rest, forbidden, len(names) > 0)
+		o.addRest(keys.rest, forbidden, len(declared) > 0)
 	}
 	counts := model.Size{Min: max(o.t.Size.Min, len(isRequired)), Max: o.t.Size.Max}
 	if o.t.Rest == nil {
@@ -151,7 +151,7 @@ func (o *object) addField(name string, required bool, admitsKey func(string) boo
 		def = o.add(&model.Type{Kind: model.Any})
 		o.remark(def, o.lose(placeOf(o.clauses), "not enforced: the type of %q (it is required, yet the schema admits no value for it)", brief(name)))
 	case def == nil:
-		if len(schemas) == 1 && !schemas[0].admitsNone() {
+		if len(schemas) == 1 && !schemas[0].at.IsFalse() {
 			o.remark(o.def, o.warn(schemas[0].at, "%q cannot be given: its schema admits no value", brief(name)))
 		}
 		return false
@@ -220,7 +220,7 @@ func (o *object) addRest(keys *model.Type, forbidden []model.Value, hasFields bo
 	for _, c := range o.clauses {
 		stated = stated || c.additional != nil || c.unevaluated != nil
 	}
-	closes := o.close && !stated && !o.published
+	closes := o.close && !stated
 	for _, c := range o.clauses {
 		if s := o.restOf(c, keys, closes); s != nil {
 			schemas = append(schemas, s)
