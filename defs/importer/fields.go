@@ -32,7 +32,7 @@ func (o *object) finish() {
 		if n.fallback == nil {
 			continue
 		}
-		switch f.Default = o.valueFor(f.Type, n.fallback, "default"); {
+		switch f.Default = o.defaultFor(f.Type, n.fallback); {
 		case f.Default == "":
 		case f.Required:
 			o.warn(n.fallback, "the property is required, so its default is kept in the description only")
@@ -43,6 +43,17 @@ func (o *object) finish() {
 		}
 	}
 	o.addRules()
+}
+
+// defaultFor also takes a number or boolean that was put in quotes by mistake.
+func (r *reporter) defaultFor(t *model.Type, at *place) model.Value {
+	if bare := unquoted(at.Node); bare != at.Node && check.Value(t, stringValue(at.Str())) != nil {
+		if v, ok := constant(bare); ok && check.Value(t, v) == nil {
+			r.warn(at, "the default %s is not of the declared type; read as %s", at, bare)
+			return v
+		}
+	}
+	return r.valueFor(t, at, "default")
 }
 
 // valueFor returns a default or example, or warns and returns "" if t refuses it.

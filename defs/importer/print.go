@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"cuelang.org/go/cue/format"
-	"cuelang.org/go/cue/literal"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
-	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
 // A printer writes CUE, and leaves indentation to CUE's formatter.
@@ -353,66 +350,4 @@ func (p *printer) list(t *model.Type) {
 	if t.Unique {
 		p.put(" & ", p.use("list.UniqueItems"), "()")
 	}
-}
-
-// reserved holds CUE's keywords and the names that the printer refers to, which
-// a field of that name would capture.
-var reserved = setOf(strings.Fields(`
-	package import for in if let try else fallback otherwise func null true false
-	bool int uint64 number string matchN or list math strings struct time`))
-
-var plainLabel = regexp.MustCompile(`^[A-Za-z](\w*[A-Za-z0-9])?$`)
-
-// label quotes a name unless it can be an identifier. None ends in an
-// underscore, which leaves those to aliases.
-func label(name string) string {
-	if plainLabel.MatchString(name) && !reserved[name] {
-		return name
-	}
-	return quote(name)
-}
-
-func quote(text string) string { return literal.String.Quote(text) }
-
-func quotePattern(pattern string) string {
-	if strings.Contains(pattern, `\`) && !strings.Contains(pattern, "#") && !strings.HasPrefix(pattern, `"`) &&
-		!strings.ContainsFunc(pattern, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return `#"` + pattern + `"#`
-	}
-	return quote(pattern)
-}
-
-func constantText(v model.Value) string { return nodeText(jsontree.MustParse(string(v))) }
-
-func nodeText(n *jsontree.Node) string {
-	var parts []string
-	switch n.Kind() {
-	case jsontree.String:
-		return quote(n.Str())
-	case jsontree.Number:
-		return numberText(n.String())
-	case jsontree.Array:
-		for _, item := range n.Items() {
-			parts = append(parts, nodeText(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
-	case jsontree.Object:
-		for key, member := range n.Members() {
-			parts = append(parts, label(key)+": "+nodeText(member))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
-	}
-	return n.String()
-}
-
-// numberText uses an exponent where that saves a long run of zeros.
-func numberText(text string) string {
-	const longest = 24
-	if len(text) > longest {
-		f, _ := strconv.ParseFloat(text, 64)
-		if short := strconv.FormatFloat(f, 'g', -1, 64); numberValue(exactNumber(short)) == model.Value(text) {
-			return short
-		}
-	}
-	return text
 }
