@@ -132,7 +132,7 @@ func (s sampler) count(schema *jsontree.Node, keyword string) int {
 	least, _ := strconv.Atoi(schema.Get("min" + keyword).String())
 	most, err := strconv.Atoi(schema.Get("max" + keyword).String())
 	slip := 0
-	if s.errs() || s.errs() {
+	if s.IntN(50) < s.errors {
 		slip = 1
 	}
 	if err == nil && most < 5000 && s.IntN(3) == 0 {

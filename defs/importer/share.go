@@ -137,10 +137,10 @@ func (s *sharer) merge(group []*model.Definition) {
 	}
 
 	for i, def := range order {
-		print := sha256.Sum256(hash.Sum([]byte(strconv.Itoa(i))))
-		s.prints[def], def.Recursive = print, recursive
-		if s.first[print] == nil {
-			s.first[print], s.kept = def, append(s.kept, def)
+		own := sha256.Sum256(hash.Sum([]byte(strconv.Itoa(i))))
+		s.prints[def], def.Recursive = own, recursive
+		if s.first[own] == nil {
+			s.first[own], s.kept = def, append(s.kept, def)
 		}
 	}
 	for _, def := range order {
