@@ -93,7 +93,7 @@ func (p *planter) distort(owner, echo string) string {
 	case 1:
 		return members + owner[:rapid.IntRange(0, len(owner)-1).Draw(p.t, "cut")]
 	case 2:
-		return members + strings.Replace(owner, `"name"`, `"nmae"`, 1)
+		return members + strings.Replace(owner, `"name"`, `"names"`, 1)
 	case 3:
 		return members + owner + "," + jsonOf(echo) + ":1"
 	case 4:

@@ -106,7 +106,8 @@ func TestBackoff(t *testing.T) {
 		ctx, busy := t.Context(), kit.BusyError{}
 		type span = [2]time.Duration
 		within(pauses(ctx, t, busy), span{50, 100}, span{100, 200}, span{200, 400})
-		assert.NotEqual(t, pauses(ctx, t, busy), pauses(ctx, t, busy), "pauses have jitter")
+		first := pauses(ctx, t, busy)
+		assert.NotEqual(t, first, pauses(ctx, t, busy), "pauses have jitter")
 		within(pauses(ctx, t, busy, runtime.WithBackoff(runtime.Backoff{First: 8 * ms, Max: 10 * ms})), span{4, 8}, span{5, 10}, span{5, 10})
 		within(pauses(ctx, t, runtime.Transient(runtime.RetryAfter(busy, time.Second))), span{1000, 1050}, span{1000, 1100}, span{1000, 1200})
 		within(pauses(ctx, t, runtime.RetryAfter(busy, time.Minute)))

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -132,7 +133,7 @@ func perTool[T any](create func() T) func(runtime.Request) T {
 }
 
 func mustBePositive[T ~int | ~int64 | ~float64](function, name string, value T) {
-	if !(value > 0) {
+	if value <= 0 || math.IsNaN(float64(value)) {
 		panic(fmt.Sprintf("guard.%s: %s must be positive, got %v", function, name, value))
 	}
 }

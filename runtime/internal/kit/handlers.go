@@ -2,11 +2,11 @@ package kit
 
 import "context"
 
-// Input and Output have the fields that all the tools share.
-type (
-	Input  = GetItemInput
-	Output = GetItemOutput
-)
+// Input has the fields of every tool's input.
+type Input = GetItemInput
+
+// Output has the fields of every tool's output.
+type Output = GetItemOutput
 
 // Handle is a Handler that serves every tool with one function.
 type Handle func(ctx context.Context, in Input) (Output, error)

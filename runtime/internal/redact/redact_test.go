@@ -44,9 +44,12 @@ func TestText(t *testing.T) {
 		{`""`, `nothing`, `nothing`},
 		{`null`, `bounce from bob@example.com in m@v1.2.3/x.go`, `bounce from [pii] in m@v1.2.3/x.go`},
 	} {
-		r := knowing(tc[0])
-		assert.Equal(t, tc[2], r.Text(tc[1]), "knowing %s", tc[0])
-		r.Release()
+		// Few secrets are searched for, and many are sieved.
+		for _, private := range []string{tc[0], "[" + strings.Repeat(`"unrelated",`, fewSecrets) + tc[0] + "]"} {
+			r := knowing(private)
+			assert.Equal(t, tc[2], r.Text(tc[1]), "knowing %s", private)
+			r.Release()
+		}
 	}
 }
 

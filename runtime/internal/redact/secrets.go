@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"iter"
 	"slices"
 )
 
@@ -12,18 +11,22 @@ const (
 	longLiteral  = 4
 	longSkeleton = 8
 
-	// Up to this many secrets, a search for each costs less than a matcher.
+	// Up to this many secrets, a search for each costs less than a sieve.
 	fewSecrets = 16
 
 	// Buffers that one huge call has grown past this are not kept.
-	maxKept = 1 << 16
+	maxKept = 1 << 20
 )
 
 // secrets finds known values in text, in any case, punctuation or escaping.
 type secrets struct {
-	text    []byte // the secrets, one after another
-	ends    []int
-	matcher matcher // built on first use
+	text []byte // the secrets, one after another
+	ends []int
+
+	// These are built on first use.
+	matcher matcher
+	sieve   sieve
+	sieved  int // how many of the secrets are in the sieve
 
 	// Reused buffers.
 	haystack, needle []byte
@@ -34,7 +37,10 @@ func (s *secrets) reset() {
 	if max(cap(s.text), cap(s.haystack), cap(s.units)) > maxKept {
 		*s = secrets{}
 	}
-	s.text, s.ends = s.text[:0], s.ends[:0]
+	if s.sieved > 0 {
+		s.sieve.reset()
+	}
+	s.text, s.ends, s.sieved = s.text[:0], s.ends[:0], 0
 	s.matcher.nodes = s.matcher.nodes[:0]
 }
 
@@ -59,16 +65,11 @@ func (s *secrets) addExactly(secret []byte) {
 	}
 }
 
-func (s *secrets) all() iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		start := 0
-		for _, end := range s.ends {
-			if !yield(s.text[start:end]) {
-				return
-			}
-			start = end
-		}
+func (s *secrets) at(i int) []byte {
+	if i == 0 {
+		return s.text[:s.ends[0]]
 	}
+	return s.text[s.ends[i-1]:s.ends[i]]
 }
 
 // mayBeIn is a quick test that is false only if scrubbing would find nothing.
@@ -76,7 +77,7 @@ func (s *secrets) mayBeIn(text []byte, isJSON bool) bool {
 	if len(s.ends) == 0 {
 		return false
 	}
-	if len(s.ends) > fewSecrets || bytes.IndexByte(text, '%') >= 0 || bytes.IndexByte(text, '&') >= 0 {
+	if holdsEscape(text, '%') || holdsEscape(text, '&') {
 		return true
 	}
 	if bytes.IndexByte(text, '\\') >= 0 {
@@ -87,8 +88,15 @@ func (s *secrets) mayBeIn(text []byte, isJSON bool) bool {
 		text = unescaped(text)
 	}
 	s.haystack = appendSkeleton(s.haystack[:0], text)
-	for secret := range s.all() {
-		s.needle = appendSkeleton(s.needle[:0], secret)
+	if len(s.ends) > fewSecrets {
+		for ; s.sieved < len(s.ends); s.sieved++ {
+			s.needle = appendSkeleton(s.needle[:0], s.at(s.sieved))
+			s.sieve.add(s.needle)
+		}
+		return s.sieve.catches(s.haystack)
+	}
+	for i := range s.ends {
+		s.needle = appendSkeleton(s.needle[:0], s.at(i))
 		if bytes.Contains(s.haystack, s.needle) {
 			return true
 		}
@@ -131,7 +139,8 @@ func (s *secrets) scrub(text []byte) []byte {
 
 func (s *secrets) build() {
 	s.matcher.reset()
-	for secret := range s.all() {
+	for i := range s.ends {
+		secret := s.at(i)
 		s.needle = s.needle[:0]
 		for _, c := range secret {
 			s.needle = append(s.needle, lower(c))

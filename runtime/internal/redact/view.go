@@ -90,6 +90,18 @@ func appendSkeletonView(view []unit, text []byte) []unit {
 
 func startsEscape(c byte) bool { return c == '\\' || c == '%' || c == '&' }
 
+// holdsEscape reports whether lead starts an escape somewhere in text.
+func holdsEscape(text []byte, lead byte) bool {
+	var buf [2 * utf8.UTFMax]byte
+	for i := bytes.IndexByte(text, lead); i >= 0; i = bytes.IndexByte(text, lead) {
+		if _, width := unescape(buf[:0], text[i:]); width > 1 {
+			return true
+		}
+		text = text[i+1:]
+	}
+	return false
+}
+
 func unescaped(text []byte) []byte {
 	plain := make([]byte, 0, len(text))
 	for len(text) > 0 {
@@ -126,7 +138,7 @@ func unescape(dst, text []byte) ([]byte, int) {
 			width += len("amp;")
 		}
 		rest := text[width:min(len(text), width+longestEntity)]
-		if end := bytes.IndexByte(rest, ';'); end > 0 && bytes.IndexByte(rest[:end], '&') < 0 {
+		if end := bytes.IndexByte(rest, ';'); end > 0 && !bytes.ContainsAny(rest[:end], "& ") {
 			if meaning := html.UnescapeString("&" + string(rest[:end+1])); utf8.RuneCountInString(meaning) == 1 {
 				return append(dst, meaning...), width + end + 1
 			}
