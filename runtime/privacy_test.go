@@ -197,6 +197,7 @@ func driveEveryEnding(t *testing.T, rt *rapid.T) []audit.Record {
 	waiting, err := b.Waiting(context.Background())
 	require.NoError(rt, err)
 	time.Sleep(time.Hour)
+	require.NoError(rt, b.Shutdown(context.Background()))
 
 	outputs := []string{lines.String(), b.log.String(), jsonOf(waiting), jsonOf(tracetest.SpanStubsFromReadOnlySpans(spans.Ended()))}
 	for _, record := range b.records {
