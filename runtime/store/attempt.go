@@ -25,6 +25,7 @@ type Attempt struct {
 	id, token  string
 	key, scope Key
 	idempotent bool
+	size       int // of the arguments, which each renewal writes again
 	fenced     atomic.Bool
 
 	mu       sync.Mutex // one transition at a time
@@ -36,7 +37,10 @@ type Attempt struct {
 
 // start makes an attempt of a claim whose write ended with err.
 func (j *Journal) start(c *claim, asked time.Time, err error) (*Attempt, error) {
-	a := &Attempt{j: j, id: c.answer.Record.ID, token: c.token, key: c.key, scope: c.scope, idempotent: c.Idempotent}
+	a := &Attempt{
+		j: j, id: c.answer.Record.ID, token: c.token, key: c.key, scope: c.scope,
+		idempotent: c.Idempotent, size: len(c.Arguments),
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if err == nil {
@@ -80,7 +84,7 @@ func (a *Attempt) remember(e *entry) {
 // fence, and returns change's result: the entry as it now is, or nil if refused.
 func (a *Attempt) transition(size int, change func(*view, entry) *entry) (*entry, error) {
 	var next *entry
-	err := a.j.do(&step{known: a.known, size: size, run: func(v *view) {
+	err := a.j.do(&step{known: a.known, size: a.size + size, run: func(v *view) {
 		next = nil
 		if e := v.get(a.key); e != nil && e.Token == a.token {
 			next = change(v, *e)
