@@ -145,7 +145,7 @@ func (inv *invocation) decode() {
 		// A handler may outlive the call, and its record is masked by these bytes.
 		inv.call.Arguments = slices.Clone(inv.call.Arguments)
 		inv.job = inv.tool.newJob()
-		inv.report = inv.job.decode(inv.call.Arguments, inv.argumentOptions())
+		inv.report = inv.job.input().Decode(inv.call.Arguments, inv.argumentOptions())
 		inv.decoded = inv.report.OK()
 	}
 	if inv.tool.spec.Effect.Writes() {
@@ -166,7 +166,7 @@ func (inv *invocation) argumentOptions() codec.Options {
 // freshJob decodes the arguments again.
 func (inv *invocation) freshJob() job {
 	j := inv.tool.newJob()
-	j.decode(inv.call.Arguments, inv.argumentOptions())
+	j.input().Decode(inv.call.Arguments, inv.argumentOptions())
 	return j
 }
 

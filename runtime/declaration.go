@@ -14,8 +14,10 @@ type Declaration[In, Out any] struct {
 }
 
 // Bind gives the tool its handler, and its preview unless that is nil.
+//
+//go:noinline
 func (d *Declaration[In, Out]) Bind(handler func(context.Context, In) (Out, error), preview func(context.Context, In) (string, error)) Tool {
-	b := &binding[In, Out]{d, handler, preview}
+	b := &binding[In, Out]{d.Input, d.Output, handler, preview}
 	return Tool{&tool{
 		spec:     d.Spec,
 		newJob:   func() job { return &typedJob[In, Out]{binding: b} },
@@ -24,6 +26,8 @@ func (d *Declaration[In, Out]) Bind(handler func(context.Context, In) (Out, erro
 }
 
 // Preview returns method bound to handler, or nil if handler is not a P.
+//
+//go:noinline
 func Preview[P, In any](handler any, method func(P, context.Context, In) (string, error)) func(context.Context, In) (string, error) {
 	previewer, ok := handler.(P)
 	if !ok {
@@ -34,22 +38,21 @@ func Preview[P, In any](handler any, method func(P, context.Context, In) (string
 
 // A job holds a tool's input and output, and hides their types from the
 // pipeline. User code may keep or change an input, so each use has its own job.
+// Its methods are compiled again for each tool, so they are few and short.
 type job interface {
-	decode(arguments []byte, o codec.Options) codec.Report
-	input() any
-	canonical(fields ...string) []byte
-	encodeInput(o codec.Options) ([]byte, codec.Report)
+	input() codec.Value
+	output() codec.Value
+	typedInput() any
+	setOutput(output any) bool
 	preview(ctx context.Context) (string, error)
 	handle(ctx context.Context) error
-	encode(dst []byte, o codec.Options) ([]byte, codec.Report)
-	decodeOutput(result []byte, o codec.Options) codec.Report
-	setOutput(output any) bool
 }
 
 type binding[In, Out any] struct {
-	*Declaration[In, Out]
-	handler   func(context.Context, In) (Out, error)
-	previewer func(context.Context, In) (string, error)
+	inputType  codec.Type[In]
+	outputType codec.Type[Out]
+	handler    func(context.Context, In) (Out, error)
+	previewer  func(context.Context, In) (string, error)
 }
 
 type typedJob[In, Out any] struct {
@@ -58,18 +61,13 @@ type typedJob[In, Out any] struct {
 	out Out
 }
 
-func (j *typedJob[In, Out]) decode(arguments []byte, o codec.Options) codec.Report {
-	return j.Input.Decode(arguments, &j.in, o)
-}
+func (j *typedJob[In, Out]) input() codec.Value  { return j.inputType.Of(&j.in) }
+func (j *typedJob[In, Out]) output() codec.Value { return j.outputType.Of(&j.out) }
+func (j *typedJob[In, Out]) typedInput() any     { return j.in }
 
-func (j *typedJob[In, Out]) input() any { return j.in }
-
-func (j *typedJob[In, Out]) canonical(fields ...string) []byte {
-	return j.Input.Canonical(nil, &j.in, fields...)
-}
-
-func (j *typedJob[In, Out]) encodeInput(o codec.Options) ([]byte, codec.Report) {
-	return j.Input.Encode(nil, &j.in, o)
+func (j *typedJob[In, Out]) setOutput(output any) (ok bool) {
+	j.out, ok = output.(Out)
+	return ok
 }
 
 func (j *typedJob[In, Out]) preview(ctx context.Context) (string, error) {
@@ -79,17 +77,4 @@ func (j *typedJob[In, Out]) preview(ctx context.Context) (string, error) {
 func (j *typedJob[In, Out]) handle(ctx context.Context) (err error) {
 	j.out, err = j.handler(ctx, j.in)
 	return err
-}
-
-func (j *typedJob[In, Out]) encode(dst []byte, o codec.Options) ([]byte, codec.Report) {
-	return j.Output.Encode(dst, &j.out, o)
-}
-
-func (j *typedJob[In, Out]) decodeOutput(result []byte, o codec.Options) codec.Report {
-	return j.Output.Decode(result, &j.out, o)
-}
-
-func (j *typedJob[In, Out]) setOutput(output any) (ok bool) {
-	j.out, ok = output.(Out)
-	return ok
 }

@@ -33,12 +33,14 @@ type ErrorInfo struct {
 // An ErrorSpec is a declared error, tied to the Go type that stands for it.
 type ErrorSpec struct {
 	ErrorInfo
-	find   func(error) error
-	encode func(error, codec.Options) ([]byte, codec.Report)
+	find    func(error) error
+	details func(declared error) codec.Value
 }
 
 // DeclareError declares that a handler which returns an E or a *E, wrapped or
 // not, has failed as info says.
+//
+//go:noinline
 func DeclareError[E error](details codec.Type[E], info ErrorInfo) ErrorSpec {
 	return ErrorSpec{
 		ErrorInfo: info,
@@ -52,9 +54,9 @@ func DeclareError[E error](details codec.Type[E], info ErrorInfo) ErrorSpec {
 			}
 			return nil
 		},
-		encode: func(err error, o codec.Options) ([]byte, codec.Report) {
-			value, _ := errors.AsType[E](err)
-			return details.Encode(nil, &value, o)
+		details: func(declared error) codec.Value {
+			value, _ := errors.AsType[E](declared)
+			return details.Of(&value)
 		},
 	}
 }

@@ -16,32 +16,37 @@ import (
 // The error is the declared error that the handler returned, or else a
 // [*CallError]. A dry run has no output, and gives one with the code DRY_RUN.
 func (d *Declaration[In, Out]) Invoke(ctx context.Context, reg *Registry, call Call, in In) (Out, error) {
-	var out Out
-	arguments, report := d.Input.Arguments(&in)
+	out := new(Out)
+	err := invoke(ctx, reg, call, &d.Spec, d.Input.Of(&in), d.Output.Of(out))
+	return *out, err
+}
+
+func invoke(ctx context.Context, reg *Registry, call Call, spec *Spec, in, out codec.Value) error {
+	arguments, report := in.Arguments()
 	if !report.OK() {
-		return out, invalidArguments(&report, nil)
+		return invalidArguments(&report, nil)
 	}
-	if d.Spec.HostKey {
+	if spec.HostKey {
 		call.IdempotencyKey = cmp.Or(call.IdempotencyKey, rand.Text())
-	} else if name := d.Spec.KeyArgument; name != "" {
+	} else if name := spec.KeyArgument; name != "" {
 		arguments = withMember(arguments, name, cmp.Or(call.IdempotencyKey, rand.Text()))
 		call.IdempotencyKey = ""
 	}
-	call.Name, call.Arguments = d.Spec.Name, arguments
+	call.Name, call.Arguments = spec.Name, arguments
 
 	result := reg.Call(ctx, call)
 	switch {
 	case result.DryRun():
-		return out, &CallError{Code: CodeDryRun, Message: result.dryRunMessage()}
+		return &CallError{Code: CodeDryRun, Message: result.dryRunMessage()}
 	case result.IsError() && result.failure.declared != nil:
-		return out, result.failure.declared
+		return result.failure.declared
 	case result.IsError():
-		return out, result.failure
+		return result.failure
 	}
-	if report := d.Output.Decode(result.output(), &out, codec.Options{MaxDepth: reg.limits.Depth}); !report.OK() {
-		return out, invalidOutput(d.Spec.Effect) // stored under an earlier definition
+	if report := out.Decode(result.output(), codec.Options{MaxDepth: reg.limits.Depth}); !report.OK() {
+		return invalidOutput(spec.Effect) // stored under an earlier definition
 	}
-	return out, nil
+	return nil
 }
 
 // withMember adds a string to a compact JSON object.

@@ -31,7 +31,7 @@ type Request struct {
 }
 
 // Input returns a copy of the decoded arguments, such as an IssueRefundInput.
-func (r Request) Input() any { return r.chain.inv.freshJob().input() }
+func (r Request) Input() any { return r.chain.inv.freshJob().typedInput() }
 
 // Attempts returns how often next has run the handler so far. It stays zero
 // for a replay, a dry run or a refusal.

@@ -187,7 +187,7 @@ func (inv *invocation) declined(spec *ErrorSpec, declared, err error, wait time.
 	}
 	o := outcome{verdict: unchanged, wait: wait}
 	var private []codec.Span
-	switch details, report := spec.encode(declared, inv.codecOptions()); {
+	switch details, report := spec.details(declared).Encode(nil, inv.codecOptions()); {
 	case !report.OK():
 		o.cause.text = "the details of " + spec.Code + " were left out: " + describeInvalid(&report)
 	case len(details) > inv.limits.ResultBytes:
@@ -210,7 +210,7 @@ var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
 func (inv *invocation) succeeded(a *attempt) outcome {
 	buffer := outputBuffers.Get().(*[]byte)
 	defer outputBuffers.Put(buffer)
-	output, report := a.job.encode((*buffer)[:0], inv.codecOptions())
+	output, report := a.job.output().Encode((*buffer)[:0], inv.codecOptions())
 
 	o := outcome{verdict: happened}
 	switch effect, limit := inv.tool.spec.Effect, inv.limits.ResultBytes; {

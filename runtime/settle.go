@@ -118,12 +118,12 @@ func (c *config) encodeOutput(t *tool, output any) ([]byte, error) {
 	var result []byte
 	var report codec.Report
 	if raw, ok := output.(json.RawMessage); ok {
-		report = j.decodeOutput(raw, options)
+		report = j.output().Decode(raw, options)
 	} else if !j.setOutput(output) {
 		return nil, fmt.Errorf("a %T is not the output of %s", output, t.spec.Name)
 	}
 	if report.OK() {
-		result, report = j.encode(nil, options)
+		result, report = j.output().Encode(nil, options)
 	}
 	switch {
 	case !report.OK():

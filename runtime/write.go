@@ -159,16 +159,16 @@ func (inv *invocation) missingField() string {
 func (inv *invocation) intent() (store.Intent, []byte) {
 	inv.job = inv.takeJob()
 	spec, call := &inv.tool.spec, &inv.call
-	arguments, report := inv.job.encodeInput(inv.codecOptions())
+	arguments, report := inv.job.input().Encode(nil, inv.codecOptions())
 	in := store.Intent{
 		Tool: spec.Name, Tenant: call.Tenant, Conversation: call.Conversation, Key: inv.key(), HostKey: spec.HostKey,
-		Canonical: inv.job.canonical(), Arguments: arguments,
+		Canonical: inv.job.input().Canonical(nil), Arguments: arguments,
 		Idempotent: spec.Effect.Repeatable(), RepeatWindow: spec.RepeatWindow, Retention: spec.Retention, Approval: spec.Approval,
 	}
 	if spec.IdentityAll {
 		in.Identity = in.Canonical
 	} else if len(spec.Identity) > 0 {
-		in.Identity = inv.job.canonical(spec.Identity...)
+		in.Identity = inv.job.input().Canonical(nil, spec.Identity...)
 	}
 	if len(report.Private) > 0 {
 		r, doc := inv.argumentRedactor(), redact.Document{JSON: arguments, Private: report.Private}
@@ -244,7 +244,7 @@ func (inv *invocation) replay(output []byte, fault string) Result {
 	case len(output) == 0:
 		return Result{json: []byte(replayedBare), status: audit.StatusOK, replayed: true}
 	}
-	report := inv.tool.newJob().decodeOutput(output, inv.codecOptions())
+	report := inv.tool.newJob().output().Decode(output, inv.codecOptions())
 	if !report.OK() {
 		report.Private = []codec.Span{{Start: 0, End: len(output)}}
 	}

@@ -23,7 +23,7 @@ func New(t *model.Type) Checker { return Checker{builder{}.build(t)} }
 
 // Check returns the reasons why v is not a value of the type.
 func (c Checker) Check(v model.Value) []string {
-	report := c.codec.Decode([]byte(v), new(codec.Opaque), codec.Options{Strict: true})
+	report := c.codec.Of(new(codec.Opaque)).Decode([]byte(v), codec.Options{Strict: true})
 	if report.Malformed != nil {
 		return []string{report.Malformed.Error()}
 	}
@@ -51,7 +51,7 @@ func (b builder) nonNull(t *model.Type) opaque {
 		if !ok {
 			built = codec.Recursive[codec.Opaque]()
 			b[t.Def] = built
-			built.Define(b.build(t.Def.Type))
+			codec.Define(built, b.build(t.Def.Type))
 		}
 		return built
 	case model.Null:

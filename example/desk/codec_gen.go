@@ -6,7 +6,7 @@ import "github.com/toolgen-dev/toolgen/runtime/codec"
 
 var searchCustomerRecordsInputCodec = codec.Struct(func(v *SearchCustomerRecordsInput) []codec.Member {
 	return []codec.Member{
-		codec.Required("query", &v.Query, codec.String[string](codec.MinLength(2), codec.MaxLength(200)).PII()),
+		codec.Required("query", &v.Query, codec.PII(codec.String[string](codec.MinLength(2), codec.MaxLength(200)))),
 		codec.Defaulted("limit", &v.Limit, codec.Int[int64](codec.Min(1), codec.Max(50)), `10`),
 		codec.Defaulted("include_inactive", &v.IncludeInactive, codec.Bool[bool](), `false`),
 	}
@@ -14,15 +14,15 @@ var searchCustomerRecordsInputCodec = codec.Struct(func(v *SearchCustomerRecords
 
 // Validate reports the constraints that v breaks.
 func (v SearchCustomerRecordsInput) Validate() error {
-	return searchCustomerRecordsInputCodec.Validate(&v)
+	return searchCustomerRecordsInputCodec.Of(&v).Validate()
 }
 
 func (v SearchCustomerRecordsInput) MarshalJSON() ([]byte, error) {
-	return searchCustomerRecordsInputCodec.Marshal(&v)
+	return searchCustomerRecordsInputCodec.Of(&v).Marshal()
 }
 
 func (v *SearchCustomerRecordsInput) UnmarshalJSON(data []byte) error {
-	return searchCustomerRecordsInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(searchCustomerRecordsInputCodec, data, v)
 }
 
 var searchCustomerRecordsOutputCodec = codec.Struct(func(v *SearchCustomerRecordsOutput) []codec.Member {
@@ -33,15 +33,15 @@ var searchCustomerRecordsOutputCodec = codec.Struct(func(v *SearchCustomerRecord
 
 // Validate reports the constraints that v breaks.
 func (v SearchCustomerRecordsOutput) Validate() error {
-	return searchCustomerRecordsOutputCodec.Validate(&v)
+	return searchCustomerRecordsOutputCodec.Of(&v).Validate()
 }
 
 func (v SearchCustomerRecordsOutput) MarshalJSON() ([]byte, error) {
-	return searchCustomerRecordsOutputCodec.Marshal(&v)
+	return searchCustomerRecordsOutputCodec.Of(&v).Marshal()
 }
 
 func (v *SearchCustomerRecordsOutput) UnmarshalJSON(data []byte) error {
-	return searchCustomerRecordsOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(searchCustomerRecordsOutputCodec, data, v)
 }
 
 var listOrdersInputCodec = codec.Struct(func(v *ListOrdersInput) []codec.Member {
@@ -52,12 +52,12 @@ var listOrdersInputCodec = codec.Struct(func(v *ListOrdersInput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v ListOrdersInput) Validate() error { return listOrdersInputCodec.Validate(&v) }
+func (v ListOrdersInput) Validate() error { return listOrdersInputCodec.Of(&v).Validate() }
 
-func (v ListOrdersInput) MarshalJSON() ([]byte, error) { return listOrdersInputCodec.Marshal(&v) }
+func (v ListOrdersInput) MarshalJSON() ([]byte, error) { return listOrdersInputCodec.Of(&v).Marshal() }
 
 func (v *ListOrdersInput) UnmarshalJSON(data []byte) error {
-	return listOrdersInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(listOrdersInputCodec, data, v)
 }
 
 var listOrdersOutputCodec = codec.Struct(func(v *ListOrdersOutput) []codec.Member {
@@ -67,30 +67,34 @@ var listOrdersOutputCodec = codec.Struct(func(v *ListOrdersOutput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v ListOrdersOutput) Validate() error { return listOrdersOutputCodec.Validate(&v) }
+func (v ListOrdersOutput) Validate() error { return listOrdersOutputCodec.Of(&v).Validate() }
 
-func (v ListOrdersOutput) MarshalJSON() ([]byte, error) { return listOrdersOutputCodec.Marshal(&v) }
+func (v ListOrdersOutput) MarshalJSON() ([]byte, error) {
+	return listOrdersOutputCodec.Of(&v).Marshal()
+}
 
 func (v *ListOrdersOutput) UnmarshalJSON(data []byte) error {
-	return listOrdersOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(listOrdersOutputCodec, data, v)
 }
 
 var updateCustomerEmailInputCodec = codec.Struct(func(v *UpdateCustomerEmailInput) []codec.Member {
 	return []codec.Member{
 		codec.Required("customer_id", &v.CustomerID, customerIDCodec),
-		codec.Required("email", &v.Email, codec.String[string](codec.MaxLength(254), codec.Format("email")).PII()),
+		codec.Required("email", &v.Email, codec.PII(codec.String[string](codec.MaxLength(254), codec.Format("email")))),
 	}
 })
 
 // Validate reports the constraints that v breaks.
-func (v UpdateCustomerEmailInput) Validate() error { return updateCustomerEmailInputCodec.Validate(&v) }
+func (v UpdateCustomerEmailInput) Validate() error {
+	return updateCustomerEmailInputCodec.Of(&v).Validate()
+}
 
 func (v UpdateCustomerEmailInput) MarshalJSON() ([]byte, error) {
-	return updateCustomerEmailInputCodec.Marshal(&v)
+	return updateCustomerEmailInputCodec.Of(&v).Marshal()
 }
 
 func (v *UpdateCustomerEmailInput) UnmarshalJSON(data []byte) error {
-	return updateCustomerEmailInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(updateCustomerEmailInputCodec, data, v)
 }
 
 var updateCustomerEmailOutputCodec = customerCodec
@@ -99,17 +103,19 @@ var issueRefundInputCodec = codec.Struct(func(v *IssueRefundInput) []codec.Membe
 	return []codec.Member{
 		codec.Required("order_id", &v.OrderID, orderIDCodec),
 		codec.Required("amount_cents", &v.AmountCents, codec.Int[int64](codec.Min(1), codec.Max(1000000))),
-		codec.Optional("reason", &v.Reason, codec.String[string](codec.MaxLength(500)).PII()),
+		codec.Optional("reason", &v.Reason, codec.PII(codec.String[string](codec.MaxLength(500)))),
 	}
 })
 
 // Validate reports the constraints that v breaks.
-func (v IssueRefundInput) Validate() error { return issueRefundInputCodec.Validate(&v) }
+func (v IssueRefundInput) Validate() error { return issueRefundInputCodec.Of(&v).Validate() }
 
-func (v IssueRefundInput) MarshalJSON() ([]byte, error) { return issueRefundInputCodec.Marshal(&v) }
+func (v IssueRefundInput) MarshalJSON() ([]byte, error) {
+	return issueRefundInputCodec.Of(&v).Marshal()
+}
 
 func (v *IssueRefundInput) UnmarshalJSON(data []byte) error {
-	return issueRefundInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(issueRefundInputCodec, data, v)
 }
 
 var issueRefundOutputCodec = codec.Struct(func(v *IssueRefundOutput) []codec.Member {
@@ -119,12 +125,14 @@ var issueRefundOutputCodec = codec.Struct(func(v *IssueRefundOutput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v IssueRefundOutput) Validate() error { return issueRefundOutputCodec.Validate(&v) }
+func (v IssueRefundOutput) Validate() error { return issueRefundOutputCodec.Of(&v).Validate() }
 
-func (v IssueRefundOutput) MarshalJSON() ([]byte, error) { return issueRefundOutputCodec.Marshal(&v) }
+func (v IssueRefundOutput) MarshalJSON() ([]byte, error) {
+	return issueRefundOutputCodec.Of(&v).Marshal()
+}
 
 func (v *IssueRefundOutput) UnmarshalJSON(data []byte) error {
-	return issueRefundOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(issueRefundOutputCodec, data, v)
 }
 
 var deleteCustomerRecordInputCodec = codec.Struct(func(v *DeleteCustomerRecordInput) []codec.Member {
@@ -135,44 +143,44 @@ var deleteCustomerRecordInputCodec = codec.Struct(func(v *DeleteCustomerRecordIn
 
 // Validate reports the constraints that v breaks.
 func (v DeleteCustomerRecordInput) Validate() error {
-	return deleteCustomerRecordInputCodec.Validate(&v)
+	return deleteCustomerRecordInputCodec.Of(&v).Validate()
 }
 
 func (v DeleteCustomerRecordInput) MarshalJSON() ([]byte, error) {
-	return deleteCustomerRecordInputCodec.Marshal(&v)
+	return deleteCustomerRecordInputCodec.Of(&v).Marshal()
 }
 
 func (v *DeleteCustomerRecordInput) UnmarshalJSON(data []byte) error {
-	return deleteCustomerRecordInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(deleteCustomerRecordInputCodec, data, v)
 }
 
 var deleteCustomerRecordOutputCodec = codec.Empty[DeleteCustomerRecordOutput]()
 
 // Validate reports the constraints that v breaks.
 func (v DeleteCustomerRecordOutput) Validate() error {
-	return deleteCustomerRecordOutputCodec.Validate(&v)
+	return deleteCustomerRecordOutputCodec.Of(&v).Validate()
 }
 
 var customerCodec = codec.Struct(func(v *Customer) []codec.Member {
 	return []codec.Member{
 		codec.Required("id", &v.ID, customerIDCodec),
-		codec.Required("name", &v.Name, codec.String[string]().PII()),
-		codec.Required("email", &v.Email, codec.String[string](codec.Format("email")).PII()),
+		codec.Required("name", &v.Name, codec.PII(codec.String[string]())),
+		codec.Required("email", &v.Email, codec.PII(codec.String[string](codec.Format("email")))),
 		codec.Required("active", &v.Active, codec.Bool[bool]()),
 	}
 })
 
 // Validate reports the constraints that v breaks.
-func (v Customer) Validate() error { return customerCodec.Validate(&v) }
+func (v Customer) Validate() error { return customerCodec.Of(&v).Validate() }
 
-func (v Customer) MarshalJSON() ([]byte, error) { return customerCodec.Marshal(&v) }
+func (v Customer) MarshalJSON() ([]byte, error) { return customerCodec.Of(&v).Marshal() }
 
-func (v *Customer) UnmarshalJSON(data []byte) error { return customerCodec.Unmarshal(data, v) }
+func (v *Customer) UnmarshalJSON(data []byte) error { return codec.Unmarshal(customerCodec, data, v) }
 
 var customerIDCodec = codec.String[CustomerID](codec.Pattern(`^cus_[a-z0-9]{6}$`))
 
 // Validate reports the constraints that v breaks.
-func (v CustomerID) Validate() error { return customerIDCodec.Validate(&v) }
+func (v CustomerID) Validate() error { return customerIDCodec.Of(&v).Validate() }
 
 var orderCodec = codec.Struct(func(v *Order) []codec.Member {
 	return []codec.Member{
@@ -185,21 +193,21 @@ var orderCodec = codec.Struct(func(v *Order) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Order) Validate() error { return orderCodec.Validate(&v) }
+func (v Order) Validate() error { return orderCodec.Of(&v).Validate() }
 
-func (v Order) MarshalJSON() ([]byte, error) { return orderCodec.Marshal(&v) }
+func (v Order) MarshalJSON() ([]byte, error) { return orderCodec.Of(&v).Marshal() }
 
-func (v *Order) UnmarshalJSON(data []byte) error { return orderCodec.Unmarshal(data, v) }
+func (v *Order) UnmarshalJSON(data []byte) error { return codec.Unmarshal(orderCodec, data, v) }
 
 var orderStatusCodec = codec.Enum(OrderStatusPending, OrderStatusCompleted)
 
 // Validate reports the constraints that v breaks.
-func (v OrderStatus) Validate() error { return orderStatusCodec.Validate(&v) }
+func (v OrderStatus) Validate() error { return orderStatusCodec.Of(&v).Validate() }
 
 var orderIDCodec = codec.String[OrderID](codec.Pattern(`^ord_[a-z0-9]{12}$`))
 
 // Validate reports the constraints that v breaks.
-func (v OrderID) Validate() error { return orderIDCodec.Validate(&v) }
+func (v OrderID) Validate() error { return orderIDCodec.Of(&v).Validate() }
 
 var serviceUnavailableErrorCodec = codec.Empty[ServiceUnavailableError]()
 
@@ -216,14 +224,16 @@ var amountExceedsTotalErrorCodec = codec.Struct(func(v *AmountExceedsTotalError)
 })
 
 // Validate reports the constraints that v breaks.
-func (v AmountExceedsTotalError) Validate() error { return amountExceedsTotalErrorCodec.Validate(&v) }
+func (v AmountExceedsTotalError) Validate() error {
+	return amountExceedsTotalErrorCodec.Of(&v).Validate()
+}
 
 func (v AmountExceedsTotalError) MarshalJSON() ([]byte, error) {
-	return amountExceedsTotalErrorCodec.Marshal(&v)
+	return amountExceedsTotalErrorCodec.Of(&v).Marshal()
 }
 
 func (v *AmountExceedsTotalError) UnmarshalJSON(data []byte) error {
-	return amountExceedsTotalErrorCodec.Unmarshal(data, v)
+	return codec.Unmarshal(amountExceedsTotalErrorCodec, data, v)
 }
 
 var legalHoldErrorCodec = codec.Empty[LegalHoldError]()

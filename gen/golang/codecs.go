@@ -15,7 +15,7 @@ func writeCodecs(f *jen.File, types []declaration) {
 		name := codecVar(d.name)
 		if d.recursive {
 			f.Var().Id(name).Op("=").Qual(codecPath, "Recursive").Types(jen.Id(d.name)).Call().Line()
-			recursive = append(recursive, jen.Id(name).Dot("Define").Call(declaredCodec(d)))
+			recursive = append(recursive, call("Define", jen.Id(name), declaredCodec(d)))
 		} else {
 			f.Var().Id(name).Op("=").Add(declaredCodec(d)).Line()
 		}
@@ -32,16 +32,16 @@ func writeMethods(f *jen.File, d declaration) {
 	method := func(receiver jen.Code, name string) *jen.Statement {
 		return f.Func().Params(jen.Id("v").Add(receiver)).Id(name)
 	}
-	delegate := func(name string, args ...jen.Code) jen.Code {
-		return returns(jen.Id(codecVar(d.name)).Dot(name).Call(args...))
+	delegate := func(name string) jen.Code {
+		return returns(jen.Id(codecVar(d.name) + ".Of(&v)").Dot(name).Call())
 	}
 	f.Comment("Validate reports the constraints that v breaks.")
-	method(jen.Id(d.name), "Validate").Params().Error().Add(delegate("Validate", jen.Id("&v"))).Line()
+	method(jen.Id(d.name), "Validate").Params().Error().Add(delegate("Validate")).Line()
 	if t := d.typ; isEmptyStruct(t) || !isStruct(t) && t.Kind != model.List && !t.IsMap() {
 		return // encoding/json has these right by itself
 	}
-	method(jen.Id(d.name), "MarshalJSON").Params().Id("([]byte, error)").Add(delegate("Marshal", jen.Id("&v"))).Line()
-	method(jen.Id("*"+d.name), "UnmarshalJSON").Params(jen.Id("data []byte")).Error().Add(delegate("Unmarshal", jen.Id("data"), jen.Id("v"))).Line()
+	method(jen.Id(d.name), "MarshalJSON").Params().Id("([]byte, error)").Add(delegate("Marshal")).Line()
+	method(jen.Id("*"+d.name), "UnmarshalJSON").Params(jen.Id("data []byte")).Error().Add(returns(call("Unmarshal", jen.Id(codecVar(d.name)), jen.Id("data"), jen.Id("v")))).Line()
 }
 
 func declaredCodec(d declaration) jen.Code {
@@ -100,7 +100,7 @@ func literalCodec(t *model.Type) *jen.Statement {
 		code = scalarCodec(t)
 	}
 	if t.PII {
-		code.Dot("PII").Call()
+		return call("PII", code)
 	}
 	return code
 }
@@ -152,6 +152,8 @@ func objectCodec(t *model.Type) *jen.Statement {
 		switch {
 		case f.Required:
 			members = append(members, call("Required", args...))
+		case f.Optional() && naming.IsNullable(f.Type):
+			members = append(members, call("OptionalNullable", args...))
 		case f.Optional():
 			members = append(members, call("Optional", args...))
 		default:

@@ -126,7 +126,7 @@ func callWithNumbers(name string, values ...model.Value) jen.Code {
 	}
 	numbers, quoted := make([]jen.Code, len(values)), make([]jen.Code, len(values))
 	for i, v := range values {
-		numbers[i], quoted[i] = jen.Id(string(v)), jen.Lit(string(v))
+		numbers[i], quoted[i] = number(v), jen.Lit(string(v))
 	}
 	switch {
 	case all(fitsInt(32)), len(values) == 1 && strings.Contains(string(values[0]), ".") && all(survivesFloat):
@@ -138,6 +138,15 @@ func callWithNumbers(name string, values ...model.Value) jen.Code {
 	default:
 		return callFor(name, goType{{"encoding/json", "Number"}}, quoted...)
 	}
+}
+
+// number writes a very long constant as the float64 that it will become, since
+// the compiler holds an integer constant to 512 bits.
+func number(v model.Value) jen.Code {
+	if f, err := strconv.ParseFloat(string(v), 64); err == nil && len(v) > len("-18446744073709551615") {
+		return jen.Id(strconv.FormatFloat(f, 'g', -1, 64))
+	}
+	return jen.Id(string(v))
 }
 
 // survivesFloat reports whether a float64 prints as the same number again.

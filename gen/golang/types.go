@@ -110,5 +110,5 @@ func constant(t *model.Type, v model.Value) jen.Code {
 	if t.Kind == model.String {
 		return jen.Lit(v.Text())
 	}
-	return jen.Id(string(v))
+	return number(v)
 }

@@ -7,6 +7,10 @@
 //
 // A Type reaches struct fields by offset and uses no reflection. The offsets
 // come from typed pointers, so the compiler checks each declaration.
+//
+// Whatever is generic here, or is inlined with a closure in it, is compiled
+// again for each type or rule in a user's package. So the generic functions are
+// thin shells, and those that build declarations are marked noinline.
 package codec
 
 import (
@@ -23,12 +27,29 @@ const (
 )
 
 // A Type describes the JSON of the Go type T and the constraints on it.
-type Type[T any] struct {
-	node    node
-	private bool // the value, or each of its items, is personal data
+type Type[T any] struct{ shape }
+
+// A shape is what a Type knows once its Go type is put aside.
+type shape struct {
+	node     node
+	allocate func() unsafe.Pointer
+	private  bool // the value, or each of its items, is personal data
 }
 
-// A node is a Type without its Go type. Each p points to a value of that type.
+func typeOf[T any](n node, private bool) Type[T] { return Type[T]{shape{n, allocate[T], private}} }
+
+func allocate[T any]() unsafe.Pointer { return unsafe.Pointer(new(T)) }
+
+// Of pairs the type with a Go value.
+func (t Type[T]) Of(v *T) Value { return Value{t.node, unsafe.Pointer(v)} }
+
+// A Value is a Go value with the [Type] that describes it.
+type Value struct {
+	node node
+	at   unsafe.Pointer
+}
+
+// A node reads and writes values of some Go type. Each p points to one.
 type node interface {
 	// decode reads the next value, of the given kind, into a zero value.
 	decode(d *decoder, kind jx.Type, p unsafe.Pointer)
@@ -98,27 +119,27 @@ type Span struct{ Start, End int }
 
 // Decode reads data into v, which must be zero, and validates it in the same
 // pass. The strings in v share one copy of data.
-func (t Type[T]) Decode(data []byte, v *T, o Options) Report {
+func (v Value) Decode(data []byte, o Options) Report {
 	d := newDecoder(o)
 	defer d.release()
-	return d.document(t.node, bytes.Clone(data), unsafe.Pointer(v))
+	return d.document(v.node, bytes.Clone(data), v.at)
 }
 
 // Encode appends the JSON of v to dst, and validates v in the same pass. The
 // JSON means nothing unless the report is OK.
-func (t Type[T]) Encode(dst []byte, v *T, o Options) ([]byte, Report) {
+func (v Value) Encode(dst []byte, o Options) ([]byte, Report) {
 	e := newEncoder(dst, o)
 	defer e.release()
-	return e.document(t.node, unsafe.Pointer(v))
+	return e.document(v.node, v.at)
 }
 
 // Arguments encodes v as a caller's arguments. A defaulted field is left out if
 // it holds a zero that its constraints refuse, since that can only mean unset.
-func (t Type[T]) Arguments(v *T) ([]byte, Report) {
+func (v Value) Arguments() ([]byte, Report) {
 	e := newEncoder(nil, Options{})
 	defer e.release()
 	e.omitUnset = true
-	return e.document(t.node, unsafe.Pointer(v))
+	return e.document(v.node, v.at)
 }
 
 // Canonical appends a form of v that is the same for equal values, however they
@@ -126,6 +147,6 @@ func (t Type[T]) Arguments(v *T) ([]byte, Report) {
 // fields, it keeps only those of the outermost object.
 //
 // Stored records hold hashes of this form, so it must never change.
-func (t Type[T]) Canonical(dst []byte, v *T, fields ...string) []byte {
-	return canonical(dst, t.node, unsafe.Pointer(v), fields)
+func (v Value) Canonical(dst []byte, fields ...string) []byte {
+	return canonical(dst, v.node, v.at, fields)
 }

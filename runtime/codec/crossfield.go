@@ -64,6 +64,8 @@ var comparisons = map[string]struct {
 
 // Compare holds a field against another, when both have a value. The operator
 // is one of Go's.
+//
+//go:noinline
 func Compare(name, operator, other string) Member {
 	return func(n *objectNode, _ layout) {
 		i, j, comparison := n.indexOf(name), n.indexOf(other), comparisons[operator]
@@ -127,6 +129,7 @@ func (c Condition) Require(fields ...string) Member { return c.rule(fields, true
 // Forbid refuses fields while c holds.
 func (c Condition) Forbid(fields ...string) Member { return c.rule(fields, false, "must be left out ") }
 
+//go:noinline
 func (c Condition) rule(fields []string, wanted bool, message string) Member {
 	return func(n *objectNode, _ layout) {
 		tested, targets := n.indexOf(c.field), mapped(fields, n.indexOf)
@@ -163,6 +166,8 @@ const Unbounded = math.MaxInt
 
 // Choose limits how many groups of fields are given. A group counts when all of
 // its fields are.
+//
+//go:noinline
 func Choose(least, most int, groups ...[]string) Member {
 	return func(n *objectNode, _ layout) {
 		indexes := mapped(groups, func(group []string) []int { return mapped(group, n.indexOf) })

@@ -112,13 +112,13 @@ func TestStrictModeRepairsNothing(t *testing.T) {
 }
 
 func TestRepairsAreNoted(t *testing.T) {
-	report := stockCodec.Decode([]byte(`{"aisle":null,"labels":{"a":"1"}}`), new(stock), codec.Options{})
+	report := stockCodec.Of(new(stock)).Decode([]byte(`{"aisle":null,"labels":{"a":"1"}}`), codec.Options{})
 	assert.Equal(t, []codec.Repair{{Path: "/aisle", Kind: codec.NullAsAbsent}, {Path: "/labels/*", Kind: codec.QuotedJSON}}, report.Repairs)
 }
 
 func TestViolationsAreOrderedAndCapped(t *testing.T) {
 	data := `{"shelf":[],"items":[` + strings.Repeat(`{"n":0},`, 29) + `{"n":0}]}`
-	report := stockCodec.Decode([]byte(data), new(stock), codec.Options{})
+	report := stockCodec.Of(new(stock)).Decode([]byte(data), codec.Options{})
 	require.Len(t, report.Violations, codec.DefaultMaxViolations)
 	assert.Equal(t, 11, report.Omitted)
 	for i, v := range report.Violations[:19] {
@@ -137,7 +137,7 @@ func TestLongValuesAndKeysAreCutShort(t *testing.T) {
 }
 
 func TestSafePathHoldsNothingThatTheCallerChose(t *testing.T) {
-	report := stockCodec.Decode([]byte(`{"ann@example.com":1,"emial":"x","labels":{"ann":true}}`), new(stock), codec.Options{})
+	report := stockCodec.Of(new(stock)).Decode([]byte(`{"ann@example.com":1,"emial":"x","labels":{"ann":true}}`), codec.Options{})
 	var paths []string
 	for _, v := range report.Violations {
 		paths = append(paths, v.SafePath)
@@ -158,7 +158,7 @@ func TestDepthLimit(t *testing.T) {
 func TestAddedArguments(t *testing.T) {
 	o := codec.Options{KeyArgument: "key", DryRunArgument: "dry_run", FindPrivate: true}
 	data := `{"dry_run":"true", "right":1, "key": "k-1"}`
-	report := treeCodec.Decode([]byte(data), new(tree), o)
+	report := treeCodec.Of(new(tree)).Decode([]byte(data), o)
 	require.NoError(t, report.Err())
 	assert.Equal(t, "k-1", report.Key)
 	assert.True(t, report.DryRun)
@@ -185,9 +185,9 @@ func TestDecodedValuesShareNothingWithOtherCalls(t *testing.T) {
 	})
 	var first, second tagged
 	data := []byte(`{"name":"a"}`)
-	typ.Decode(data, &first, codec.Options{})
+	typ.Of(&first).Decode(data, codec.Options{})
 	first.Tags[0], data[9] = "changed", 'b'
-	typ.Decode(data, &second, codec.Options{})
+	typ.Of(&second).Decode(data, codec.Options{})
 	assert.Equal(t, "a", first.Name)
 	assert.Equal(t, tagged{"b", []string{"new"}}, second)
 }
@@ -200,14 +200,14 @@ func TestStructWithMoreThan64Fields(t *testing.T) {
 		return members
 	})
 	var v [70]int64
-	typ.Decode([]byte(`{"f69":1,"f5":2}`), &v, codec.Options{})
+	typ.Of(&v).Decode([]byte(`{"f69":1,"f5":2}`), codec.Options{})
 	assert.Equal(t, []int64{2, 7, 1}, []int64{v[5], v[68], v[69]})
 	assert.False(t, accepts(typ, `{"f69":1,"f69":1}`))
 }
 
 func TestDecodingAllocatesOnlyForTheInputAndTheList(t *testing.T) {
 	data := []byte(`{"items":[` + strings.Repeat(`{"n":5},{},`, 499) + `{}]}`)
-	allocations := testing.AllocsPerRun(50, func() { stockCodec.Decode(data, new(stock), codec.Options{}) })
+	allocations := testing.AllocsPerRun(50, func() { stockCodec.Of(new(stock)).Decode(data, codec.Options{}) })
 	assert.LessOrEqual(t, allocations, 8.0)
 }
 
@@ -218,7 +218,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"tree":{"next":"{\"left\":1}","right":1},"email":"a@b.c"}`)
 	f.Fuzz(func(t *testing.T, data string) {
 		var v, again stock
-		report := stockCodec.Decode([]byte(data), &v, codec.Options{FindPrivate: true})
+		report := stockCodec.Of(&v).Decode([]byte(data), codec.Options{FindPrivate: true})
 		if !report.OK() {
 			return
 		}
@@ -227,10 +227,10 @@ func FuzzDecode(f *testing.F) {
 		for _, span := range report.Private {
 			require.True(t, json.Valid([]byte(data[span.Start:span.End])))
 		}
-		encoded, report := stockCodec.Encode(nil, &v, codec.Options{})
+		encoded, report := stockCodec.Of(&v).Encode(nil, codec.Options{})
 		require.NoError(t, report.Err())
-		report = stockCodec.Decode(encoded, &again, codec.Options{Strict: true})
+		report = stockCodec.Of(&again).Decode(encoded, codec.Options{Strict: true})
 		require.NoError(t, report.Err())
-		require.Equal(t, string(stockCodec.Canonical(nil, &v)), string(stockCodec.Canonical(nil, &again)))
+		require.Equal(t, string(stockCodec.Of(&v).Canonical(nil)), string(stockCodec.Of(&again).Canonical(nil)))
 	})
 }

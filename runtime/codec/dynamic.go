@@ -11,12 +11,12 @@ import "unsafe"
 type Opaque []struct{}
 
 // Erase hides t's Go type.
-func Erase[T any](t Type[T]) Type[Opaque] { return Type[Opaque]{node: pointerTo(t)} }
+func Erase[T any](t Type[T]) Type[Opaque] { return Type[Opaque]{pointerTo(t.shape)} }
 
 // OpaqueStruct is [Struct] for n fields, and a map that [Extra] may use.
 func OpaqueStruct(n int, members func(fields []Opaque, extra *map[string]Opaque) []Member) Type[Opaque] {
 	return opaque(n+1, func(l layout, fields []Opaque) node {
-		return newObject[Opaque](l, members(fields, (*map[string]Opaque)(unsafe.Pointer(&fields[n])))).node
+		return newObject(l, nil, members(fields, (*map[string]Opaque)(unsafe.Pointer(&fields[n])))).node
 	})
 }
 
@@ -33,8 +33,7 @@ func OpaqueUnion(n int, tag string, exclusive bool, branches func(fields []Opaqu
 	return opaque(n, func(l layout, fields []Opaque) node {
 		union := &unionNode{tag: tag, exclusive: exclusive, allocate: func() unsafe.Pointer { return newOpaques(n) }}
 		union.assign = func(dst, src unsafe.Pointer) { copy(unsafe.Slice((*Opaque)(dst), n), unsafe.Slice((*Opaque)(src), n)) }
-		union.declare(l, branches(fields))
-		return union
+		return union.declare(l, branches(fields)).node
 	})
 }
 
@@ -42,7 +41,7 @@ func OpaqueUnion(n int, tag string, exclusive bool, branches func(fields []Opaqu
 func opaque(n int, declare func(layout, []Opaque) node) Type[Opaque] {
 	base := newOpaques(n)
 	inner := declare(layout{base, uintptr(n) * unsafe.Sizeof(Opaque{})}, unsafe.Slice((*Opaque)(base), n))
-	return Type[Opaque]{node: &pointerNode{node: inner, allocate: func(*decoder) unsafe.Pointer { return newOpaques(n) }}}
+	return Type[Opaque]{pointerTo(shape{node: inner, allocate: func() unsafe.Pointer { return newOpaques(n) }})}
 }
 
 func newOpaques(n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(make([]Opaque, n))) }

@@ -24,7 +24,7 @@ func TestNilCollectionsAreEmptyUnlessNullable(t *testing.T) {
 			codec.Required("map", &v.Map, codec.Map(text)),
 		}
 	})
-	data, err := typ.Marshal(&result{})
+	data, err := typ.Of(&result{}).Marshal()
 	require.NoError(t, err)
 	assert.Equal(t, `{"list":[],"nullable":null,"map":{}}`, string(data))
 }
@@ -46,26 +46,26 @@ func TestValidate(t *testing.T) {
 
 		`/due must be in the years 0 to 9999, got "10000-01-01T00:00:00Z"`: {Due: new(time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC))},
 	} {
-		assert.EqualError(t, stockCodec.Validate(&v), want)
+		assert.EqualError(t, stockCodec.Of(&v).Validate(), want)
 	}
 }
 
 func TestBadUTF8IsReplaced(t *testing.T) {
-	data, err := stockCodec.Marshal(&stock{Aisle: new("a\xffb")})
+	data, err := stockCodec.Of(&stock{Aisle: new("a\xffb")}).Marshal()
 	require.NoError(t, err)
 	assert.Equal(t, "{\"aisle\":\"a\ufffdb\"}", string(data))
 }
 
 func TestUnmarshalRefusesWrongShapesAndLeavesConstraintsToValidate(t *testing.T) {
 	var v stock
-	require.NoError(t, stockCodec.Unmarshal([]byte(`{"items":[{"n":0},{}],"bins":[1,2,3,4]}`), &v))
+	require.NoError(t, codec.Unmarshal(stockCodec, []byte(`{"items":[{"n":0},{}],"bins":[1,2,3,4]}`), &v))
 	assert.Equal(t, stock{Items: []item{{0}, {1}}, Bins: []int64{1, 2, 3, 4}}, v)
-	assert.EqualError(t, stockCodec.Unmarshal([]byte(`{"shelf":"1"}`), &v), `/shelf must be an integer, got "1"`)
+	assert.EqualError(t, codec.Unmarshal(stockCodec, []byte(`{"shelf":"1"}`), &v), `/shelf must be an integer, got "1"`)
 	assert.Len(t, v.Items, 2, "a failure leaves the value alone")
 }
 
 func TestArgumentsLeaveOutAnUnsetDefault(t *testing.T) {
-	data, report := stockCodec.Arguments(&stock{Items: []item{{}, {5}}})
+	data, report := stockCodec.Of(&stock{Items: []item{{}, {5}}}).Arguments()
 	require.NoError(t, report.Err())
 	assert.Equal(t, `{"items":[{},{"n":5}]}`, string(data))
 }
@@ -80,10 +80,10 @@ func TestCanonicalFormIsFixed(t *testing.T) {
 		  "labels":{"b":2,"a":1.0},"items":[{"n":1},{"n":2}],"due":"2030-01-31T09:30:00+01:00"}`,
 	} {
 		var v stock
-		report := stockCodec.Decode([]byte(data), &v, codec.Options{})
+		report := stockCodec.Of(&v).Decode([]byte(data), codec.Options{})
 		require.NoError(t, report.Err())
-		assert.Equal(t, want, string(stockCodec.Canonical(nil, &v)))
-		assert.Equal(t, `{"items":[{},{"n":2}],"owner":null}`, string(stockCodec.Canonical(nil, &v, "owner", "items", "aisle")))
+		assert.Equal(t, want, string(stockCodec.Of(&v).Canonical(nil)))
+		assert.Equal(t, `{"items":[{},{"n":2}],"owner":null}`, string(stockCodec.Of(&v).Canonical(nil, "owner", "items", "aisle")))
 	}
 }
 
@@ -94,7 +94,7 @@ func TestPrivateValuesAreFound(t *testing.T) {
 		Extra map[string]json.RawMessage
 	}
 	people := codec.List(codec.Struct(func(v *person) []codec.Member {
-		return []codec.Member{codec.Required("id", &v.ID, integer), codec.Required("name", &v.Name, text.PII()), codec.Extra(&v.Extra, codec.Any())}
+		return []codec.Member{codec.Required("id", &v.ID, integer), codec.Required("name", &v.Name, codec.PII(text)), codec.Extra(&v.Extra, codec.Any())}
 	}))
 	found := func(data []byte, report codec.Report) (values []string) {
 		require.NoError(t, report.Err())
@@ -106,6 +106,6 @@ func TestPrivateValuesAreFound(t *testing.T) {
 	var v []person
 	o := codec.Options{FindPrivate: true}
 	data := []byte(`[{"id":1, "name": "a\n", "nmae": ["b"]}, "{\"id\":2,\"name\":\"c\"}"]`)
-	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"{\"id\":2,\"name\":\"c\"}"`}, found(data, people.Decode(data, &v, o)))
-	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"c"`}, found(people.Encode([]byte("prefix"), &v, o)))
+	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"{\"id\":2,\"name\":\"c\"}"`}, found(data, people.Of(&v).Decode(data, o)))
+	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"c"`}, found(people.Of(&v).Encode([]byte("prefix"), o)))
 }

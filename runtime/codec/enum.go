@@ -12,7 +12,11 @@ import (
 // Enum is one of the given strings. If there is only one, as in the tag of a
 // union's branch, a Go value may leave it unset.
 func Enum[T ~string](values ...T) Type[T] {
-	return Type[T]{node: &enumNode{newNames(mapped(values, func(v T) string { return string(v) }))}}
+	list := make([]string, len(values))
+	for i, v := range values {
+		list[i] = string(v)
+	}
+	return typeOf[T](&enumNode{newNames(list)}, false)
 }
 
 // names finds a string in a fixed list.

@@ -12,32 +12,47 @@ type Member func(*objectNode, layout)
 
 // Required is a field that must be given.
 func Required[T any](name string, at *T, t Type[T]) Member {
-	return newField(name, at, field{slot: slot{node: t.node}, presence: required, private: t.private})
+	return newField(name, unsafe.Pointer(at), t.shape, required)
 }
 
-// Optional is a field that may be left out. F is *T; or T, if that is a slice
-// or a map; or Maybe[T], if t is nullable.
+// Optional is a field that may be left out. F is *T, or T if that is a slice or
+// a map.
 func Optional[F, T any](name string, at *F, t Type[T]) Member {
-	f := field{presence: nilIfAbsent, private: t.private}
-	if maybe, ok := any(at).(*Maybe[T]); ok {
-		f.node, f.presence, f.flag = t.node, flagged, unsafe.Offsetof(maybe.Present)
-	} else {
-		f.node = omissible(at, t)
-	}
-	return newField(name, at, f)
+	return newField(name, unsafe.Pointer(at), omissible(at, t), nilIfAbsent)
+}
+
+// OptionalNullable is a field that may be left out, of a type that is nullable.
+func OptionalNullable[T any](name string, at *Maybe[T], t Type[T]) Member {
+	return newFlagged(name, unsafe.Pointer(at), t.shape, unsafe.Offsetof(at.Present))
 }
 
 // Defaulted is a field that takes the given JSON value when it is left out.
 func Defaulted[T any](name string, at *T, t Type[T], value string) Member {
-	f := field{slot: slot{node: t.node}, presence: defaulted, private: t.private}
-	f.defaultForm = constantForm(t.node, allocate[T], value)
-	f.setDefault = func(d *decoder, p unsafe.Pointer) { d.decodeConstant(value, t.node, p) }
-	if _, ok := t.node.(scalar); ok {
-		var decoded T
-		t.Decode([]byte(value), &decoded, Options{})
-		f.setDefault = func(_ *decoder, p unsafe.Pointer) { *(*T)(p) = decoded }
+	return newDefaulted(name, unsafe.Pointer(at), t.shape, unsafe.Sizeof(*at), assign[T], value)
+}
+
+func assign[T any](dst, src unsafe.Pointer) { *(*T)(dst) = *(*T)(src) }
+
+//go:noinline
+func newField(name string, at unsafe.Pointer, s shape, presence presence) Member {
+	return field{presence: presence}.member(name, at, s)
+}
+
+//go:noinline
+func newFlagged(name string, at unsafe.Pointer, s shape, flag uintptr) Member {
+	return field{presence: flagged, flag: flag}.member(name, at, s)
+}
+
+//go:noinline
+func newDefaulted(name string, at unsafe.Pointer, s shape, size uintptr, assign func(dst, src unsafe.Pointer), value string) Member {
+	f := field{presence: defaulted, size: size, defaultForm: constantForm(s.node, s.allocate, value)}
+	f.setDefault = func(d *decoder, p unsafe.Pointer) { d.decodeConstant(value, s.node, p) }
+	if _, ok := s.node.(scalar); ok {
+		decoded := s.allocate()
+		Value{s.node, decoded}.Decode([]byte(value), Options{})
+		f.setDefault = func(_ *decoder, p unsafe.Pointer) { assign(p, decoded) }
 	}
-	return newField(name, at, f)
+	return f.member(name, at, s)
 }
 
 // A scalar is a node whose values a handler cannot change for the next call, so
@@ -66,19 +81,19 @@ type field struct {
 	private  bool
 	label    string  // `"name":`
 	flag     uintptr // offset of Maybe.Present
-	size     uintptr
 	allocate func() unsafe.Pointer
 
+	size        uintptr
 	setDefault  func(*decoder, unsafe.Pointer)
 	defaultForm func() string
 }
 
-func newField[F any](name string, at *F, f field) Member {
+func (f field) member(name string, at unsafe.Pointer, s shape) Member {
 	var label jx.Writer
 	label.FieldStart(name)
-	f.name, f.label, f.size, f.allocate = name, label.String(), unsafe.Sizeof(*at), allocate[F]
+	f.name, f.label, f.node, f.private, f.allocate = name, label.String(), s.node, s.private, s.allocate
 	return func(n *objectNode, l layout) {
-		f.offset = l.offset(unsafe.Pointer(at))
+		f.offset = l.offset(at)
 		n.fields = append(n.fields, f)
 	}
 }

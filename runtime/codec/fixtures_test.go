@@ -64,12 +64,12 @@ var stockCodec = codec.Struct(func(v *stock) []codec.Member {
 		codec.Optional("items", &v.Items, codec.List(itemCodec)),
 		codec.Optional("name", &v.Name, codec.String[string](codec.MaxLength(2))),
 		codec.Optional("mode", &v.Mode, codec.Enum("fast", "safe")),
-		codec.Optional("owner", &v.Owner, codec.Nullable(text)),
+		codec.OptionalNullable("owner", &v.Owner, codec.Nullable(text)),
 		codec.Optional("weight", &v.Weight, codec.Number[float64](codec.Above(0), codec.MultipleOf(0.1))),
 		codec.Optional("due", &v.Due, codec.Time()),
 		codec.Optional("labels", &v.Labels, codec.Map(integer, codec.Keys(codec.String[string](codec.MaxLength(3))), codec.MaxFields(2))),
 		codec.Optional("note", &v.Note, codec.Any()),
-		codec.Optional("email", &v.Email, codec.String[string](codec.Format("email")).PII()),
+		codec.Optional("email", &v.Email, codec.PII(codec.String[string](codec.Format("email")))),
 		codec.Optional("tree", &v.Tree, treeCodec),
 	}
 })
@@ -90,7 +90,7 @@ func init() {
 			return []codec.Member{codec.Optional("next", &v.Next, treeCodec), codec.Required(side, &v.Side, integer)}
 		})
 	}
-	treeCodec.Define(codec.Union(func(v *tree) []codec.Branch {
+	codec.Define(treeCodec, codec.Union(func(v *tree) []codec.Branch {
 		return []codec.Branch{codec.Case(&v.Left, forkWith("left")), codec.Case(&v.Right, forkWith("right"))}
 	}))
 }
@@ -100,16 +100,16 @@ func init() {
 func outcome[T any](t *testing.T, typ codec.Type[T], data string, o codec.Options) string {
 	t.Helper()
 	var v T
-	if report := typ.Decode([]byte(data), &v, o); !report.OK() {
+	if report := typ.Of(&v).Decode([]byte(data), o); !report.OK() {
 		return "error: " + report.Err().Error()
 	}
-	encoded, report := typ.Encode(nil, &v, codec.Options{})
+	encoded, report := typ.Of(&v).Encode(nil, codec.Options{})
 	require.NoError(t, report.Err())
 	return string(encoded)
 }
 
 func accepts[T any](typ codec.Type[T], data string) bool {
-	report := typ.Decode([]byte(data), new(T), codec.Options{Strict: true})
+	report := typ.Of(new(T)).Decode([]byte(data), codec.Options{Strict: true})
 	return report.OK()
 }
 

@@ -13,16 +13,18 @@ import (
 
 // Number is a finite number that meets all of rules. They judge the float64
 // that the handler sees, not the text that it was rounded from.
-func Number[T ~float64](rules ...NumberRule) Type[T] {
+func Number[T ~float64](rules ...NumberRule) Type[T] { return typeOf[T](newFloat(rules), false) }
+
+func newFloat(rules []NumberRule) node {
 	r := newNumberRules(rules)
-	return Type[T]{node: &floatNode{
+	return &floatNode{
 		min:      r.min.float(-math.MaxFloat64),
 		max:      r.max.float(math.MaxFloat64),
 		only:     mapped(r.only, nearestFloat),
 		excluded: mapped(r.excluded, nearestFloat),
 		rules:    r,
 		phrase:   sync.OnceValue(r.phrase),
-	}}
+	}
 }
 
 // float returns the outermost float64 that b admits, on the side of extreme.

@@ -19,6 +19,22 @@ type Integer interface {
 // Int is a whole number that T can hold and that meets all of rules. It may be
 // written with a fraction or an exponent, as 5.0 and 5e0 are.
 func Int[T Integer](rules ...NumberRule) Type[T] {
+	sign := 0
+	if ^T(0) > 0 {
+		sign = 1
+	}
+	return typeOf[T](intsBySize[unsafe.Sizeof(T(0))][sign](rules), false)
+}
+
+// intsBySize has a signed and an unsigned constructor for each size in bytes.
+var intsBySize = [...][2]func([]NumberRule) node{
+	1: {newInt[int8], newInt[uint8]},
+	2: {newInt[int16], newInt[uint16]},
+	4: {newInt[int32], newInt[uint32]},
+	8: {newInt[int64], newInt[uint64]},
+}
+
+func newInt[T Integer](rules []NumberRule) node {
 	r := newNumberRules(rules)
 	n := &intNode[T]{rules: r, phrase: sync.OnceValue(r.phrase)}
 	n.min, n.max = intRange[T]()
@@ -50,7 +66,7 @@ func Int[T Integer](rules ...NumberRule) Type[T] {
 		}
 	}
 	n.plain = len(r.only)+len(r.excluded)+len(r.factors) == 0
-	return Type[T]{node: n}
+	return n
 }
 
 type intNode[T Integer] struct {

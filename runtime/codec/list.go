@@ -11,12 +11,18 @@ import (
 type ListRule func(*listRules)
 
 // MinItems sets the fewest items.
+//
+//go:noinline
 func MinItems(n int) ListRule { return func(r *listRules) { r.size.min = max(r.size.min, n) } }
 
 // MaxItems sets the most items.
+//
+//go:noinline
 func MaxItems(n int) ListRule { return func(r *listRules) { r.size.max = min(r.size.max, n) } }
 
 // UniqueItems forbids equal items.
+//
+//go:noinline
 func UniqueItems() ListRule { return func(r *listRules) { r.unique = true } }
 
 type listRules struct {
@@ -69,32 +75,39 @@ func List[T any](items Type[T], rules ...ListRule) Type[[]T] { return NamedList[
 
 // NamedList is List for a declared slice type.
 func NamedList[S ~[]T, T any](items Type[T], rules ...ListRule) Type[S] {
-	return Type[S]{node: &listNode{listRules: newListRules(rules), rest: newSlice(items)}, private: items.private}
+	return Type[S]{newList(sliceOf(items), items.private, rules)}
+}
+
+func newList(items *slice, private bool, rules []ListRule) shape {
+	return shape{&listNode{listRules: newListRules(rules), rest: items}, allocate[Opaque], private}
 }
 
 // Tuple is a list whose leading items each have a field of T. The elements come
 // from [Item], then at most one from [MoreItems].
 func Tuple[T any](elements func(*T) []Element, rules ...ListRule) Type[T] {
 	v := new(T)
-	return Type[T]{node: newTuple(layoutOf(v), elements(v), rules)}
+	return typeOf[T](newTuple(layoutOf(v), elements(v), rules), false)
 }
 
 // An Element is a part of a tuple.
 type Element func(*listNode, layout)
 
 // Item is the next item of a tuple.
-func Item[T any](field *T, t Type[T]) Element {
-	return func(n *listNode, l layout) {
-		n.leading = append(n.leading, slot{t.node, l.offset(unsafe.Pointer(field))})
-	}
+func Item[T any](field *T, t Type[T]) Element { return newItem(unsafe.Pointer(field), t.node) }
+
+//go:noinline
+func newItem(at unsafe.Pointer, item node) Element {
+	return func(n *listNode, l layout) { n.leading = append(n.leading, slot{item, l.offset(at)}) }
 }
 
 // MoreItems is all further items of a tuple.
 func MoreItems[T any](field *[]T, t Type[T]) Element {
-	return func(n *listNode, l layout) {
-		n.rest = newSlice(t)
-		n.rest.offset = l.offset(unsafe.Pointer(field))
-	}
+	return newMoreItems(unsafe.Pointer(field), sliceOf(t))
+}
+
+//go:noinline
+func newMoreItems(at unsafe.Pointer, items *slice) Element {
+	return func(n *listNode, l layout) { n.rest, items.offset = items, l.offset(at) }
 }
 
 func newTuple(l layout, elements []Element, rules []ListRule) *listNode {
@@ -121,11 +134,15 @@ type sliceHeader struct {
 	len, cap int
 }
 
-func newSlice[T any](items Type[T]) *slice {
-	return &slice{slot: slot{node: items.node}, itemSize: unsafe.Sizeof(*new(T)), grow: func(h *sliceHeader, capacity int) {
-		s := (*[]T)(unsafe.Pointer(h))
-		*s = append(make([]T, 0, capacity), *s...)
-	}}
+func sliceOf[T any](items Type[T]) *slice {
+	return &slice{slot: slot{node: items.node}, itemSize: unsafe.Sizeof(*new(T)), grow: grow[T]}
+}
+
+func grow[T any](h *sliceHeader, capacity int) {
+	s := (*[]T)(unsafe.Pointer(h))
+	grown := make([]T, len(*s), capacity)
+	copy(grown, *s)
+	*s = grown
 }
 
 func (s *slice) item(h *sliceHeader, i int) unsafe.Pointer {

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"maps"
 	"slices"
 	"unsafe"
 
@@ -16,28 +15,38 @@ func Map[T any](values Type[T], rules ...Member) Type[map[string]T] {
 
 // NamedMap is Map for a declared map type.
 func NamedMap[M ~map[string]T, T any](values Type[T], rules ...Member) Type[M] {
-	m := new(map[string]T)
+	return Type[M]{newMap(values.shape, entriesOf[T]{}, rules)}
+}
+
+//go:noinline
+func newMap(values shape, entries entries, rules []Member) shape {
 	whole := func(n *objectNode, _ layout) { n.extra.whole = true }
-	return newObject[M](layoutOf(m), append([]Member{Extra(m, values), whole}, rules...))
+	return newObject(layout{}, allocate[Opaque], append([]Member{newExtra(nil, values, entries), whole}, rules...))
 }
 
 // Extra opens a struct: members that are not its fields are kept in a map.
 func Extra[T any](at *map[string]T, values Type[T]) Member {
+	return newExtra(unsafe.Pointer(at), values.shape, entriesOf[T]{})
+}
+
+//go:noinline
+func newExtra(at unsafe.Pointer, values shape, entries entries) Member {
 	return func(n *objectNode, l layout) {
-		n.extra = &extra{slot: slot{values.node, l.offset(unsafe.Pointer(at))}, entries: entriesOf[T]{}, private: values.private}
+		n.extra = &extra{slot: slot{values.node, l.offset(at)}, entries: entries, newValue: values.allocate, private: values.private}
 	}
 }
 
 // Keys constrains the keys of a map, or of the [Extra] that comes before it, to
 // a [String] or an [Enum].
-func Keys[K ~string](keys Type[K]) Member {
-	return func(n *objectNode, _ layout) {
-		rule := keys.node
-		if private, ok := rule.(*privateNode); ok {
-			rule, n.extra.privateKeys = private.node, true
-		}
-		n.extra.keys = rule.(keyRule)
+func Keys[K ~string](keys Type[K]) Member { return newKeys(keys.node) }
+
+//go:noinline
+func newKeys(rule node) Member {
+	private, isPrivate := rule.(*privateNode)
+	if isPrivate {
+		rule = private.node
 	}
+	return func(n *objectNode, _ layout) { n.extra.keys, n.extra.privateKeys = rule.(keyRule), isPrivate }
 }
 
 type keyRule interface {
@@ -48,6 +57,7 @@ type keyRule interface {
 type extra struct {
 	slot                 // the node is that of a value
 	entries              entries
+	newValue             func() unsafe.Pointer
 	keys                 keyRule // nil if any key will do
 	whole                bool    // the map is the whole object
 	private, privateKeys bool
@@ -59,7 +69,6 @@ type entries interface {
 	count(m unsafe.Pointer) int
 	// move stores the value at v, leaves a zero there, and reports whether key is new.
 	move(m unsafe.Pointer, key string, v unsafe.Pointer) bool
-	newValue() unsafe.Pointer
 	// each visits the entries in key order.
 	each(m unsafe.Pointer, visit func(key string, v unsafe.Pointer))
 }
@@ -68,7 +77,6 @@ type entriesOf[T any] struct{}
 
 func (entriesOf[T]) create(m unsafe.Pointer)    { *(*map[string]T)(m) = map[string]T{} }
 func (entriesOf[T]) count(m unsafe.Pointer) int { return len(*(*map[string]T)(m)) }
-func (entriesOf[T]) newValue() unsafe.Pointer   { return allocate[T]() }
 
 func (entriesOf[T]) move(m unsafe.Pointer, key string, v unsafe.Pointer) bool {
 	var zero T
@@ -83,7 +91,10 @@ func (entriesOf[T]) each(m unsafe.Pointer, visit func(string, unsafe.Pointer)) {
 	if len(entries) == 0 {
 		return
 	}
-	keys := slices.AppendSeq(make([]string, 0, len(entries)), maps.Keys(entries))
+	keys := make([]string, 0, len(entries))
+	for key := range entries {
+		keys = append(keys, key)
+	}
 	slices.Sort(keys)
 	var v T
 	for _, key := range keys {
@@ -96,7 +107,7 @@ func (entriesOf[T]) each(m unsafe.Pointer, visit func(string, unsafe.Pointer)) {
 func (x *extra) decode(d *decoder, key string, kind jx.Type, p, scratch unsafe.Pointer) unsafe.Pointer {
 	m := x.in(p)
 	if scratch == nil {
-		scratch = x.entries.newValue()
+		scratch = x.newValue()
 		x.entries.create(m)
 	}
 	x.checkKey(&d.findings, key)

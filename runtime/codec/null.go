@@ -17,7 +17,7 @@ type Maybe[T any] struct {
 func Some[T any](v T) Maybe[T] { return Maybe[T]{Value: v, Present: true} }
 
 // Null is null and nothing else.
-func Null() Type[struct{}] { return Type[struct{}]{node: nullNode{}} }
+func Null() Type[struct{}] { return typeOf[struct{}](nullNode{}, false) }
 
 type nullNode struct{}
 
@@ -34,19 +34,15 @@ func (nullNode) admits(kind jx.Type) bool            { return kind == jx.Null }
 func (nullNode) wants() string                       { return "null" }
 
 // Nullable is t or null, which is a nil pointer.
-func Nullable[T any](t Type[T]) Type[*T] {
-	return Type[*T]{node: &nullableNode{pointerTo(t)}, private: t.private}
-}
+func Nullable[T any](t Type[T]) Type[*T] { return Type[*T]{orNull(pointerTo(t.shape))} }
 
 // NullableList is t or null, which is a nil slice.
-func NullableList[S ~[]T, T any](t Type[S]) Type[S] {
-	return Type[S]{node: &nullableNode{t.node}, private: t.private}
-}
+func NullableList[S ~[]T, T any](t Type[S]) Type[S] { return Type[S]{orNull(t.shape)} }
 
 // NullableMap is t or null, which is a nil map.
-func NullableMap[M ~map[string]T, T any](t Type[M]) Type[M] {
-	return Type[M]{node: &nullableNode{t.node}, private: t.private}
-}
+func NullableMap[M ~map[string]T, T any](t Type[M]) Type[M] { return Type[M]{orNull(t.shape)} }
+
+func orNull(s shape) shape { return shape{&nullableNode{s.node}, s.allocate, s.private} }
 
 type nullableNode struct{ value node }
 
@@ -82,20 +78,19 @@ type pointerNode struct {
 	allocate func(*decoder) unsafe.Pointer
 }
 
-func pointerTo[T any](t Type[T]) *pointerNode {
-	n := &pointerNode{node: t.node}
-	switch t.node.(type) {
+//go:noinline
+func pointerTo(target shape) shape {
+	n := &pointerNode{node: target.node}
+	switch target.node.(type) {
 	case *textNode, *enumNode:
 		n.allocate = func(d *decoder) unsafe.Pointer { return d.strings.next() }
 	case *intNode[int64], *floatNode, *boolNode:
 		n.allocate = func(d *decoder) unsafe.Pointer { return d.words.next() }
 	default:
-		n.allocate = func(*decoder) unsafe.Pointer { return allocate[T]() }
+		n.allocate = func(*decoder) unsafe.Pointer { return target.allocate() }
 	}
-	return n
+	return shape{n, allocate[Opaque], target.private}
 }
-
-func allocate[T any]() unsafe.Pointer { return unsafe.Pointer(new(T)) }
 
 func (n *pointerNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 	target := n.allocate(d)
@@ -111,13 +106,14 @@ func (n *pointerNode) encode(e *encoder, p unsafe.Pointer) {
 	}
 }
 
-// omissible returns the node for a field of type F that holds a T or is nil.
-func omissible[F, T any](field *F, t Type[T]) node {
-	switch any(field).(type) {
+// omissible returns the shape of a field that holds a T or is nil: a *T, or a T
+// that is a slice or a map.
+func omissible[T any](field any, t Type[T]) shape {
+	switch field.(type) {
 	case **T:
-		return pointerTo(t)
-	case *T: // a slice or a map
-		return t.node
+		return pointerTo(t.shape)
+	case *T:
+		return t.shape
 	}
 	panic("codec: a field does not have the type that it is declared with")
 }

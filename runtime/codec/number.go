@@ -16,16 +16,26 @@ type Numeral interface {
 type NumberRule func(*numberRules)
 
 // Min sets the least value.
-func Min[N Numeral](n N) NumberRule { return func(r *numberRules) { r.min = &bound{exact(n), false} } }
+func Min[N Numeral](n N) NumberRule { return lowerBound(n, false) }
 
 // Max sets the greatest value.
-func Max[N Numeral](n N) NumberRule { return func(r *numberRules) { r.max = &bound{exact(n), false} } }
+func Max[N Numeral](n N) NumberRule { return upperBound(n, false) }
 
 // Above sets a value that all others must exceed.
-func Above[N Numeral](n N) NumberRule { return func(r *numberRules) { r.min = &bound{exact(n), true} } }
+func Above[N Numeral](n N) NumberRule { return lowerBound(n, true) }
 
 // Below sets a value that all others must stay under.
-func Below[N Numeral](n N) NumberRule { return func(r *numberRules) { r.max = &bound{exact(n), true} } }
+func Below[N Numeral](n N) NumberRule { return upperBound(n, true) }
+
+//go:noinline
+func lowerBound(n numeral, exclusive bool) NumberRule {
+	return func(r *numberRules) { r.min = &bound{exact(n), exclusive} }
+}
+
+//go:noinline
+func upperBound(n numeral, exclusive bool) NumberRule {
+	return func(r *numberRules) { r.max = &bound{exact(n), exclusive} }
+}
 
 // MultipleOf requires an exact decimal multiple: 0.3 is one of 0.1.
 func MultipleOf[N Numeral](n N) NumberRule {
@@ -34,22 +44,33 @@ func MultipleOf[N Numeral](n N) NumberRule {
 
 // OneOf admits only the given numbers.
 func OneOf[N Numeral](values ...N) NumberRule {
-	return func(r *numberRules) { r.only = mapped(values, exact) }
+	return func(r *numberRules) { r.only = exactAll(values) }
 }
 
 // NotNumber forbids some numbers.
 func NotNumber[N Numeral](values ...N) NumberRule {
-	return func(r *numberRules) { r.excluded = mapped(values, exact) }
+	return func(r *numberRules) { r.excluded = exactAll(values) }
 }
 
+// A numeral holds a Numeral.
+type numeral = any
+
 // exact returns the decimal that n is written as, not its binary neighbour.
-func exact[N Numeral](n N) *big.Rat {
+func exact(n numeral) *big.Rat {
 	// %#v ignores a String method that a program may have added to its enum.
 	r, ok := new(big.Rat).SetString(strings.Trim(fmt.Sprintf("%#v", n), `"`))
 	if !ok {
 		panic(fmt.Sprintf("codec: %v is not a number", n))
 	}
 	return r
+}
+
+func exactAll[N Numeral](values []N) []*big.Rat {
+	all := make([]*big.Rat, len(values))
+	for i, n := range values {
+		all[i] = exact(n)
+	}
+	return all
 }
 
 type bound struct {

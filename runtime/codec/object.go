@@ -15,16 +15,20 @@ import (
 // one of them is [Extra].
 func Struct[T any](members func(*T) []Member) Type[T] {
 	v := new(T)
-	return newObject[T](layoutOf(v), members(v))
+	return Type[T]{newObject(layoutOf(v), allocate[T], members(v))}
 }
 
 // Empty is an object with no members.
-func Empty[T ~struct{}]() Type[T] { return newObject[T](layout{}, nil) }
+func Empty[T ~struct{}]() Type[T] { return Type[T]{newObject(layout{}, allocate[struct{}], nil)} }
 
 // MinFields sets the fewest members.
+//
+//go:noinline
 func MinFields(n int) Member { return func(o *objectNode, _ layout) { o.size.min = n } }
 
 // MaxFields sets the most members.
+//
+//go:noinline
 func MaxFields(n int) Member { return func(o *objectNode, _ layout) { o.size.max = n } }
 
 // An objectNode is a struct, a map, or a struct with a map for the rest.
@@ -37,7 +41,7 @@ type objectNode struct {
 	rules  []fieldRule
 }
 
-func newObject[T any](l layout, members []Member) Type[T] {
+func newObject(l layout, allocate func() unsafe.Pointer, members []Member) shape {
 	n := &objectNode{size: anySize("field")}
 	for _, add := range members {
 		add(n, l)
@@ -46,12 +50,12 @@ func newObject[T any](l layout, members []Member) Type[T] {
 	for _, name := range slices.Sorted(slices.Values(n.names.list)) {
 		n.sorted = append(n.sorted, n.names.find(name))
 	}
-	t := Type[T]{node: n}
+	t := shape{node: n, allocate: allocate}
 	if n.extra == nil {
 		return t
 	}
 	if n.extra.privateKeys {
-		return t.PII()
+		return privately(t)
 	}
 	if slices.ContainsFunc(n.fields, func(f field) bool { return f.private }) {
 		n.extra.node = &privateNode{n.extra.node} // a misspelt personal field lands here

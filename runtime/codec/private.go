@@ -7,7 +7,9 @@ import (
 )
 
 // PII marks the whole value as personal data.
-func (t Type[T]) PII() Type[T] { return Type[T]{node: &privateNode{t.node}, private: true} }
+func PII[T any](t Type[T]) Type[T] { return Type[T]{privately(t.shape)} }
+
+func privately(s shape) shape { return shape{&privateNode{s.node}, s.allocate, true} }
 
 type privateNode struct{ node }
 

@@ -1,10 +1,10 @@
 package codec
 
-// Recursive stands for a type that contains itself, until [Type.Define] says
-// what that is. Go does not let a variable's initializer refer to the variable.
-func Recursive[T any]() Type[T] { return Type[T]{node: &forwardNode{}} }
+// Recursive stands for a type that contains itself, until [Define] says what
+// that is. Go does not let a variable's initializer refer to the variable.
+func Recursive[T any]() Type[T] { return typeOf[T](&forwardNode{}, false) }
 
 // Define completes a [Recursive] type.
-func (t Type[T]) Define(definition Type[T]) { t.node.(*forwardNode).node = definition.node }
+func Define[T any](t, definition Type[T]) { t.node.(*forwardNode).node = definition.node }
 
 type forwardNode struct{ node }

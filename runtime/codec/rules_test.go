@@ -138,5 +138,5 @@ func TestRulesAcrossFields(t *testing.T) {
 	} {
 		assert.Equal(t, want, outcome(t, typ, data, codec.Options{}))
 	}
-	assert.EqualError(t, typ.Validate(&query{Lo: 3, Hi: new(2.0), Via: "id", ID: new("a")}), "/hi must be at least lo")
+	assert.EqualError(t, typ.Of(&query{Lo: 3, Hi: new(2.0), Via: "id", ID: new("a")}).Validate(), "/hi must be at least lo")
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"unsafe"
 )
 
 // An Error lists the constraints that a value breaks.
@@ -33,34 +32,39 @@ func (r *Report) Err() error {
 }
 
 // Validate returns an [*Error] if v breaks a constraint.
-func (t Type[T]) Validate(v *T) error {
-	_, report := t.Encode(nil, v, Options{})
+func (v Value) Validate() error {
+	_, report := v.Encode(nil, Options{})
 	return report.Err()
 }
 
 // Marshal serves encoding/json. As is usual there, it leaves constraints to
 // Validate, and fails only on a value that has no JSON.
-func (t Type[T]) Marshal(v *T) ([]byte, error) {
+func (v Value) Marshal() ([]byte, error) {
 	e := newEncoder(nil, Options{})
 	defer e.release()
 	e.shapeOnly = true
-	data, report := e.document(t.node, unsafe.Pointer(v))
+	data, report := e.document(v.node, v.at)
 	return data, report.Err()
 }
 
 // Unmarshal serves encoding/json. It applies defaults, and refuses what Validate
 // could not see afterwards: wrong types, and unknown, repeated or missing fields.
-func (t Type[T]) Unmarshal(data []byte, v *T) error {
+func Unmarshal[T any](t Type[T], data []byte, v *T) error {
+	decoded := new(T)
+	ok, err := t.Of(decoded).unmarshal(data)
+	if ok {
+		*v = *decoded
+	}
+	return err
+}
+
+func (v Value) unmarshal(data []byte) (decoded bool, err error) {
 	if string(data) == "null" {
-		return nil
+		return false, nil
 	}
 	d := newDecoder(Options{Strict: true, MaxDepth: maxValueDepth})
 	defer d.release()
 	d.shapeOnly, d.discreet = true, true
-	var decoded T
-	if report := d.document(t.node, bytes.Clone(data), unsafe.Pointer(&decoded)); !report.OK() {
-		return report.Err()
-	}
-	*v = decoded
-	return nil
+	report := d.document(v.node, bytes.Clone(data), v.at)
+	return report.OK(), report.Err()
 }

@@ -14,39 +14,55 @@ import (
 type TextRule func(*textNode)
 
 // String is a string that meets all of rules.
-func String[T ~string](rules ...TextRule) Type[T] { return Type[T]{node: newText(rules)} }
+func String[T ~string](rules ...TextRule) Type[T] { return typeOf[T](newText(rules), false) }
 
 // MinLength sets the fewest code points.
+//
+//go:noinline
 func MinLength(n int) TextRule { return func(t *textNode) { t.length.min = n } }
 
 // MaxLength sets the most code points.
+//
+//go:noinline
 func MaxLength(n int) TextRule { return func(t *textNode) { t.length.max = n } }
 
 // Pattern requires a match of a Go regular expression.
+//
+//go:noinline
 func Pattern(expr string) TextRule { return textRule("match "+expr, matcher(expr)) }
 
 // NotPattern forbids a match of a Go regular expression.
+//
+//go:noinline
 func NotPattern(expr string) TextRule {
 	matches := matcher(expr)
 	return textRule("not match "+expr, func(s string) bool { return !matches(s) })
 }
 
 // HasPrefix requires a prefix.
+//
+//go:noinline
 func HasPrefix(prefix string) TextRule {
 	return textRule("start with "+strconv.Quote(prefix), func(s string) bool { return strings.HasPrefix(s, prefix) })
 }
 
 // HasSuffix requires a suffix.
+//
+//go:noinline
 func HasSuffix(suffix string) TextRule {
 	return textRule("end with "+strconv.Quote(suffix), func(s string) bool { return strings.HasSuffix(s, suffix) })
 }
 
 // Contains requires a substring.
+//
+//go:noinline
 func Contains(part string) TextRule {
 	return textRule("contain "+strconv.Quote(part), func(s string) bool { return strings.Contains(s, part) })
 }
 
 // NotText forbids some strings.
+//
+//go:noinline
 func NotText(values ...string) TextRule {
 	return textRule("not be "+either(mapped(values, strconv.Quote)), func(s string) bool { return !slices.Contains(values, s) })
 }

@@ -15,35 +15,38 @@ type Branch func(*unionNode, layout)
 // Case is a branch that is held in a field of type *T, or of type T if that is
 // a slice or a map. In a [TaggedUnion], tags are the values that select it.
 func Case[F, T any](at *F, t Type[T], tags ...string) Branch {
+	return newCase(unsafe.Pointer(at), omissible(at, t), tags)
+}
+
+//go:noinline
+func newCase(at unsafe.Pointer, s shape, tags []string) Branch {
 	return func(n *unionNode, l layout) {
 		for _, tag := range tags {
 			n.tags.list, n.tagged = append(n.tags.list, tag), append(n.tagged, len(n.branches))
 		}
-		n.branches = append(n.branches, slot{omissible(at, t), l.offset(unsafe.Pointer(at))})
-		n.private = n.private || t.private
+		n.branches = append(n.branches, slot{s.node, l.offset(at)})
+		n.private = n.private || s.private
 	}
 }
 
 // Union is a value of the first branch that it matches. T has a field for each
 // branch, of which exactly one is set.
-func Union[T any](branches func(*T) []Branch) Type[T] { return newUnion(branches, unionNode{}) }
+func Union[T any](branches func(*T) []Branch) Type[T] { return newUnion(branches, "", false) }
 
 // ExclusiveUnion is a Union whose values must match only one branch.
 func ExclusiveUnion[T any](branches func(*T) []Branch) Type[T] {
-	return newUnion(branches, unionNode{exclusive: true})
+	return newUnion(branches, "", true)
 }
 
 // TaggedUnion is a Union of objects that a string field tells apart.
 func TaggedUnion[T any](tag string, branches func(*T) []Branch) Type[T] {
-	return newUnion(branches, unionNode{tag: tag})
+	return newUnion(branches, tag, false)
 }
 
-func newUnion[T any](branches func(*T) []Branch, n unionNode) Type[T] {
+func newUnion[T any](branches func(*T) []Branch, tag string, exclusive bool) Type[T] {
 	v := new(T)
-	n.allocate = allocate[T]
-	n.assign = func(dst, src unsafe.Pointer) { *(*T)(dst) = *(*T)(src) }
-	n.declare(layoutOf(v), branches(v))
-	return Type[T]{node: &n, private: n.private}
+	n := &unionNode{tag: tag, exclusive: exclusive, allocate: allocate[T], assign: assign[T]}
+	return Type[T]{n.declare(layoutOf(v), branches(v))}
 }
 
 type unionNode struct {
@@ -59,11 +62,12 @@ type unionNode struct {
 	assign   func(dst, src unsafe.Pointer)
 }
 
-func (n *unionNode) declare(l layout, branches []Branch) {
+func (n *unionNode) declare(l layout, branches []Branch) shape {
 	for _, add := range branches {
 		add(n, l)
 	}
 	n.tags.names = newNames(n.tags.list)
+	return shape{n, n.allocate, n.private}
 }
 
 func (n *unionNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {

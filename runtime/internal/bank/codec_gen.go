@@ -12,18 +12,20 @@ var getBalanceInputCodec = codec.Struct(func(v *GetBalanceInput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetBalanceInput) Validate() error { return getBalanceInputCodec.Validate(&v) }
+func (v GetBalanceInput) Validate() error { return getBalanceInputCodec.Of(&v).Validate() }
 
-func (v GetBalanceInput) MarshalJSON() ([]byte, error) { return getBalanceInputCodec.Marshal(&v) }
+func (v GetBalanceInput) MarshalJSON() ([]byte, error) { return getBalanceInputCodec.Of(&v).Marshal() }
 
 func (v *GetBalanceInput) UnmarshalJSON(data []byte) error {
-	return getBalanceInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(getBalanceInputCodec, data, v)
 }
 
 var getBalanceInputCurrencyCodec = codec.Enum(GetBalanceInputCurrencyEUR, GetBalanceInputCurrencyUSD)
 
 // Validate reports the constraints that v breaks.
-func (v GetBalanceInputCurrency) Validate() error { return getBalanceInputCurrencyCodec.Validate(&v) }
+func (v GetBalanceInputCurrency) Validate() error {
+	return getBalanceInputCurrencyCodec.Of(&v).Validate()
+}
 
 var getBalanceOutputCodec = codec.Struct(func(v *GetBalanceOutput) []codec.Member {
 	return []codec.Member{
@@ -33,18 +35,20 @@ var getBalanceOutputCodec = codec.Struct(func(v *GetBalanceOutput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetBalanceOutput) Validate() error { return getBalanceOutputCodec.Validate(&v) }
+func (v GetBalanceOutput) Validate() error { return getBalanceOutputCodec.Of(&v).Validate() }
 
-func (v GetBalanceOutput) MarshalJSON() ([]byte, error) { return getBalanceOutputCodec.Marshal(&v) }
+func (v GetBalanceOutput) MarshalJSON() ([]byte, error) {
+	return getBalanceOutputCodec.Of(&v).Marshal()
+}
 
 func (v *GetBalanceOutput) UnmarshalJSON(data []byte) error {
-	return getBalanceOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(getBalanceOutputCodec, data, v)
 }
 
 var getStatementInputCodec = codec.Empty[GetStatementInput]()
 
 // Validate reports the constraints that v breaks.
-func (v GetStatementInput) Validate() error { return getStatementInputCodec.Validate(&v) }
+func (v GetStatementInput) Validate() error { return getStatementInputCodec.Of(&v).Validate() }
 
 var getStatementOutputCodec = codec.Any()
 
@@ -57,12 +61,12 @@ var sendMoneyInputCodec = codec.Struct(func(v *SendMoneyInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v SendMoneyInput) Validate() error { return sendMoneyInputCodec.Validate(&v) }
+func (v SendMoneyInput) Validate() error { return sendMoneyInputCodec.Of(&v).Validate() }
 
-func (v SendMoneyInput) MarshalJSON() ([]byte, error) { return sendMoneyInputCodec.Marshal(&v) }
+func (v SendMoneyInput) MarshalJSON() ([]byte, error) { return sendMoneyInputCodec.Of(&v).Marshal() }
 
 func (v *SendMoneyInput) UnmarshalJSON(data []byte) error {
-	return sendMoneyInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(sendMoneyInputCodec, data, v)
 }
 
 var sendMoneyOutputCodec = codec.Struct(func(v *SendMoneyOutput) []codec.Member {
@@ -72,12 +76,12 @@ var sendMoneyOutputCodec = codec.Struct(func(v *SendMoneyOutput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v SendMoneyOutput) Validate() error { return sendMoneyOutputCodec.Validate(&v) }
+func (v SendMoneyOutput) Validate() error { return sendMoneyOutputCodec.Of(&v).Validate() }
 
-func (v SendMoneyOutput) MarshalJSON() ([]byte, error) { return sendMoneyOutputCodec.Marshal(&v) }
+func (v SendMoneyOutput) MarshalJSON() ([]byte, error) { return sendMoneyOutputCodec.Of(&v).Marshal() }
 
 func (v *SendMoneyOutput) UnmarshalJSON(data []byte) error {
-	return sendMoneyOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(sendMoneyOutputCodec, data, v)
 }
 
 var closeAccountInputCodec = codec.Struct(func(v *CloseAccountInput) []codec.Member {
@@ -87,27 +91,29 @@ var closeAccountInputCodec = codec.Struct(func(v *CloseAccountInput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v CloseAccountInput) Validate() error { return closeAccountInputCodec.Validate(&v) }
+func (v CloseAccountInput) Validate() error { return closeAccountInputCodec.Of(&v).Validate() }
 
-func (v CloseAccountInput) MarshalJSON() ([]byte, error) { return closeAccountInputCodec.Marshal(&v) }
+func (v CloseAccountInput) MarshalJSON() ([]byte, error) {
+	return closeAccountInputCodec.Of(&v).Marshal()
+}
 
 func (v *CloseAccountInput) UnmarshalJSON(data []byte) error {
-	return closeAccountInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(closeAccountInputCodec, data, v)
 }
 
 var closeAccountOutputCodec = codec.Empty[CloseAccountOutput]()
 
 // Validate reports the constraints that v breaks.
-func (v CloseAccountOutput) Validate() error { return closeAccountOutputCodec.Validate(&v) }
+func (v CloseAccountOutput) Validate() error { return closeAccountOutputCodec.Of(&v).Validate() }
 
 var payInterestInputCodec = codec.Empty[PayInterestInput]()
 
 // Validate reports the constraints that v breaks.
-func (v PayInterestInput) Validate() error { return payInterestInputCodec.Validate(&v) }
+func (v PayInterestInput) Validate() error { return payInterestInputCodec.Of(&v).Validate() }
 
 var payInterestOutputCodec = codec.Empty[PayInterestOutput]()
 
 // Validate reports the constraints that v breaks.
-func (v PayInterestOutput) Validate() error { return payInterestOutputCodec.Validate(&v) }
+func (v PayInterestOutput) Validate() error { return payInterestOutputCodec.Of(&v).Validate() }
 
 var accountFrozenErrorCodec = codec.Empty[AccountFrozenError]()

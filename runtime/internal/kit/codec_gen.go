@@ -14,11 +14,13 @@ var getItemInputCodec = codec.Struct(func(v *GetItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetItemInput) Validate() error { return getItemInputCodec.Validate(&v) }
+func (v GetItemInput) Validate() error { return getItemInputCodec.Of(&v).Validate() }
 
-func (v GetItemInput) MarshalJSON() ([]byte, error) { return getItemInputCodec.Marshal(&v) }
+func (v GetItemInput) MarshalJSON() ([]byte, error) { return getItemInputCodec.Of(&v).Marshal() }
 
-func (v *GetItemInput) UnmarshalJSON(data []byte) error { return getItemInputCodec.Unmarshal(data, v) }
+func (v *GetItemInput) UnmarshalJSON(data []byte) error {
+	return codec.Unmarshal(getItemInputCodec, data, v)
+}
 
 var getItemOutputCodec = codec.Struct(func(v *GetItemOutput) []codec.Member {
 	return []codec.Member{
@@ -29,12 +31,12 @@ var getItemOutputCodec = codec.Struct(func(v *GetItemOutput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetItemOutput) Validate() error { return getItemOutputCodec.Validate(&v) }
+func (v GetItemOutput) Validate() error { return getItemOutputCodec.Of(&v).Validate() }
 
-func (v GetItemOutput) MarshalJSON() ([]byte, error) { return getItemOutputCodec.Marshal(&v) }
+func (v GetItemOutput) MarshalJSON() ([]byte, error) { return getItemOutputCodec.Of(&v).Marshal() }
 
 func (v *GetItemOutput) UnmarshalJSON(data []byte) error {
-	return getItemOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(getItemOutputCodec, data, v)
 }
 
 var setItemInputCodec = codec.Struct(func(v *SetItemInput) []codec.Member {
@@ -47,11 +49,13 @@ var setItemInputCodec = codec.Struct(func(v *SetItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v SetItemInput) Validate() error { return setItemInputCodec.Validate(&v) }
+func (v SetItemInput) Validate() error { return setItemInputCodec.Of(&v).Validate() }
 
-func (v SetItemInput) MarshalJSON() ([]byte, error) { return setItemInputCodec.Marshal(&v) }
+func (v SetItemInput) MarshalJSON() ([]byte, error) { return setItemInputCodec.Of(&v).Marshal() }
 
-func (v *SetItemInput) UnmarshalJSON(data []byte) error { return setItemInputCodec.Unmarshal(data, v) }
+func (v *SetItemInput) UnmarshalJSON(data []byte) error {
+	return codec.Unmarshal(setItemInputCodec, data, v)
+}
 
 var setItemOutputCodec = codec.Struct(func(v *SetItemOutput) []codec.Member {
 	return []codec.Member{
@@ -62,12 +66,12 @@ var setItemOutputCodec = codec.Struct(func(v *SetItemOutput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v SetItemOutput) Validate() error { return setItemOutputCodec.Validate(&v) }
+func (v SetItemOutput) Validate() error { return setItemOutputCodec.Of(&v).Validate() }
 
-func (v SetItemOutput) MarshalJSON() ([]byte, error) { return setItemOutputCodec.Marshal(&v) }
+func (v SetItemOutput) MarshalJSON() ([]byte, error) { return setItemOutputCodec.Of(&v).Marshal() }
 
 func (v *SetItemOutput) UnmarshalJSON(data []byte) error {
-	return setItemOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(setItemOutputCodec, data, v)
 }
 
 var shipItemInputCodec = codec.Struct(func(v *ShipItemInput) []codec.Member {
@@ -80,12 +84,12 @@ var shipItemInputCodec = codec.Struct(func(v *ShipItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShipItemInput) Validate() error { return shipItemInputCodec.Validate(&v) }
+func (v ShipItemInput) Validate() error { return shipItemInputCodec.Of(&v).Validate() }
 
-func (v ShipItemInput) MarshalJSON() ([]byte, error) { return shipItemInputCodec.Marshal(&v) }
+func (v ShipItemInput) MarshalJSON() ([]byte, error) { return shipItemInputCodec.Of(&v).Marshal() }
 
 func (v *ShipItemInput) UnmarshalJSON(data []byte) error {
-	return shipItemInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(shipItemInputCodec, data, v)
 }
 
 var shipItemOutputCodec = codec.Struct(func(v *ShipItemOutput) []codec.Member {
@@ -97,12 +101,12 @@ var shipItemOutputCodec = codec.Struct(func(v *ShipItemOutput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShipItemOutput) Validate() error { return shipItemOutputCodec.Validate(&v) }
+func (v ShipItemOutput) Validate() error { return shipItemOutputCodec.Of(&v).Validate() }
 
-func (v ShipItemOutput) MarshalJSON() ([]byte, error) { return shipItemOutputCodec.Marshal(&v) }
+func (v ShipItemOutput) MarshalJSON() ([]byte, error) { return shipItemOutputCodec.Of(&v).Marshal() }
 
 func (v *ShipItemOutput) UnmarshalJSON(data []byte) error {
-	return shipItemOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(shipItemOutputCodec, data, v)
 }
 
 var scrapItemInputCodec = codec.Struct(func(v *ScrapItemInput) []codec.Member {
@@ -115,12 +119,12 @@ var scrapItemInputCodec = codec.Struct(func(v *ScrapItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ScrapItemInput) Validate() error { return scrapItemInputCodec.Validate(&v) }
+func (v ScrapItemInput) Validate() error { return scrapItemInputCodec.Of(&v).Validate() }
 
-func (v ScrapItemInput) MarshalJSON() ([]byte, error) { return scrapItemInputCodec.Marshal(&v) }
+func (v ScrapItemInput) MarshalJSON() ([]byte, error) { return scrapItemInputCodec.Of(&v).Marshal() }
 
 func (v *ScrapItemInput) UnmarshalJSON(data []byte) error {
-	return scrapItemInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(scrapItemInputCodec, data, v)
 }
 
 var scrapItemOutputCodec = codec.Struct(func(v *ScrapItemOutput) []codec.Member {
@@ -132,20 +136,20 @@ var scrapItemOutputCodec = codec.Struct(func(v *ScrapItemOutput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v ScrapItemOutput) Validate() error { return scrapItemOutputCodec.Validate(&v) }
+func (v ScrapItemOutput) Validate() error { return scrapItemOutputCodec.Of(&v).Validate() }
 
-func (v ScrapItemOutput) MarshalJSON() ([]byte, error) { return scrapItemOutputCodec.Marshal(&v) }
+func (v ScrapItemOutput) MarshalJSON() ([]byte, error) { return scrapItemOutputCodec.Of(&v).Marshal() }
 
 func (v *ScrapItemOutput) UnmarshalJSON(data []byte) error {
-	return scrapItemOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(scrapItemOutputCodec, data, v)
 }
 
 var personCodec = codec.Struct(func(v *Person) []codec.Member {
 	return []codec.Member{
 		codec.Required("name", &v.Name, secretCodec),
-		codec.Optional("email", &v.Email, codec.String[string](codec.Format("email")).PII()),
-		codec.Optional("pin", &v.Pin, codec.Int[int64](codec.Min(0)).PII()),
-		codec.Optional("nickname", &v.Nickname, codec.Nullable(secretCodec)),
+		codec.Optional("email", &v.Email, codec.PII(codec.String[string](codec.Format("email")))),
+		codec.Optional("pin", &v.Pin, codec.PII(codec.Int[int64](codec.Min(0)))),
+		codec.OptionalNullable("nickname", &v.Nickname, codec.Nullable(secretCodec)),
 		codec.Optional("aliases", &v.Aliases, codec.List(secretCodec)),
 		codec.Optional("phones", &v.Phones, codec.Map(secretCodec)),
 		codec.Optional("address", &v.Address, personAddressCodec),
@@ -156,26 +160,26 @@ var personCodec = codec.Struct(func(v *Person) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Person) Validate() error { return personCodec.Validate(&v) }
+func (v Person) Validate() error { return personCodec.Of(&v).Validate() }
 
-func (v Person) MarshalJSON() ([]byte, error) { return personCodec.Marshal(&v) }
+func (v Person) MarshalJSON() ([]byte, error) { return personCodec.Of(&v).Marshal() }
 
-func (v *Person) UnmarshalJSON(data []byte) error { return personCodec.Unmarshal(data, v) }
+func (v *Person) UnmarshalJSON(data []byte) error { return codec.Unmarshal(personCodec, data, v) }
 
-var personAddressCodec = codec.Struct(func(v *PersonAddress) []codec.Member {
+var personAddressCodec = codec.PII(codec.Struct(func(v *PersonAddress) []codec.Member {
 	return []codec.Member{
 		codec.Required("street", &v.Street, codec.String[string]()),
 		codec.Optional("floors", &v.Floors, codec.Map(codec.String[string]())),
 	}
-}).PII()
+}))
 
 // Validate reports the constraints that v breaks.
-func (v PersonAddress) Validate() error { return personAddressCodec.Validate(&v) }
+func (v PersonAddress) Validate() error { return personAddressCodec.Of(&v).Validate() }
 
-func (v PersonAddress) MarshalJSON() ([]byte, error) { return personAddressCodec.Marshal(&v) }
+func (v PersonAddress) MarshalJSON() ([]byte, error) { return personAddressCodec.Of(&v).Marshal() }
 
 func (v *PersonAddress) UnmarshalJSON(data []byte) error {
-	return personAddressCodec.Unmarshal(data, v)
+	return codec.Unmarshal(personAddressCodec, data, v)
 }
 
 var personContactCodec = codec.TaggedUnion("kind", func(v *PersonContact) []codec.Branch {
@@ -186,12 +190,12 @@ var personContactCodec = codec.TaggedUnion("kind", func(v *PersonContact) []code
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonContact) Validate() error { return personContactCodec.Validate(&v) }
+func (v PersonContact) Validate() error { return personContactCodec.Of(&v).Validate() }
 
-func (v PersonContact) MarshalJSON() ([]byte, error) { return personContactCodec.Marshal(&v) }
+func (v PersonContact) MarshalJSON() ([]byte, error) { return personContactCodec.Of(&v).Marshal() }
 
 func (v *PersonContact) UnmarshalJSON(data []byte) error {
-	return personContactCodec.Unmarshal(data, v)
+	return codec.Unmarshal(personContactCodec, data, v)
 }
 
 var personContactMailCodec = codec.Struct(func(v *PersonContactMail) []codec.Member {
@@ -202,12 +206,14 @@ var personContactMailCodec = codec.Struct(func(v *PersonContactMail) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonContactMail) Validate() error { return personContactMailCodec.Validate(&v) }
+func (v PersonContactMail) Validate() error { return personContactMailCodec.Of(&v).Validate() }
 
-func (v PersonContactMail) MarshalJSON() ([]byte, error) { return personContactMailCodec.Marshal(&v) }
+func (v PersonContactMail) MarshalJSON() ([]byte, error) {
+	return personContactMailCodec.Of(&v).Marshal()
+}
 
 func (v *PersonContactMail) UnmarshalJSON(data []byte) error {
-	return personContactMailCodec.Unmarshal(data, v)
+	return codec.Unmarshal(personContactMailCodec, data, v)
 }
 
 var personContactNoneCodec = codec.Struct(func(v *PersonContactNone) []codec.Member {
@@ -217,12 +223,14 @@ var personContactNoneCodec = codec.Struct(func(v *PersonContactNone) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonContactNone) Validate() error { return personContactNoneCodec.Validate(&v) }
+func (v PersonContactNone) Validate() error { return personContactNoneCodec.Of(&v).Validate() }
 
-func (v PersonContactNone) MarshalJSON() ([]byte, error) { return personContactNoneCodec.Marshal(&v) }
+func (v PersonContactNone) MarshalJSON() ([]byte, error) {
+	return personContactNoneCodec.Of(&v).Marshal()
+}
 
 func (v *PersonContactNone) UnmarshalJSON(data []byte) error {
-	return personContactNoneCodec.Unmarshal(data, v)
+	return codec.Unmarshal(personContactNoneCodec, data, v)
 }
 
 var personRelativeCodec = codec.Struct(func(v *PersonRelative) []codec.Member {
@@ -232,18 +240,18 @@ var personRelativeCodec = codec.Struct(func(v *PersonRelative) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonRelative) Validate() error { return personRelativeCodec.Validate(&v) }
+func (v PersonRelative) Validate() error { return personRelativeCodec.Of(&v).Validate() }
 
-func (v PersonRelative) MarshalJSON() ([]byte, error) { return personRelativeCodec.Marshal(&v) }
+func (v PersonRelative) MarshalJSON() ([]byte, error) { return personRelativeCodec.Of(&v).Marshal() }
 
 func (v *PersonRelative) UnmarshalJSON(data []byte) error {
-	return personRelativeCodec.Unmarshal(data, v)
+	return codec.Unmarshal(personRelativeCodec, data, v)
 }
 
-var secretCodec = codec.String[Secret]().PII()
+var secretCodec = codec.PII(codec.String[Secret]())
 
 // Validate reports the constraints that v breaks.
-func (v Secret) Validate() error { return secretCodec.Validate(&v) }
+func (v Secret) Validate() error { return secretCodec.Of(&v).Validate() }
 
 var notFoundErrorCodec = codec.Struct(func(v *NotFoundError) []codec.Member {
 	return []codec.Member{
@@ -253,12 +261,12 @@ var notFoundErrorCodec = codec.Struct(func(v *NotFoundError) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v NotFoundError) Validate() error { return notFoundErrorCodec.Validate(&v) }
+func (v NotFoundError) Validate() error { return notFoundErrorCodec.Of(&v).Validate() }
 
-func (v NotFoundError) MarshalJSON() ([]byte, error) { return notFoundErrorCodec.Marshal(&v) }
+func (v NotFoundError) MarshalJSON() ([]byte, error) { return notFoundErrorCodec.Of(&v).Marshal() }
 
 func (v *NotFoundError) UnmarshalJSON(data []byte) error {
-	return notFoundErrorCodec.Unmarshal(data, v)
+	return codec.Unmarshal(notFoundErrorCodec, data, v)
 }
 
 var busyErrorCodec = codec.Struct(func(v *BusyError) []codec.Member {
@@ -268,10 +276,10 @@ var busyErrorCodec = codec.Struct(func(v *BusyError) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v BusyError) Validate() error { return busyErrorCodec.Validate(&v) }
+func (v BusyError) Validate() error { return busyErrorCodec.Of(&v).Validate() }
 
-func (v BusyError) MarshalJSON() ([]byte, error) { return busyErrorCodec.Marshal(&v) }
+func (v BusyError) MarshalJSON() ([]byte, error) { return busyErrorCodec.Of(&v).Marshal() }
 
-func (v *BusyError) UnmarshalJSON(data []byte) error { return busyErrorCodec.Unmarshal(data, v) }
+func (v *BusyError) UnmarshalJSON(data []byte) error { return codec.Unmarshal(busyErrorCodec, data, v) }
 
 var lockedErrorCodec = codec.Empty[LockedError]()

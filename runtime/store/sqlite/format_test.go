@@ -71,7 +71,7 @@ func newShop(t *testing.T, s store.Store) *shop {
 		return []codec.Member{
 			codec.Required("to", &v.To, codec.String[string]()),
 			codec.Defaulted("cents", &v.Cents, codec.Int[int64](), `100`),
-			codec.Optional("memo", &v.Memo, codec.String[string]().PII()),
+			codec.Optional("memo", &v.Memo, codec.PII(codec.String[string]())),
 		}
 	})
 	var tools []runtime.Tool

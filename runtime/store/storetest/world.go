@@ -164,7 +164,7 @@ func tools(s setup) runtime.Toolset {
 			codec.Required("order", &v.Order, codec.String[string]()),
 			codec.Defaulted("amount", &v.Amount, codec.Int[int64](codec.Min(1)), `1`),
 			codec.Defaulted("currency", &v.Currency, codec.String[string](), `"usd"`),
-			codec.Optional("reason", &v.Reason, codec.String[string]().PII()),
+			codec.Optional("reason", &v.Reason, codec.PII(codec.String[string]())),
 		}
 		if s.deployed {
 			members = append(members, codec.Defaulted("speed", &v.Speed, codec.String[string](), `"normal"`))

@@ -9,17 +9,19 @@ var quoteRefundInputCodec = codec.Struct(func(v *QuoteRefundInput) []codec.Membe
 		codec.Required("order_id", &v.OrderID, orderIDCodec),
 		codec.Required("amount_cents", &v.AmountCents, codec.Int[int64](codec.Min(1))),
 		codec.Required("idempotency_key", &v.IdempotencyKey, codec.String[string]()),
-		codec.Optional("reason", &v.Reason, codec.String[string](codec.MaxLength(500)).PII()),
+		codec.Optional("reason", &v.Reason, codec.PII(codec.String[string](codec.MaxLength(500)))),
 	}
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteRefundInput) Validate() error { return quoteRefundInputCodec.Validate(&v) }
+func (v QuoteRefundInput) Validate() error { return quoteRefundInputCodec.Of(&v).Validate() }
 
-func (v QuoteRefundInput) MarshalJSON() ([]byte, error) { return quoteRefundInputCodec.Marshal(&v) }
+func (v QuoteRefundInput) MarshalJSON() ([]byte, error) {
+	return quoteRefundInputCodec.Of(&v).Marshal()
+}
 
 func (v *QuoteRefundInput) UnmarshalJSON(data []byte) error {
-	return quoteRefundInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(quoteRefundInputCodec, data, v)
 }
 
 var quoteRefundOutputCodec = codec.Struct(func(v *QuoteRefundOutput) []codec.Member {
@@ -31,12 +33,14 @@ var quoteRefundOutputCodec = codec.Struct(func(v *QuoteRefundOutput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteRefundOutput) Validate() error { return quoteRefundOutputCodec.Validate(&v) }
+func (v QuoteRefundOutput) Validate() error { return quoteRefundOutputCodec.Of(&v).Validate() }
 
-func (v QuoteRefundOutput) MarshalJSON() ([]byte, error) { return quoteRefundOutputCodec.Marshal(&v) }
+func (v QuoteRefundOutput) MarshalJSON() ([]byte, error) {
+	return quoteRefundOutputCodec.Of(&v).Marshal()
+}
 
 func (v *QuoteRefundOutput) UnmarshalJSON(data []byte) error {
-	return quoteRefundOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(quoteRefundOutputCodec, data, v)
 }
 
 var quoteOrderInputCodec = codec.Struct(func(v *QuoteOrderInput) []codec.Member {
@@ -52,23 +56,27 @@ var quoteOrderInputCodec = codec.Struct(func(v *QuoteOrderInput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteOrderInput) Validate() error { return quoteOrderInputCodec.Validate(&v) }
+func (v QuoteOrderInput) Validate() error { return quoteOrderInputCodec.Of(&v).Validate() }
 
-func (v QuoteOrderInput) MarshalJSON() ([]byte, error) { return quoteOrderInputCodec.Marshal(&v) }
+func (v QuoteOrderInput) MarshalJSON() ([]byte, error) { return quoteOrderInputCodec.Of(&v).Marshal() }
 
 func (v *QuoteOrderInput) UnmarshalJSON(data []byte) error {
-	return quoteOrderInputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(quoteOrderInputCodec, data, v)
 }
 
 var quoteOrderInputCurrencyCodec = codec.Enum(QuoteOrderInputCurrencyUSD, QuoteOrderInputCurrencyEUR, QuoteOrderInputCurrencyGBP)
 
 // Validate reports the constraints that v breaks.
-func (v QuoteOrderInputCurrency) Validate() error { return quoteOrderInputCurrencyCodec.Validate(&v) }
+func (v QuoteOrderInputCurrency) Validate() error {
+	return quoteOrderInputCurrencyCodec.Of(&v).Validate()
+}
 
 var quoteOrderInputPriorityCodec = codec.Enum(QuoteOrderInputPriorityStandard, QuoteOrderInputPriorityExpress, QuoteOrderInputPriorityOvernight)
 
 // Validate reports the constraints that v breaks.
-func (v QuoteOrderInputPriority) Validate() error { return quoteOrderInputPriorityCodec.Validate(&v) }
+func (v QuoteOrderInputPriority) Validate() error {
+	return quoteOrderInputPriorityCodec.Of(&v).Validate()
+}
 
 var quoteOrderOutputCodec = codec.Struct(func(v *QuoteOrderOutput) []codec.Member {
 	return []codec.Member{
@@ -80,12 +88,14 @@ var quoteOrderOutputCodec = codec.Struct(func(v *QuoteOrderOutput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteOrderOutput) Validate() error { return quoteOrderOutputCodec.Validate(&v) }
+func (v QuoteOrderOutput) Validate() error { return quoteOrderOutputCodec.Of(&v).Validate() }
 
-func (v QuoteOrderOutput) MarshalJSON() ([]byte, error) { return quoteOrderOutputCodec.Marshal(&v) }
+func (v QuoteOrderOutput) MarshalJSON() ([]byte, error) {
+	return quoteOrderOutputCodec.Of(&v).Marshal()
+}
 
 func (v *QuoteOrderOutput) UnmarshalJSON(data []byte) error {
-	return quoteOrderOutputCodec.Unmarshal(data, v)
+	return codec.Unmarshal(quoteOrderOutputCodec, data, v)
 }
 
 var echoDrawingInputCodec = drawingCodec
@@ -95,12 +105,12 @@ var echoDrawingOutputCodec = drawingCodec
 var orderIDCodec = codec.String[OrderID](codec.Pattern(`^ord_[a-z0-9]{12}$`))
 
 // Validate reports the constraints that v breaks.
-func (v OrderID) Validate() error { return orderIDCodec.Validate(&v) }
+func (v OrderID) Validate() error { return orderIDCodec.Of(&v).Validate() }
 
 var addressCodec = codec.Struct(func(v *Address) []codec.Member {
 	return []codec.Member{
-		codec.Required("name", &v.Name, codec.String[string](codec.MinLength(1), codec.MaxLength(100)).PII()),
-		codec.Required("line1", &v.Line1, codec.String[string](codec.MinLength(1), codec.MaxLength(200)).PII()),
+		codec.Required("name", &v.Name, codec.PII(codec.String[string](codec.MinLength(1), codec.MaxLength(100)))),
+		codec.Required("line1", &v.Line1, codec.PII(codec.String[string](codec.MinLength(1), codec.MaxLength(200)))),
 		codec.Optional("line2", &v.Line2, codec.String[string](codec.MaxLength(200))),
 		codec.Required("city", &v.City, codec.String[string](codec.MinLength(1), codec.MaxLength(100))),
 		codec.Required("postal_code", &v.PostalCode, codec.String[string](codec.MinLength(3), codec.MaxLength(10))),
@@ -109,11 +119,11 @@ var addressCodec = codec.Struct(func(v *Address) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Address) Validate() error { return addressCodec.Validate(&v) }
+func (v Address) Validate() error { return addressCodec.Of(&v).Validate() }
 
-func (v Address) MarshalJSON() ([]byte, error) { return addressCodec.Marshal(&v) }
+func (v Address) MarshalJSON() ([]byte, error) { return addressCodec.Of(&v).Marshal() }
 
-func (v *Address) UnmarshalJSON(data []byte) error { return addressCodec.Unmarshal(data, v) }
+func (v *Address) UnmarshalJSON(data []byte) error { return codec.Unmarshal(addressCodec, data, v) }
 
 var addressCountryCodec = codec.Enum(
 	AddressCountryUS,
@@ -124,7 +134,7 @@ var addressCountryCodec = codec.Enum(
 )
 
 // Validate reports the constraints that v breaks.
-func (v AddressCountry) Validate() error { return addressCountryCodec.Validate(&v) }
+func (v AddressCountry) Validate() error { return addressCountryCodec.Of(&v).Validate() }
 
 var itemCodec = codec.Struct(func(v *Item) []codec.Member {
 	return []codec.Member{
@@ -137,11 +147,11 @@ var itemCodec = codec.Struct(func(v *Item) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Item) Validate() error { return itemCodec.Validate(&v) }
+func (v Item) Validate() error { return itemCodec.Of(&v).Validate() }
 
-func (v Item) MarshalJSON() ([]byte, error) { return itemCodec.Marshal(&v) }
+func (v Item) MarshalJSON() ([]byte, error) { return itemCodec.Of(&v).Marshal() }
 
-func (v *Item) UnmarshalJSON(data []byte) error { return itemCodec.Unmarshal(data, v) }
+func (v *Item) UnmarshalJSON(data []byte) error { return codec.Unmarshal(itemCodec, data, v) }
 
 var itemCategoryCodec = codec.Enum(
 	ItemCategoryBook,
@@ -152,7 +162,7 @@ var itemCategoryCodec = codec.Enum(
 )
 
 // Validate reports the constraints that v breaks.
-func (v ItemCategory) Validate() error { return itemCategoryCodec.Validate(&v) }
+func (v ItemCategory) Validate() error { return itemCategoryCodec.Of(&v).Validate() }
 
 var drawingCodec = codec.Struct(func(v *Drawing) []codec.Member {
 	return []codec.Member{
@@ -163,11 +173,11 @@ var drawingCodec = codec.Struct(func(v *Drawing) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Drawing) Validate() error { return drawingCodec.Validate(&v) }
+func (v Drawing) Validate() error { return drawingCodec.Of(&v).Validate() }
 
-func (v Drawing) MarshalJSON() ([]byte, error) { return drawingCodec.Marshal(&v) }
+func (v Drawing) MarshalJSON() ([]byte, error) { return drawingCodec.Of(&v).Marshal() }
 
-func (v *Drawing) UnmarshalJSON(data []byte) error { return drawingCodec.Unmarshal(data, v) }
+func (v *Drawing) UnmarshalJSON(data []byte) error { return codec.Unmarshal(drawingCodec, data, v) }
 
 var shapeCodec = codec.TaggedUnion("kind", func(v *Shape) []codec.Branch {
 	return []codec.Branch{
@@ -177,11 +187,11 @@ var shapeCodec = codec.TaggedUnion("kind", func(v *Shape) []codec.Branch {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Shape) Validate() error { return shapeCodec.Validate(&v) }
+func (v Shape) Validate() error { return shapeCodec.Of(&v).Validate() }
 
-func (v Shape) MarshalJSON() ([]byte, error) { return shapeCodec.Marshal(&v) }
+func (v Shape) MarshalJSON() ([]byte, error) { return shapeCodec.Of(&v).Marshal() }
 
-func (v *Shape) UnmarshalJSON(data []byte) error { return shapeCodec.Unmarshal(data, v) }
+func (v *Shape) UnmarshalJSON(data []byte) error { return codec.Unmarshal(shapeCodec, data, v) }
 
 var shapeCircleCodec = codec.Struct(func(v *ShapeCircle) []codec.Member {
 	return []codec.Member{
@@ -191,11 +201,13 @@ var shapeCircleCodec = codec.Struct(func(v *ShapeCircle) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShapeCircle) Validate() error { return shapeCircleCodec.Validate(&v) }
+func (v ShapeCircle) Validate() error { return shapeCircleCodec.Of(&v).Validate() }
 
-func (v ShapeCircle) MarshalJSON() ([]byte, error) { return shapeCircleCodec.Marshal(&v) }
+func (v ShapeCircle) MarshalJSON() ([]byte, error) { return shapeCircleCodec.Of(&v).Marshal() }
 
-func (v *ShapeCircle) UnmarshalJSON(data []byte) error { return shapeCircleCodec.Unmarshal(data, v) }
+func (v *ShapeCircle) UnmarshalJSON(data []byte) error {
+	return codec.Unmarshal(shapeCircleCodec, data, v)
+}
 
 var shapeLabelCodec = codec.Struct(func(v *ShapeLabel) []codec.Member {
 	return []codec.Member{
@@ -205,8 +217,10 @@ var shapeLabelCodec = codec.Struct(func(v *ShapeLabel) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShapeLabel) Validate() error { return shapeLabelCodec.Validate(&v) }
+func (v ShapeLabel) Validate() error { return shapeLabelCodec.Of(&v).Validate() }
 
-func (v ShapeLabel) MarshalJSON() ([]byte, error) { return shapeLabelCodec.Marshal(&v) }
+func (v ShapeLabel) MarshalJSON() ([]byte, error) { return shapeLabelCodec.Of(&v).Marshal() }
 
-func (v *ShapeLabel) UnmarshalJSON(data []byte) error { return shapeLabelCodec.Unmarshal(data, v) }
+func (v *ShapeLabel) UnmarshalJSON(data []byte) error {
+	return codec.Unmarshal(shapeLabelCodec, data, v)
+}

@@ -43,14 +43,14 @@ func bare[In, Out any](input codec.Type[In], handle func(context.Context, In) (O
 			in  In
 			out Out
 		}
-		if report := input.Decode(arguments, &call.in, codec.Options{}); !report.OK() {
+		if report := input.Of(&call.in).Decode(arguments, codec.Options{}); !report.OK() {
 			return nil, report.Err()
 		}
 		var err error
 		if call.out, err = handle(context.Background(), call.in); err != nil {
 			return nil, err
 		}
-		result, report := output.Encode(dst, &call.out, codec.Options{})
+		result, report := output.Of(&call.out).Encode(dst, codec.Options{})
 		return result, report.Err()
 	}
 }
