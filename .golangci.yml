@@ -23,6 +23,8 @@ linters:
         - require-error
   exclusions:
     generated: disable # what toolgen writes must pass its users' linters
+    paths:
+      - oas_.*_gen\.go # a peer's output, in the benchmark
 formatters:
   enable:
     - gofmt

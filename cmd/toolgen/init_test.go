@@ -37,6 +37,7 @@ func TestGettingStarted(t *testing.T) {
 	scripts := codeBlocks(page, "sh")
 	steps := strings.Split(strings.TrimSpace(scripts[0]), "\n")
 	require.LessOrEqual(t, len(steps), 5)
+	assert.Contains(t, codeBlocks(fileText(t, "../../README.md"), "sh"), scripts[0])
 
 	scratch, empty := t.TempDir(), testmod.Dir(t)
 	shell := func(dir, script string) *exec.Cmd {

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"runtime/debug"
-
 	"github.com/spf13/cobra"
-)
 
-// version is set by release builds, with -ldflags "-X main.version=...".
-var version string
+	"github.com/toolgen-dev/toolgen/internal/version"
+)
 
 // rootCommand holds every command. A command's RunE returns model.Diagnostics
 // to have them printed, or errFindings if it has printed its own; any other
@@ -25,7 +22,7 @@ changes); 2 misuse or failure.`,
   toolgen generate ./...           # write the Go, tools.json and TOOLS.md
   toolgen lint ./...               # review names, prose, schemas and safety
   toolgen diff --against main      # find changes that break running agents`,
-		Version:       buildVersion(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -40,14 +37,4 @@ changes); 2 misuse or failure.`,
 		templatesCommand(),
 	)
 	return root
-}
-
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

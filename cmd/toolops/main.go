@@ -9,12 +9,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/internal/report"
+	"github.com/toolgen-dev/toolgen/internal/version"
 )
 
 // errFindings ends a command with status 1. The command has already printed
@@ -56,7 +56,7 @@ func newRootCommand() *cobra.Command {
   toolops approve apr_4f1c0b9e2d7a6c35e08b1d42 --store toolgen.db
   toolops settle op_9b2e61d04c8f7a13c5d7e902 --happened --store postgres://db.internal/app
   toolops audit audit.jsonl`,
-		Version:       version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -71,11 +71,4 @@ func newRootCommand() *cobra.Command {
 		newAuditCommand(),
 	)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

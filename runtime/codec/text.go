@@ -145,7 +145,7 @@ func (t *textNode) admits(kind jx.Type) bool { return kind == jx.String }
 func (t *textNode) wants() string {
 	wanted := t.length.of("a string")
 	if len(t.checks) > 0 {
-		wanted += " that must " + strings.Join(mapped(t.checks, func(c textCheck) string { return c.must }), " and ")
+		wanted += " (it has to " + strings.Join(mapped(t.checks, func(c textCheck) string { return c.must }), " and ") + ")"
 	}
 	return wanted
 }

@@ -1,0 +1,50 @@
+TESTFLAGS ?=
+BENCHFLAGS ?=
+FUZZTIME ?= 3m
+VERSION ?= $(shell git describe --tags --always --dirty)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: demo test generate conformance chaos fuzz bench dist
+
+# Regenerate the support desk and run its story.
+demo:
+	go generate ./example/desk
+	go run ./example/cmd/demo
+
+# Tests that need PostgreSQL, Node.js or promtool are skipped where those are missing.
+test:
+	go test $(TESTFLAGS) -skip Conformance ./...
+
+# Bring all committed output up to date, after a change to the generator.
+generate:
+	go tool toolgen generate ./...
+	go test ./gen -update
+	go test ./gen/lint -run TestDocs -update
+
+# Run real tool lists and the JSON Schema test suite, from the folder in TOOLGEN_CORPUS.
+conformance:
+	@test -d "$(TOOLGEN_CORPUS)" || { echo "set TOOLGEN_CORPUS to the folder with tools/ and jsonschema-suite/"; exit 2; }
+	TOOLGEN_CORPUS="$(abspath $(TOOLGEN_CORPUS))" go test -v -timeout 30m -run Conformance ./defs/importer ./runtime/dialect
+
+# Kill workers and the database while they write, then count the effects.
+chaos:
+	go run ./internal/chaos
+
+fuzz:
+	go test ./runtime/codec -run '^$$' -fuzz '^FuzzDecode$$' -fuzztime $(FUZZTIME)
+	go test ./defs -run '^$$' -fuzz '^FuzzLoad$$' -fuzztime $(FUZZTIME)
+	go test ./defs -run '^$$' -fuzz '^FuzzLoadTangles$$' -fuzztime $(FUZZTIME)
+	go test ./defs/importer -run '^$$' -fuzz '^FuzzImport$$' -fuzztime $(FUZZTIME)
+
+bench:
+	go -C example/bench generate ./calls/ogen
+	go -C example/bench run ./calls $(BENCHFLAGS)
+	go -C example/bench run ./commands $(BENCHFLAGS)
+	go -C example/bench run ./writes $(BENCHFLAGS)
+
+dist:
+	set -e; for platform in $(PLATFORMS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go build -trimpath \
+			-ldflags "-s -w -X github.com/toolgen-dev/toolgen/internal/version.release=$(VERSION)" \
+			-o dist/$${platform%/*}-$${platform#*/}/ ./cmd/toolgen ./cmd/toolops; \
+	done
