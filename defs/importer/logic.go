@@ -151,7 +151,7 @@ func (r *reading) choice(at *place, exclusive bool) bool {
 		branches, count.Min = branches[:last], 0
 	}
 	groups, typed := groupsIn(branches)
-	if len(groups) < 2 {
+	if len(groups) == 0 || len(groups) == 1 && !r.published {
 		return false
 	}
 	if exclusive {

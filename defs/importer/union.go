@@ -52,6 +52,9 @@ func (l *lowerer) settle(def *model.Definition) {
 	given := t.Branches
 	t.Branches = nil
 	for _, branch := range given {
+		if t.Exclusive && l.published && branch.Def.Name == "" && branch.Def.Type.Nullable {
+			branch = l.setApart(branch) // it was a definition, or its null would have been lifted
+		}
 		l.addBranch(def, branch)
 	}
 	if !t.Exclusive && slices.ContainsFunc(t.Branches, func(b *model.Type) bool { return b.Resolve().Kind == model.Any }) {
