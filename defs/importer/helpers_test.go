@@ -138,7 +138,7 @@ var validators = map[string]func([]byte) bool{}
 
 func Add[T any](name string, t codec.Type[T]) {
 	validators[name] = func(data []byte) bool {
-		report := t.Decode(data, new(T), codec.Options{Strict: true})
+		report := t.Of(new(T)).Decode(data, codec.Options{Strict: true})
 		return report.OK()
 	}
 }
