@@ -27,7 +27,7 @@ func (anyNode) encode(e *encoder, p unsafe.Pointer) {
 		e.Null()
 		return
 	}
-	d := newDecoder(Options{MaxDepth: maxValueDepth})
+	d := newDecoder(&Options{MaxDepth: maxValueDepth})
 	defer d.release()
 	d.in.ResetBytes(data)
 	c := copier{decoder: d, out: e.Buf, canonical: e.canonical}

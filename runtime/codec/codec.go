@@ -14,7 +14,6 @@
 package codec
 
 import (
-	"bytes"
 	"unsafe"
 
 	"github.com/go-faster/jx"
@@ -119,27 +118,29 @@ type Span struct{ Start, End int }
 
 // Decode reads data into v, which must be zero, and validates it in the same
 // pass. The strings in v share one copy of data.
-func (v Value) Decode(data []byte, o Options) Report {
-	d := newDecoder(o)
-	defer d.release()
-	return d.document(v.node, bytes.Clone(data), v.at)
+func (v Value) Decode(data []byte, o Options) (r Report) {
+	own := make([]byte, len(data))
+	copy(own, data)
+	d := newDecoder(&o)
+	d.document(v, own, &r)
+	d.release()
+	return r
 }
 
 // Encode appends the JSON of v to dst, and validates v in the same pass. The
 // JSON means nothing unless the report is OK.
-func (v Value) Encode(dst []byte, o Options) ([]byte, Report) {
-	e := newEncoder(dst, o)
-	defer e.release()
-	return e.document(v.node, v.at)
+func (v Value) Encode(dst []byte, o Options) (data []byte, r Report) {
+	data = newEncoder(dst, &o).document(v, &r)
+	return data, r
 }
 
 // Arguments encodes v as a caller's arguments. A defaulted field is left out if
 // it holds a zero that its constraints refuse, since that can only mean unset.
-func (v Value) Arguments() ([]byte, Report) {
-	e := newEncoder(nil, Options{})
-	defer e.release()
+func (v Value) Arguments() (data []byte, r Report) {
+	e := newEncoder(nil, &Options{})
 	e.omitUnset = true
-	return e.document(v.node, v.at)
+	data = e.document(v, &r)
+	return data, r
 }
 
 // Canonical appends a form of v that is the same for equal values, however they

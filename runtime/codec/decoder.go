@@ -29,7 +29,7 @@ type decoder struct {
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
-func newDecoder(o Options) *decoder {
+func newDecoder(o *Options) *decoder {
 	d := decoders.Get().(*decoder)
 	d.strict, d.findPrivate = o.Strict, o.FindPrivate
 	d.maxDepth, d.limit = cmp.Or(o.MaxDepth, DefaultMaxDepth), cmp.Or(o.MaxViolations, DefaultMaxViolations)
@@ -38,30 +38,32 @@ func newDecoder(o Options) *decoder {
 }
 
 func (d *decoder) release() {
+	clear(d.notes)
+	notes := d.notes[:0]
 	*d = decoder{}
+	d.notes = notes
 	decoders.Put(d)
 }
 
-func (d *decoder) document(n node, data []byte, p unsafe.Pointer) (r Report) {
+func (d *decoder) document(v Value, data []byte, r *Report) {
 	if r.Malformed = checkText(data); r.Malformed != nil {
-		return r
+		return
 	}
 	d.buf = data
 	d.in.ResetBytes(data)
 	kind := d.in.Next()
-	if kind != jx.Object && !d.strict && isBlank(data) && n.admits(jx.Object) {
+	if kind != jx.Object && !d.strict && isBlank(data) && v.node.admits(jx.Object) {
 		d.repaired(EmptyArguments)
 		d.in.ResetBytes([]byte("{}"))
 		kind, d.findPrivate = jx.Object, false
 	}
-	n.decode(d, kind, p)
+	v.node.decode(d, kind, v.at)
 	if d.err != nil || !atEnd(&d.in) {
 		r.Malformed = diagnose(data, d.err, d.maxDepth)
-		return r
+		return
 	}
-	d.fill(&r)
+	d.fill(r)
 	r.Key, r.KeySpan, r.DryRun = d.added.key, d.added.keySpan, d.added.dryRun
-	return r
 }
 
 func isBlank(data []byte) bool {

@@ -30,7 +30,7 @@ type encoder struct {
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-func newEncoder(dst []byte, o Options) *encoder {
+func newEncoder(dst []byte, o *Options) *encoder {
 	e := encoders.Get().(*encoder)
 	e.Buf, e.findPrivate, e.discreet = dst, o.FindPrivate, true
 	e.limit = cmp.Or(o.MaxViolations, DefaultMaxViolations)
@@ -42,18 +42,21 @@ func (e *encoder) release() {
 	encoders.Put(e)
 }
 
-func (e *encoder) document(n node, p unsafe.Pointer) (data []byte, r Report) {
-	if n.encode(e, p); e.tooDeep {
+// document encodes v, and releases e.
+func (e *encoder) document(v Value, r *Report) []byte {
+	if v.node.encode(e, v.at); e.tooDeep {
 		message := fmt.Sprintf("is nested more than %d levels deep, or contains itself", maxValueDepth)
 		r.Violations = []Violation{{Message: message}}
 	} else {
-		e.fill(&r)
+		e.fill(r)
 	}
-	return e.Buf, r
+	data := e.Buf
+	e.release()
+	return data
 }
 
 func canonical(dst []byte, n node, p unsafe.Pointer, only []string) []byte {
-	e := newEncoder(dst, Options{})
+	e := newEncoder(dst, &Options{})
 	defer e.release()
 	e.canonical, e.only, e.muted = true, only, 1
 	n.encode(e, p)
@@ -62,7 +65,7 @@ func canonical(dst []byte, n node, p unsafe.Pointer, only []string) []byte {
 
 // comparableForm appends a form of a value that is equal only for equal values.
 func comparableForm(dst []byte, n node, p unsafe.Pointer) []byte {
-	e := newEncoder(dst, Options{})
+	e := newEncoder(dst, &Options{})
 	defer e.release()
 	e.canonical, e.spellOut, e.muted = true, true, 1
 	n.encode(e, p)

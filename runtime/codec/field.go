@@ -23,7 +23,7 @@ func Optional[F, T any](name string, at *F, t Type[T]) Member {
 
 // OptionalNullable is a field that may be left out, of a type that is nullable.
 func OptionalNullable[T any](name string, at *Maybe[T], t Type[T]) Member {
-	return newFlagged(name, unsafe.Pointer(at), t.shape, unsafe.Offsetof(at.Present))
+	return newFlagged(name, unsafe.Pointer(at), shape{t.node, allocate[Maybe[T]], t.private}, unsafe.Offsetof(at.Present))
 }
 
 // Defaulted is a field that takes the given JSON value when it is left out.
@@ -40,7 +40,18 @@ func newField(name string, at unsafe.Pointer, s shape, presence presence) Member
 
 //go:noinline
 func newFlagged(name string, at unsafe.Pointer, s shape, flag uintptr) Member {
-	return field{presence: flagged, flag: flag}.member(name, at, s)
+	return field{presence: flagged, flag: flag}.member(name, at, shape{&flaggedNode{s.node, flag}, s.allocate, s.private})
+}
+
+// A flaggedNode is the Value of a Maybe, which it marks as Present.
+type flaggedNode struct {
+	node
+	flag uintptr
+}
+
+func (n *flaggedNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	*(*bool)(unsafe.Add(p, n.flag)) = true
+	n.node.decode(d, kind, p)
 }
 
 //go:noinline
@@ -130,7 +141,7 @@ func (f *field) isUnset(e *encoder, p unsafe.Pointer) bool {
 // not admit it. The work is put off until recursive types are complete.
 func constantForm(n node, allocate func() unsafe.Pointer, value string) func() string {
 	return sync.OnceValue(func() string {
-		d, p := newDecoder(Options{}), allocate()
+		d, p := newDecoder(&Options{}), allocate()
 		defer d.release()
 		if !d.decodeConstant(value, n, p) {
 			return ""

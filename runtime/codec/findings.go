@@ -93,8 +93,15 @@ func (f *findings) underIndex(mark, i int) {
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
+func escapeStep(step string) string {
+	if strings.IndexByte(step, '~') < 0 && strings.IndexByte(step, '/') < 0 {
+		return step
+	}
+	return pointerEscaper.Replace(step)
+}
+
 func (f *findings) under(mark int, step, safeStep string) {
-	step, safeStep = pointerEscaper.Replace(step), pointerEscaper.Replace(safeStep)
+	step, safeStep = escapeStep(step), escapeStep(safeStep)
 	for i := range f.notes[mark:] {
 		n := &f.notes[mark+i]
 		same := step == safeStep && n.path == n.safePath
@@ -107,7 +114,13 @@ func (f *findings) under(mark int, step, safeStep string) {
 }
 
 func (f *findings) fill(r *Report) {
-	r.Private = f.spans
+	if r.Private = f.spans; f.tally != (tally{}) {
+		f.list(r)
+	}
+}
+
+func (f *findings) list(r *Report) {
+	r.Violations = slices.Grow(r.Violations, min(f.faults, f.limit))
 	for _, n := range f.notes {
 		if n.repair != "" {
 			r.Repairs = append(r.Repairs, Repair{Path: n.safePath, Kind: n.repair})
@@ -134,8 +147,10 @@ func comparePaths(a, b string) int {
 }
 
 func indexWidth(step string) int {
-	if strings.Trim(step, "0123456789") != "" {
-		return 0
+	for i := range len(step) {
+		if step[i]-'0' > 9 {
+			return 0
+		}
 	}
 	return len(step)
 }

@@ -34,7 +34,7 @@ type bitset struct {
 
 func (b *bitset) add(i int) {
 	if i < 64 {
-		b.low |= 1 << i
+		b.low |= 1 << (i & 63)
 		return
 	}
 	if b.high == nil {
@@ -45,7 +45,7 @@ func (b *bitset) add(i int) {
 
 func (b *bitset) has(i int) bool {
 	if i < 64 {
-		return b.low&(1<<i) != 0
+		return b.low&(1<<(i&63)) != 0
 	}
 	return b.high[i]
 }

@@ -71,6 +71,14 @@ type census struct {
 	count  int
 }
 
+// A reading is the state of decoding one object.
+type reading struct {
+	census
+	nulled  bitset         // fields that had null in place of being left out
+	doubt   int            // how much speaks against this being the union branch meant
+	scratch unsafe.Pointer // see extra.decode
+}
+
 func (n *objectNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 	if kind != jx.Object {
 		d.mismatch(n, kind, p)
@@ -80,55 +88,46 @@ func (n *objectNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 	if !d.check(err) || !d.enter() {
 		return
 	}
-	var (
-		c       census
-		named   bitset // given, or null in place of absent
-		scratch unsafe.Pointer
-		fit     int
-	)
+	var r reading
 	for i := 0; d.err == nil && members.Next(); i++ {
 		key, kind := view(members.Key()), d.in.Next()
 		// Members mostly come in the order of the schema.
 		if i >= len(n.fields) || n.fields[i].name != key {
 			if i = n.names.find(key); i < 0 {
-				if !d.addedArgument(key, kind) {
-					fit += n.decodeOther(d, key, kind, p, &scratch)
-				}
+				n.decodeOther(d, key, kind, p, &r)
 				continue
 			}
 		}
 		f, mark, faults := &n.fields[i], len(d.notes), d.faults
 		switch {
-		case named.has(i):
+		case r.given.has(i) || r.nulled.has(i):
 			d.repeated()
-		case f.presence == required || !d.nullAsAbsent(f.node, kind):
+		case f.presence != required && d.nullAsAbsent(f.node, kind):
+			r.nulled.add(i)
+		default:
+			r.given.add(i)
+			r.count++
 			f.node.decode(d, kind, f.in(p))
-			c.given.add(i)
-			c.count++
-			if f.presence == flagged {
-				*(*bool)(unsafe.Add(f.in(p), f.flag)) = true
-			}
 		}
-		named.add(i)
-		if fit++; d.faults > faults {
-			c.faulty.add(i)
-			fit -= f.explain(d, mark)
+		if d.faults > faults {
+			r.faulty.add(i)
+			r.doubt += f.explain(d, mark)
 		}
 		d.underField(mark, f.name)
 	}
 	if d.check(members.Err()) {
-		if c.count < len(n.fields) {
-			fit -= n.complete(d, p, &c)
+		if r.count < len(n.fields) {
+			r.doubt += n.complete(d, p, &r.census)
 		}
+		d.fit = r.count - r.doubt
 		if n.extra != nil {
-			c.count += n.extra.finish(p)
+			r.count += n.extra.finish(p)
 		}
 		if d.depth == 1 {
 			d.endArguments()
 		}
-		n.check(&d.findings, p, &c)
+		n.check(&d.findings, p, &r.census)
 	}
-	d.fit = fit
 	d.depth--
 }
 
@@ -175,14 +174,18 @@ func (f *field) explain(d *decoder, mark int) (doubt int) {
 	return 0
 }
 
-// decodeOther reads a member that is not a field, and returns its effect on fit.
-func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p unsafe.Pointer, scratch *unsafe.Pointer) int {
+// decodeOther reads a member that is not a field.
+func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p unsafe.Pointer, r *reading) {
+	if d.addedArgument(key, kind) {
+		return
+	}
 	mark := len(d.notes)
 	if n.extra != nil {
-		*scratch = n.extra.decode(d, key, kind, p, *scratch)
+		r.scratch = n.extra.decode(d, key, kind, p, r.scratch)
 		d.underKey(mark, key)
-		return 0
+		return
 	}
+	r.doubt++
 	d.skip()
 	safeKey := "*"
 	d.misshapen(func() string {
@@ -199,7 +202,6 @@ func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p unsafe.
 	if len(d.notes) > mark {
 		d.under(mark, shorten(key), safeKey)
 	}
-	return -1
 }
 
 // repeated consumes the value of a key that its object already has.
@@ -240,7 +242,9 @@ func (n *objectNode) encode(e *encoder, p unsafe.Pointer) {
 			continue
 		}
 		mark, faults := len(e.notes), e.faults
-		f.encode(e, p)
+		e.Buf = append(e.Buf, f.label...)
+		f.node.encode(e, f.in(p))
+		e.comma()
 		c.given.add(i)
 		if c.count++; e.faults > faults {
 			c.faulty.add(i)
@@ -255,12 +259,6 @@ func (n *objectNode) encode(e *encoder, p unsafe.Pointer) {
 	}
 }
 
-func (f *field) encode(e *encoder, p unsafe.Pointer) {
-	e.Buf = append(e.Buf, f.label...)
-	f.node.encode(e, f.in(p))
-	e.comma()
-}
-
 func (n *objectNode) encodeCanonical(e *encoder, p unsafe.Pointer) {
 	chosen := e.depth == 1 && len(e.only) > 0
 	for _, i := range n.sorted {
@@ -269,7 +267,9 @@ func (n *objectNode) encodeCanonical(e *encoder, p unsafe.Pointer) {
 			f.presence == defaulted && !e.spellOut && f.form(p) == f.defaultForm() {
 			continue
 		}
-		f.encode(e, p)
+		e.Buf = append(e.Buf, f.label...)
+		f.node.encode(e, f.in(p))
+		e.comma()
 	}
 	if n.extra != nil && !chosen {
 		n.extra.encode(e, p, &n.names)

@@ -40,10 +40,10 @@ func (v Value) Validate() error {
 // Marshal serves encoding/json. As is usual there, it leaves constraints to
 // Validate, and fails only on a value that has no JSON.
 func (v Value) Marshal() ([]byte, error) {
-	e := newEncoder(nil, Options{})
-	defer e.release()
+	var report Report
+	e := newEncoder(nil, &Options{})
 	e.shapeOnly = true
-	data, report := e.document(v.node, v.at)
+	data := e.document(v, &report)
 	return data, report.Err()
 }
 
@@ -62,9 +62,10 @@ func (v Value) unmarshal(data []byte) (decoded bool, err error) {
 	if string(data) == "null" {
 		return false, nil
 	}
-	d := newDecoder(Options{Strict: true, MaxDepth: maxValueDepth})
+	d := newDecoder(&Options{Strict: true, MaxDepth: maxValueDepth})
 	defer d.release()
 	d.shapeOnly, d.discreet = true, true
-	report := d.document(v.node, bytes.Clone(data), v.at)
+	var report Report
+	d.document(v, bytes.Clone(data), &report)
 	return report.OK(), report.Err()
 }

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,6 +80,10 @@ type textCheck struct {
 type textNode struct {
 	length size
 	checks []textCheck
+
+	// With this many bytes a string has the right length without counting, as
+	// a code point has one to four.
+	surelyFrom, surelyTo int
 }
 
 func newText(rules []TextRule) *textNode {
@@ -86,6 +91,7 @@ func newText(rules []TextRule) *textNode {
 	for _, rule := range rules {
 		rule(t)
 	}
+	t.surelyFrom, t.surelyTo = 4*min(t.length.min, math.MaxInt/4)-3, t.length.max
 	return t
 }
 
@@ -109,8 +115,11 @@ func (t *textNode) encode(e *encoder, p unsafe.Pointer) {
 }
 
 func (t *textNode) accepts(s string) bool {
-	// A code point has one to four bytes, so most strings need no counting.
-	if (len(s) > t.length.max || (len(s)+3)/4 < t.length.min) && !t.length.has(utf8.RuneCountInString(s)) {
+	return len(t.checks) == 0 && len(s) >= t.surelyFrom && len(s) <= t.surelyTo || t.passes(s)
+}
+
+func (t *textNode) passes(s string) bool {
+	if (len(s) < t.surelyFrom || len(s) > t.surelyTo) && !t.length.has(utf8.RuneCountInString(s)) {
 		return false
 	}
 	for i := range t.checks {

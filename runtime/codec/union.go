@@ -247,7 +247,7 @@ func (n *unionNode) encode(e *encoder, p unsafe.Pointer) {
 }
 
 func (n *unionNode) isAmbiguous(data []byte) bool {
-	d := newDecoder(Options{Strict: true, MaxDepth: maxValueDepth})
+	d := newDecoder(&Options{Strict: true, MaxDepth: maxValueDepth})
 	defer d.release()
 	return n.judge(d, jx.Raw(data).Type(), data).ambiguous
 }
