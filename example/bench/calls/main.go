@@ -55,17 +55,13 @@ func run(dir string) error {
 	if err != nil {
 		return err
 	}
-	peer, err := sdkServer(reg)
-	if err != nil {
-		return err
-	}
-	typed, err := direct(peer)
+	typed, roundTrips, err := mcpEntrants(reg)
 	if err != nil {
 		return err
 	}
 
 	codecs := []entrant{bare("toolgen", orders.Bare), bare("ogen", ogenJobs), bare("sonic, checks by hand", sonicJobs)}
-	calls := []entrant{whole("toolgen", reg), whole("toolgen with audit", audited), overMCP("MCP go-sdk, typed tool", typed)}
+	calls := []entrant{whole("toolgen", reg), whole("toolgen with audit", audited), typed}
 	for _, in := range append(usual, other...) {
 		if in.name != "invalid" {
 			err = errors.Join(err, compare("decode, validate, handle, encode", in, codecs))
@@ -73,6 +69,9 @@ func run(dir string) error {
 	}
 	for _, in := range append(usual, other...) {
 		err = errors.Join(err, compare("a whole call", in, calls))
+	}
+	for _, in := range usual {
+		err = errors.Join(err, compare("an MCP round trip", in, roundTrips))
 	}
 	return err
 }

@@ -3,10 +3,13 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"log"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toolgen-dev/toolgen/runtime"
+	adapter "github.com/toolgen-dev/toolgen/runtime/adapter/mcp"
 )
 
 // sdkServer has the tools as typed tools of the MCP SDK, with our schemas.
@@ -59,14 +62,28 @@ func direct(server *mcp.Server) (caller, error) {
 }
 
 // connected calls a server through the SDK's client, in memory.
-func connected(server *mcp.Server) (caller, error) {
+func connected(serve func(context.Context, mcp.Transport) error) (caller, error) {
 	ctx := context.Background()
 	clientEnd, serverEnd := mcp.NewInMemoryTransports()
-	if _, err := server.Connect(ctx, serverEnd, nil); err != nil {
-		return nil, err
-	}
+	go func() { log.Fatal("a server stopped: ", serve(ctx, serverEnd)) }()
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, clientEnd, nil)
 	return func(in input) (*mcp.CallToolResult, error) {
 		return session.CallTool(ctx, &mcp.CallToolParams{Name: in.tool, Arguments: json.RawMessage(in.arguments)})
 	}, err
+}
+
+// mcpEntrants returns the SDK's typed tool path, and then our server and the
+// SDK's, each behind a client.
+func mcpEntrants(reg *runtime.Registry) (typed entrant, roundTrips []entrant, err error) {
+	peer, err := sdkServer(reg)
+	if err != nil {
+		return entrant{}, nil, err
+	}
+	behind, directErr := direct(peer)
+	theirs, theirErr := connected(peer.Run)
+	ours, ourErr := connected(func(ctx context.Context, transport mcp.Transport) error {
+		return adapter.Serve(ctx, reg, transport, adapter.Options{Name: "toolgen"})
+	})
+	const name = "MCP go-sdk, typed tool"
+	return overMCP(name, behind), []entrant{overMCP("toolgen", ours), overMCP(name, theirs)}, errors.Join(directErr, theirErr, ourErr)
 }
