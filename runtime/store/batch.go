@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -14,11 +13,6 @@ const (
 	batchSteps     = 256
 	batchBytes     = 8 << 20
 	batchConflicts = 3 // before the steps of a batch go one by one
-
-	// A second batch may be on its way if it is worth a commit, so that this
-	// process and the database do not take turns to be idle.
-	lanes           = 2
-	secondLaneSteps = 24
 
 	// A wrong guess costs a whole batch a second write, while a read is shared.
 	// So after one, this many batches read first.
@@ -47,27 +41,24 @@ type step struct {
 // next. A lone caller does its own write, and waits for nobody.
 type batcher struct {
 	store Store
-	wary  atomic.Int32 // batches that are yet to read first
+	wary  int // batches that are yet to read first; only whoever is flushing uses it
 
 	mu       sync.Mutex
 	queue    []*step
-	flushing int // lanes in use
+	flushing bool
 }
 
 // do returns once s has run and what it put is durable. It takes no context: a
 // caller that left early could not know what became of its step.
 func (b *batcher) do(s *step) error {
 	b.mu.Lock()
-	if b.flushing > 0 {
+	if b.flushing {
 		s.queued, s.done = time.Now(), make(chan error, 1)
-		if b.queue = append(b.queue, s); b.flushing < lanes && len(b.queue) >= secondLaneSteps {
-			b.flushing++
-			go func() { b.flush(b.next()) }()
-		}
+		b.queue = append(b.queue, s)
 		b.mu.Unlock()
 		return <-s.done
 	}
-	b.flushing++
+	b.flushing = true
 	b.mu.Unlock()
 
 	err := b.transact([]*step{s})
@@ -77,14 +68,10 @@ func (b *batcher) do(s *step) error {
 	return err
 }
 
-// next takes a batch from the queue, or gives up its lane if there is none.
+// next takes a batch from the queue, or ends the flushing if there is none.
 func (b *batcher) next() (batch []*step) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.flushing > 1 && len(b.queue) < secondLaneSteps {
-		b.flushing--
-		return nil
-	}
 	for size := 0; len(b.queue) > 0 && len(batch) < batchSteps && size < batchBytes; b.queue = b.queue[1:] {
 		if s := b.queue[0]; time.Since(s.queued) > storeTimeout {
 			s.done <- errBacklog
@@ -93,9 +80,7 @@ func (b *batcher) next() (batch []*step) {
 		}
 		b.queue[0] = nil
 	}
-	if batch == nil {
-		b.flushing--
-	}
+	b.flushing = batch != nil
 	return batch
 }
 
@@ -132,9 +117,9 @@ func (b *batcher) transact(batch []*step) (err error) {
 // try runs the steps until they have seen every row that they ask for, and
 // commits. Each round reads all of its rows anew, so they are of one instant.
 func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
-	blind := guess && (len(batch) == 1 || b.wary.Load() <= 0)
+	blind := guess && (len(batch) == 1 || b.wary <= 0)
 	if guess && !blind {
-		b.wary.Add(-1)
+		b.wary--
 	}
 	var keys, aliases []Key
 	for ctx.Err() == nil {
@@ -165,7 +150,7 @@ func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 		}
 		err := v.commit(ctx, b.store)
 		if blind && len(batch) > 1 && errors.Is(err, ErrConflict) {
-			b.wary.Store(waryBatches)
+			b.wary = waryBatches
 		}
 		return err
 	}

@@ -74,7 +74,7 @@ func TestCallersShareCommits(t *testing.T) {
 			callers.Go(func() { succeed(t, j, intent(fmt.Sprint(n), n)) })
 		}
 		callers.Wait()
-		assert.LessOrEqual(t, s.reads.Load()+s.writes.Load(), int64(8), "round trips for 128 steps")
+		assert.LessOrEqual(t, s.reads.Load()+s.writes.Load(), int64(5), "round trips for 128 steps")
 	})
 }
 

@@ -19,7 +19,7 @@ var records = flag.Int("records", 1_000_000, "how many records the full store ho
 
 const (
 	few        = 1000 // records in the other stores, at the start
-	writesEach = 8    // for each caller, in one run
+	writesEach = 32   // for each caller, in one run
 )
 
 // A write makes one refund that has not been made before.
@@ -55,7 +55,7 @@ func run() error {
 func compare(name string, db database) error {
 	defer db.close()
 	for _, callers := range []int{1, 64} {
-		title := fmt.Sprintf("durable writes, %s, %d x %d", name, callers, writesEach)
+		title := fmt.Sprintf("durable writes, %s, callers: %d, %d writes each", name, callers, writesEach)
 		if !race.Wanted(title) {
 			continue
 		}
@@ -81,7 +81,7 @@ func compare(name string, db database) error {
 
 func compareSizes(name string, db database) error {
 	title := func(callers int) string {
-		return fmt.Sprintf("durable writes by records at the start, %s, %d x %d", name, callers, writesEach)
+		return fmt.Sprintf("durable writes by records at the start, %s, callers: %d, %d writes each", name, callers, writesEach)
 	}
 	if !race.Wanted(title(1)) && !race.Wanted(title(64)) {
 		return nil
