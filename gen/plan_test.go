@@ -217,6 +217,6 @@ func TestFailedWriteLeavesTheOldOutput(t *testing.T) {
 	w.put("z", "in the way of the last file's folder")
 	before := w.files()
 
-	assert.ErrorContains(t, plan.Write(), "a.txt")
+	assert.Regexp(t, `^writing .*a\.txt: [^:]+$`, plan.Write(), "the file and the cause, and no temporary name")
 	assert.Equal(t, before, w.files())
 }

@@ -1,7 +1,9 @@
 package gen
 
 import (
+	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -28,14 +30,14 @@ func (p *Plan) Write() error {
 			// The dot hides it from the go command.
 			staged[c.Name] = path.Join(path.Dir(c.Name), ".toolgen-"+rand.Text())
 			if err := stage(root, staged[c.Name], c); err != nil {
-				return fmt.Errorf("writing %s: %w", p.pos(c.Name), err)
+				return p.failure("writing", c, err)
 			}
 		}
 	}
 	for _, c := range p.Changes {
 		if c.Action == Remove && c.Name != manifestFile {
 			if err := root.Remove(c.Name); err != nil {
-				return fmt.Errorf("removing %s: %w", p.pos(c.Name), err)
+				return p.failure("removing", c, err)
 			}
 			removeEmpty(root, path.Dir(c.Name))
 		}
@@ -54,11 +56,16 @@ func (p *Plan) Write() error {
 			err = root.Remove(c.Name)
 		}
 		if err != nil {
-			return fmt.Errorf("writing %s: %w", p.pos(c.Name), err)
+			return p.failure("writing", c, err)
 		}
 		delete(staged, c.Name)
 	}
 	return nil
+}
+
+// failure names the user's file, and not the temporary one that err is about.
+func (p *Plan) failure(doing string, c Change, err error) error {
+	return fmt.Errorf("%s %s: %w", doing, p.pos(c.Name), cmp.Or(errors.Unwrap(err), err))
 }
 
 func stage(root *os.Root, temp string, c Change) error {

@@ -31,6 +31,10 @@ import (
 // Extension ends the name of every template file.
 const Extension = ".tmpl"
 
+// usualExtensions are those that people give templates. A file with one of the
+// others must not be passed over in silence.
+var usualExtensions = []string{Extension, ".tpl", ".gotmpl", ".gotpl"}
+
 // toolPlaceholder in a template's name makes it render once for each tool.
 const toolPlaceholder = "{tool}"
 
@@ -116,11 +120,15 @@ func parseFolder(fsys fs.FS, dir string) (*Set, error) {
 	var problems model.Diagnostics
 	found := false
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		editorLock := strings.HasPrefix(path.Base(name), ".#")
-		if err != nil || entry.IsDir() || path.Ext(name) != Extension || editorLock {
+		ext, editorLock := path.Ext(name), strings.HasPrefix(path.Base(name), ".#")
+		if err != nil || entry.IsDir() || editorLock || !slices.Contains(usualExtensions, strings.ToLower(ext)) {
 			return err
 		}
-		found = true
+		if found = true; ext != Extension {
+			problems.Errorf(model.Pos{File: filepath.Join(dir, name)}, "rename it to "+strings.TrimSuffix(path.Base(name), ext)+Extension,
+				"this looks like a template, but its name does not end in %s", Extension)
+			return nil
+		}
 		data, err := fs.ReadFile(fsys, name)
 		if err != nil {
 			return err

@@ -8,8 +8,7 @@ import (
 )
 
 func diffCommand() *cobra.Command {
-	var against string
-	var format *choice
+	var against, format string
 	cmd := &cobra.Command{
 		Use:   "diff --against REF-OR-DIR [DIR]",
 		Short: "List a toolset's changes, and which of them break running agents",
@@ -21,7 +20,7 @@ DIR in either version.`,
   toolgen diff --against v1.4.0 ./...
   toolgen diff --against ../deployed/tools tools
   toolgen diff --against origin/main --format markdown > comment.md`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takes(0, 1),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			pairs, err := baseline.Load(cmd.Context(), against, orCurrentFolder(args)[0])
@@ -32,7 +31,7 @@ DIR in either version.`,
 			for _, pair := range pairs {
 				changes = append(changes, diff.Toolsets(pair.Before, pair.After)...)
 			}
-			if err := diff.Write(cmd.OutOrStdout(), format.value, changes); err != nil {
+			if err := diff.Write(cmd.OutOrStdout(), format, changes); err != nil {
 				return err
 			}
 			if diff.Breaks(changes) {
@@ -43,6 +42,6 @@ DIR in either version.`,
 	}
 	cmd.Flags().StringVar(&against, "against", "", "the earlier version, as `REF-OR-DIR`: a git ref or a folder")
 	_ = cmd.MarkFlagRequired("against")
-	format = addFormatFlag(cmd, diff.Formats...)
+	addFormatFlag(cmd, &format, diff.Formats)
 	return cmd
 }

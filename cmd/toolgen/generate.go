@@ -3,12 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"go/build"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
 	"github.com/toolgen-dev/toolgen/internal/report"
@@ -40,7 +41,7 @@ toolgen did not write is never replaced.`,
 			case check:
 				return g.check()
 			}
-			return g.write(cmd.OutOrStdout())
+			return g.write(cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and report the files that are out of date")
@@ -48,22 +49,6 @@ toolgen did not write is never replaced.`,
 	addTemplatesFlag(cmd, &g.templates)
 	cmd.MarkFlagsMutuallyExclusive("check", "watch")
 	return cmd
-}
-
-func addTemplatesFlag(cmd *cobra.Command, dir *string) {
-	cmd.Flags().StringVar(dir, "templates", "", "use the templates in `DIR`, in place of those that the CUE names")
-	_ = cmd.MarkFlagDirname("templates")
-}
-
-func completeFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveFilterDirs
-}
-
-func orCurrentFolder(args []string) []string {
-	if len(args) == 0 {
-		return []string{"."}
-	}
-	return args
 }
 
 // A generation is what one generate command line asks for.
@@ -86,7 +71,7 @@ func (g *generation) check() error {
 	return drift.Err()
 }
 
-func (g *generation) write(stdout io.Writer) error {
+func (g *generation) write(stdout, stderr io.Writer) error {
 	plans, err := g.plans()
 	if err != nil {
 		return err
@@ -103,36 +88,27 @@ func (g *generation) write(stdout io.Writer) error {
 			fmt.Fprintln(stdout, report.Clean(line))
 		}
 	}
-	return nil
+	var warnings model.Diagnostics
+	for _, set := range g.loaded {
+		warnings = append(warnings, packageClash(set)...)
+	}
+	return report.Write(stderr, report.Text, warnings)
 }
 
 // plans renders every toolset, and reports the problems of all of them at once.
 func (g *generation) plans() ([]*gen.Plan, error) {
-	dirs, err := defs.Find(g.patterns...)
-	if err != nil {
-		return nil, err
-	}
 	g.loaded = nil
 	var plans []*gen.Plan
-	var problems model.Diagnostics
-	for _, dir := range dirs {
-		plan, err := g.plan(dir)
-		if found, ok := errors.AsType[model.Diagnostics](err); ok {
-			problems = append(problems, found...)
-		} else if err != nil {
-			return nil, err
-		}
+	problems, err := eachToolset(g.patterns, func(set *model.Toolset) error {
+		g.loaded = append(g.loaded, set)
+		plan, err := g.plan(set)
 		plans = append(plans, plan)
-	}
-	return plans, problems.Err()
+		return err
+	})
+	return plans, errors.Join(err, problems.Err())
 }
 
-func (g *generation) plan(dir string) (*gen.Plan, error) {
-	set, err := defs.Load(dir)
-	if err != nil {
-		return nil, err
-	}
-	g.loaded = append(g.loaded, set)
+func (g *generation) plan(set *model.Toolset) (*gen.Plan, error) {
 	tmpl, err := templates.For(set, g.templates)
 	if err != nil {
 		return nil, err
@@ -141,5 +117,21 @@ func (g *generation) plan(dir string) (*gen.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gen.Compare(dir, files)
+	return gen.Compare(set.Dir, files)
+}
+
+// packageClash warns of Go of another package beside the generated files. It is
+// no error, since renaming a package has to start somewhere.
+func packageClash(set *model.Toolset) model.Diagnostics {
+	_, err := build.ImportDir(set.Dir, 0)
+	clash, ok := errors.AsType[*build.MultiplePackageError](err)
+	if !ok {
+		return nil
+	}
+	other := slices.IndexFunc(clash.Packages, func(name string) bool { return name != set.Package })
+	return model.Diagnostics{{
+		Pos: set.Pos, Severity: model.SeverityWarning,
+		Message: fmt.Sprintf("the generated Go is in package %s and %s in package %s, so the folder does not compile", set.Package, clash.Files[other], clash.Packages[other]),
+		Hint:    "give both one name, or move the CUE to a folder of its own",
+	}}
 }

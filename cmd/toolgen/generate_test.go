@@ -164,3 +164,15 @@ func main() {
 	assert.Contains(t, out, `{"status":"ok","result":"noon"}`)
 	assert.Contains(t, out, `"error":"NOT_IMPLEMENTED"`)
 }
+
+func TestGenerateWarnsOfGoInAnotherPackage(t *testing.T) {
+	enterFolder(t, map[string]string{
+		"tools.cue": clockCUE, "a_test.go": "package clock_test\n", "gen.go": "//go:build ignore\n\npackage main\n", "mine.go": "package clock\n\nfunc (",
+	})
+	assert.Empty(t, toolgen(t, "generate").stderr)
+
+	saveFile(t, "mine.go", "package watch\n")
+	got := toolgen(t, "generate")
+	assert.Equal(t, exitFine, got.status)
+	assert.Contains(t, got.stderr, "tools.cue:1:1: warning: the generated Go is in package clock and mine.go in package watch")
+}

@@ -2,25 +2,23 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/folder"
 	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
 func importCommand() *cobra.Command {
 	var (
-		options importer.Options
+		options = importer.Options{Effect: model.Destructive}
 		out     string
 		force   bool
 	)
@@ -35,42 +33,31 @@ What toolgen cannot express gets a warning, a comment at that place in the CUE
 and exit status 1. The rest is still written.`,
 		Example: `  toolgen import tools.json --out billing
   toolgen import - --out search --effect read --close < tools.json`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.Package = cmp.Or(options.Package, packageFor(out))
+			options.Package = cmp.Or(options.Package, folder.PackageName(out))
 			if err := options.Validate(); err != nil {
-				return fmt.Errorf("%w (see --package and --effect)", err)
+				return fmt.Errorf("%w (see --package)", err)
 			}
 			result, err := importFrom(args[0], cmd.InOrStdin(), options)
 			if err != nil {
 				return err
 			}
-			path := filepath.Join(out, importer.FileName)
-			if err := saveImport(path, result.CUE, force); err != nil {
+			if err := saveImport(out, result.CUE, force); err != nil {
 				return err
 			}
-			return printImport(cmd.OutOrStdout(), cmd.ErrOrStderr(), path, result)
+			return printImport(cmd.OutOrStdout(), cmd.ErrOrStderr(), filepath.Join(out, importer.FileName), result)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&out, "out", ".", "write the toolset to `DIR`")
-	flags.StringVar(&options.Package, "package", "", "the package's `NAME` (default: after the folder)")
-	flags.StringVar((*string)(&options.Effect), "effect", string(model.Destructive), "the `CLASS` of tools whose annotations do not say")
+	flags.StringVar(&options.Package, "package", "", "the package's `NAME` (default: that of the Go in the folder, or else after the folder)")
+	addChoiceFlag(cmd, &options.Effect, "effect", "the `CLASS` of tools whose annotations do not say",
+		model.Read, model.IdempotentWrite, model.NonIdempotentWrite, model.Destructive)
 	flags.BoolVar(&options.Close, "close", false, "refuse unknown members in objects that were left open")
 	flags.BoolVar(&force, "force", false, "overwrite an existing "+importer.FileName)
-	classes := []string{string(model.Read), string(model.IdempotentWrite), string(model.NonIdempotentWrite), string(model.Destructive)}
-	cobra.CheckErr(errors.Join(
-		cmd.RegisterFlagCompletionFunc("effect", cobra.FixedCompletions(classes, cobra.ShellCompDirectiveNoFileComp)),
-		cmd.MarkFlagDirname("out"),
-	))
+	_ = cmd.MarkFlagDirname("out")
 	return cmd
-}
-
-var notInPackageName = regexp.MustCompile(`^[^a-z]+|[^a-z0-9]`)
-
-func packageFor(dir string) string {
-	abs, _ := filepath.Abs(dir)
-	return cmp.Or(notInPackageName.ReplaceAllString(strings.ToLower(filepath.Base(abs)), ""), "tools")
 }
 
 func importFrom(name string, in io.Reader, options importer.Options) (*importer.Result, error) {
@@ -91,21 +78,16 @@ func importFrom(name string, in io.Reader, options importer.Options) (*importer.
 	return result, nil
 }
 
-func saveImport(path string, content []byte, force bool) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+func saveImport(dir string, content []byte, force bool) error {
+	path := filepath.Join(dir, importer.FileName)
+	switch {
+	case !folder.Exists(path):
+		_, err := folder.Create(dir, map[string][]byte{importer.FileName: content})
 		return err
-	}
-	if force {
+	case force:
 		return os.WriteFile(path, content, 0o666)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists; choose another --out, or overwrite it with --force", path)
-	} else if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
+	return fmt.Errorf("%s exists; choose another --out, or overwrite it with --force", path)
 }
 
 func printImport(stdout, stderr io.Writer, path string, result *importer.Result) error {
@@ -116,7 +98,7 @@ func printImport(stdout, stderr io.Writer, path string, result *importer.Result)
 			lost++
 		}
 	}
-	fmt.Fprintf(stdout, "Wrote %s to %s.\n", report.Count(len(result.Tools), "tool"), path)
+	fmt.Fprintf(stdout, "Wrote %s to %s.\n", report.Count(len(result.Tools), "tool"), report.Clean(path))
 
 	var assumed []string
 	for _, tool := range result.Tools {

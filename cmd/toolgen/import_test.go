@@ -55,3 +55,11 @@ func TestImportFailsOnlyOnWhatIsLost(t *testing.T) {
 	assert.Contains(t, lossy.stderr, "/inputSchema/properties/v/pattern: not enforced")
 	assert.Contains(t, lossy.stdout, "Wrote 1 tool")
 }
+
+func TestImportJoinsTheGoPackageThatIsThere(t *testing.T) {
+	enterFolder(t, map[string]string{"v2/doc.go": "package billing\n"})
+	for dir, want := range map[string]string{"v2": "billing", "go": "gotools", "main": "maintools"} {
+		require.Equal(t, exitFine, toolgenWithInput(t, `[{"name":"a"}]`, "import", "-", "--out", dir).status)
+		assert.Contains(t, fileText(t, dir+"/tools.cue"), "package "+want+"\n")
+	}
+}

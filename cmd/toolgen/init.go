@@ -25,7 +25,7 @@ Outside a Go module it writes a go.mod as well. It overwrites nothing.`,
 		Example: `  toolgen init shop
   toolgen init shop --module github.com/you/shop
   toolgen init internal/tools  # a package in the module that you are in`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takes(0, 1),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := orCurrentFolder(args)[0]
@@ -42,6 +42,14 @@ Outside a Go module it writes a go.mod as well. It overwrites nothing.`,
 	return cmd
 }
 
+const tellGoTheURL = `
+toolgen is not published as a module. Set TOOLGEN_REPO to its git URL, and have the
+go command fetch it from there (if GOPRIVATE is set already, add to it):
+
+  git config --global url."$TOOLGEN_REPO".insteadOf https://github.com/toolgen-dev/toolgen
+  go env -w GOPRIVATE=github.com/toolgen-dev/toolgen
+`
+
 func printNextSteps(w io.Writer, dir string, s *starter.Starter) error {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -49,6 +57,9 @@ func printNextSteps(w io.Writer, dir string, s *starter.Starter) error {
 	}
 	for _, file := range s.Files {
 		fmt.Fprintln(w, "created", report.Clean(report.Path(file)))
+	}
+	if s.NeedsURL {
+		fmt.Fprint(w, tellGoTheURL)
 	}
 	fmt.Fprint(w, "\nNext:\n\n")
 	if filepath.Clean(dir) != "." {

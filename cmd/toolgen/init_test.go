@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/starter"
 	"github.com/toolgen-dev/toolgen/internal/testenv"
 	"github.com/toolgen-dev/toolgen/internal/testmod"
 )
@@ -125,4 +126,12 @@ func TestInitMisuse(t *testing.T) {
 	assert.Contains(t, toolgen(t, "init", "a", "--checkout", ".").stderr, "not a checkout of toolgen")
 	assert.Contains(t, toolgen(t, "init", "a", "--module", "a b").stderr, "choose another --module")
 	assert.NoDirExists(t, "a")
+}
+
+func TestInitFromAReleaseGivesTheManualsCommandsForFetchingToolgen(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, printNextSteps(&out, ".", &starter.Starter{NeedsURL: true}))
+	for line := range strings.Lines(codeBlocks(fileText(t, "../../docs/getting-started.md"), "sh")[2]) {
+		assert.Contains(t, out.String(), line)
+	}
 }

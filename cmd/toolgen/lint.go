@@ -1,21 +1,17 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen/lint"
-	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
 func lintCommand() *cobra.Command {
-	var format *choice
-	var explain string
+	var format, explain string
 	var listRules, failOnWarnings, showAll bool
 	cmd := &cobra.Command{
 		Use:   "lint [DIR...]",
@@ -38,11 +34,14 @@ severity in the CUE: toolgen: lint: severity: "RULE": "off" | "warning" | "error
 			case cmd.Flags().Changed("explain"):
 				return explainRule(out, explain)
 			}
-			findings, err := lintAll(orCurrentFolder(args))
+			findings, err := lintAll(args)
 			if err != nil {
 				return err
 			}
-			if err := lint.Write(cmd.OutOrStdout(), report.Format(format.value), findings, showAll); err != nil {
+			if !showAll {
+				findings = lint.Condense(findings)
+			}
+			if err := lint.Write(cmd.OutOrStdout(), format, findings); err != nil {
 				return err
 			}
 			if slices.ContainsFunc(findings, func(d model.Diagnostic) bool { return failOnWarnings || d.Severity == model.SeverityError }) {
@@ -51,9 +50,9 @@ severity in the CUE: toolgen: lint: severity: "RULE": "off" | "warning" | "error
 			return nil
 		},
 	}
-	format = addFormatFlag(cmd, lint.Formats...)
+	addFormatFlag(cmd, &format, lint.Formats)
 	cmd.Flags().BoolVar(&failOnWarnings, "fail-on-warnings", false, "exit with 1 on warnings too")
-	cmd.Flags().BoolVar(&showAll, "all", false, "show every warning, where text would stop at ten of a rule in a file")
+	cmd.Flags().BoolVar(&showAll, "all", false, "list every place, where one warning would stand for more than ten in a file")
 	cmd.Flags().StringVar(&explain, "explain", "", "print the reason for `RULE`, with a bad and a good example")
 	cmd.Flags().BoolVar(&listRules, "rules", false, "list the rules")
 	cmd.MarkFlagsMutuallyExclusive("explain", "rules")
@@ -75,21 +74,11 @@ func explainRule(w io.Writer, id string) error {
 
 // lintAll counts a toolset's load errors as findings, so that they reach CI in
 // the format asked for.
-func lintAll(patterns []string) (model.Diagnostics, error) {
-	dirs, err := defs.Find(patterns...)
-	if err != nil {
-		return nil, err
-	}
+func lintAll(args []string) (model.Diagnostics, error) {
 	var findings model.Diagnostics
-	for _, dir := range dirs {
-		set, err := defs.Load(dir)
-		if problems, ok := errors.AsType[model.Diagnostics](err); ok {
-			findings = append(findings, problems...)
-		} else if err != nil {
-			return nil, err
-		} else {
-			findings = append(findings, lint.Run(set)...)
-		}
-	}
-	return findings.Sorted(), nil
+	problems, err := eachToolset(args, func(set *model.Toolset) error {
+		findings = append(findings, lint.Run(set)...)
+		return nil
+	})
+	return append(findings, problems...).Sorted(), err
 }

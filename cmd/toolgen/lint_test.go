@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,6 +38,14 @@ func TestLintFailsOnWarningsOnlyWhenAsked(t *testing.T) {
 	all := toolgen(t, "lint", "--format", "github", "./...")
 	assert.Equal(t, exitFindings, all.status)
 	assert.Regexp(t, `^::error file=\S*broken/tools.cue,line=3.*\n::error file=\S*unsafe/.*\n::warning file=\S*warned/.*\n$`, all.stdout)
+}
+
+func TestLintListsAHabitInFullOnlyWhenAsked(t *testing.T) {
+	inToolsets(t, map[string]string{"a": `for n in list.Range(0, 12, 1) {tools: "get_part\(n)": effect: "read"}`})
+	for _, format := range []string{"text", "json", "github"} {
+		assert.Equal(t, 1, strings.Count(toolgen(t, "lint", "a", "--format", format).stdout, "missing-description"), format)
+		assert.Equal(t, 12, strings.Count(toolgen(t, "lint", "a", "--format", format, "--all").stdout, "missing-description"), format)
+	}
 }
 
 func TestLintExplains(t *testing.T) {

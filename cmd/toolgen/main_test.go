@@ -30,6 +30,7 @@ func TestVersion(t *testing.T) {
 	got := toolgen(t, "--version")
 	assert.Equal(t, exitFine, got.status)
 	assert.Regexp(t, `^toolgen version \S+\n$`, got.stdout)
+	assert.Equal(t, got, toolgen(t, "version"))
 }
 
 func TestMisusePointsToHelp(t *testing.T) {

@@ -35,6 +35,17 @@ changes); 2 misuse or failure.`,
 		schemaCommand(),
 		stubsCommand(),
 		templatesCommand(),
+		versionCommand(),
 	)
 	return root
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print toolgen's version",
+		Example: "  toolgen version",
+		Args:    takes(0, 0),
+		Run:     func(cmd *cobra.Command, _ []string) { cmd.Println("toolgen version", cmd.Root().Version) },
+	}
 }

@@ -3,18 +3,16 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/gen/schema"
 	"github.com/toolgen-dev/toolgen/internal/report"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 )
 
 func schemaCommand() *cobra.Command {
-	var target targetFlag
+	var target dialect.Target
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "schema --for TARGET [DIR]",
@@ -26,21 +24,15 @@ What the target cannot take as it was defined is listed on standard error. The
 exit status is 1 if the target would refuse the whole list.`,
 		Example: `  toolgen schema --for anthropic                # the toolset in this folder
   toolgen schema --for openai --strict billing  # says which tools cannot be strict, and why`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takes(0, 1),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return printSchema(cmd, orCurrentFolder(args)[0], dialect.Target(target), strict)
+			return printSchema(cmd, args, target, strict)
 		},
 	}
-	cmd.Flags().Var(&target, "for", "the consumer: "+dialect.Names())
+	addChoiceFlag(cmd, &target, "for", "the `TARGET` that takes the list", dialect.Targets...)
 	cmd.Flags().BoolVar(&strict, "strict", false, "ask for the target's strict mode on every tool that it can express")
 	_ = cmd.MarkFlagRequired("for")
-	_ = cmd.RegisterFlagCompletionFunc("for", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-		for _, target := range dialect.Targets {
-			names = append(names, string(target))
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	})
 	return cmd
 }
 
@@ -49,8 +41,8 @@ var withoutStrictMode = map[dialect.Target]string{
 	dialect.Gemini: "gemini has no strict mode for a tool, so --strict changes nothing; set the request's function calling mode to VALIDATED",
 }
 
-func printSchema(cmd *cobra.Command, dir string, target dialect.Target, strict bool) error {
-	set, err := defs.Load(dir)
+func printSchema(cmd *cobra.Command, args []string, target dialect.Target, strict bool) error {
+	set, err := loadOnlyToolset(args)
 	if err != nil {
 		return err
 	}
@@ -78,18 +70,5 @@ func printSchema(cmd *cobra.Command, dir string, target dialect.Target, strict b
 	if list.Err() != nil {
 		return errFindings
 	}
-	return nil
-}
-
-type targetFlag dialect.Target
-
-func (f *targetFlag) String() string { return string(*f) }
-func (f *targetFlag) Type() string   { return "TARGET" }
-
-func (f *targetFlag) Set(name string) error {
-	if !slices.Contains(dialect.Targets, dialect.Target(name)) {
-		return fmt.Errorf("the targets are %s", dialect.Names())
-	}
-	*f = targetFlag(name)
 	return nil
 }

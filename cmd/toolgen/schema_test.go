@@ -87,6 +87,6 @@ func TestSchemaFailsOnAListThatWouldBeRefused(t *testing.T) {
 func TestSchemaNeedsAKnownTarget(t *testing.T) {
 	got := toolgen(t, "schema", "--for", "claude")
 	assert.Equal(t, exitFailure, got.status)
-	assert.Contains(t, got.stderr, "the targets are mcp, anthropic, ")
+	assert.Contains(t, got.stderr, "write one of mcp, anthropic, ")
 	assert.Equal(t, exitFailure, toolgen(t, "schema").status)
 }

@@ -6,10 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/gen/stubs"
 	"github.com/toolgen-dev/toolgen/internal/report"
 )
+
+// maxNamed is how many new methods are worth naming one by one.
+const maxNamed = 10
 
 func stubsCommand() *cobra.Command {
 	var typeName string
@@ -23,10 +25,10 @@ is no such type, it declares one. Run generate first.
 The methods go to the end of a file or into a new one. No existing line changes.`,
 		Example: `  toolgen generate && toolgen stubs  # after adding a tool to the CUE
   toolgen stubs billing --type app.Server`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takes(0, 1),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			set, err := defs.Load(orCurrentFolder(args)[0])
+			set, err := loadOnlyToolset(args)
 			if err != nil {
 				return err
 			}
@@ -36,7 +38,11 @@ The methods go to the end of a file or into a new one. No existing line changes.
 			}
 			line := added.Type + " has a method for every tool"
 			if added.File != "" {
-				line = fmt.Sprintf("added %s to %s in %s", strings.Join(added.Methods, ", "), added.Type, report.Path(added.File))
+				methods := strings.Join(added.Methods, ", ")
+				if len(added.Methods) > maxNamed {
+					methods = report.Count(len(added.Methods), "method")
+				}
+				line = fmt.Sprintf("added %s to %s in %s", methods, added.Type, report.Path(added.File))
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), report.Clean(line))
 			return nil

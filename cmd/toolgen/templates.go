@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/internal/report"
 	"github.com/toolgen-dev/toolgen/templates"
 )
@@ -45,7 +44,7 @@ func ejectCommand() *cobra.Command {
 or into DIR/templates if the CUE names none. It overwrites nothing.`,
 		Example: `  toolgen templates eject header
   toolgen templates eject docs_tool --templates ../house`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: takes(1, 2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return completeFolders(cmd, args, typed)
@@ -63,7 +62,7 @@ or into DIR/templates if the CUE names none. It overwrites nothing.`,
 			}
 			next := ""
 			if into == "" {
-				set, err := defs.Load(orCurrentFolder(args[1:])[0])
+				set, err := loadOnlyToolset(args[1:])
 				if err != nil {
 					return err
 				}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -65,4 +66,10 @@ func TestTemplatesManualExamples(t *testing.T) {
 	runbooks, err := os.ReadDir("runbooks")
 	require.NoError(t, err)
 	assert.Len(t, runbooks, 1)
+}
+
+func TestATemplateWithAnotherExtensionIsNotPassedOver(t *testing.T) {
+	enterFolder(t, map[string]string{"tools.cue": clockCUE, "t/a.txt.tmpl": "a", "t/b.txt.tpl": "b", "t/README.md": "c"})
+	assert.Equal(t, outcome{exitFindings, "", filepath.FromSlash("t/b.txt.tpl") +
+		": this looks like a template, but its name does not end in .tmpl\n    rename it to b.txt.tmpl\n"}, toolgen(t, "generate", "--templates", "t"))
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/internal/folder"
 	"github.com/toolgen-dev/toolgen/internal/watch"
 	"github.com/toolgen-dev/toolgen/templates"
@@ -19,7 +18,7 @@ import (
 // watch generates now and after every change, until it is interrupted. A
 // mistake in a file does not end it: the next save may well mend that.
 func (g *generation) watch(ctx context.Context, stdout, stderr io.Writer) error {
-	if _, err := defs.Find(g.patterns...); err != nil {
+	if _, err := findToolsets(g.patterns); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -36,7 +35,7 @@ func (g *generation) watch(ctx context.Context, stdout, stderr io.Writer) error 
 		if err := g.addSources(watcher); err != nil {
 			return err
 		}
-		status := printError(stderr, g.write(stdout))
+		status := printError(stderr, g.write(stdout, stderr))
 		if err := g.addSources(watcher); err != nil {
 			return err
 		}

@@ -11,6 +11,10 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/naming"
 )
 
+var typicalVerbs = map[model.Effect]string{
+	model.Read: "get", model.IdempotentWrite: "set", model.NonIdempotentWrite: "create", model.Destructive: "change",
+}
+
 func checkVerbNoun(p *pass) {
 	prefixes := map[string]int{}
 	for _, n := range p.names {
@@ -24,7 +28,7 @@ func checkVerbNoun(p *pass) {
 		switch {
 		case isVague(n): // vague-name says more
 		case n.verb < 0:
-			p.report(at(tool), "start with what it does, as in get_"+naming.Snake(tool.Name), "the name %s has no verb", tool.Name)
+			p.report(at(tool), "start with what it does, as in "+typicalVerbs[tool.Effect]+"_"+naming.Snake(tool.Name), "the name %s has no verb", tool.Name)
 		case len(n.words) == 1:
 			p.report(at(tool), "add what it acts on, as in "+n.words[0]+"_order", "the name %s has no noun", tool.Name)
 		case n.verb > 0 && !namespaced:

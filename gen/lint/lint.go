@@ -5,10 +5,8 @@ package lint
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
-	"github.com/toolgen-dev/toolgen/defs/prose"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
@@ -85,36 +83,4 @@ func (p *pass) report(where place, hint, format string, args ...any) {
 	if !p.settings.silence(p.rule.ID, where) {
 		p.findings = append(p.findings, finding{where, fmt.Sprintf(format, args...), hint})
 	}
-}
-
-// minFolded is how many findings of one rule in one tool become a single one.
-const minFolded = 3
-
-// fold keeps one finding for each place, and sums up a tool's many.
-func fold(findings []finding, many string) []finding {
-	if many == "" {
-		return findings
-	}
-	byTool, seen := map[*model.Tool][]finding{}, map[model.Pos]bool{}
-	for _, f := range findings {
-		if !seen[f.pos] {
-			seen[f.pos] = true
-			byTool[f.tool] = append(byTool[f.tool], f)
-		}
-	}
-	var folded []finding
-	for tool, group := range byTool {
-		if len(group) < minFolded {
-			folded = append(folded, group...)
-			continue
-		}
-		slices.SortFunc(group, func(a, b finding) int { return a.pos.Compare(b.pos) })
-		paths := make([]string, len(group))
-		for i, f := range group {
-			paths[i] = f.path
-		}
-		group[0].message = fmt.Sprintf("in %s, %s %s", tool.Name, prose.List(paths, "and"), many)
-		folded = append(folded, group[0])
-	}
-	return folded
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen/lint"
-	"github.com/toolgen-dev/toolgen/internal/report"
 	"github.com/toolgen-dev/toolgen/internal/testdefs"
 )
 
@@ -254,15 +253,30 @@ func TestTheBudgetShowsEachToolsShare(t *testing.T) {
 	assert.Equal(t, "trim the largest, or split the toolset:\nget_refund 28 (57.1%), get_order 21 (42.9%)", ds[0].Hint)
 }
 
-func TestTextStopsAtTenWarningsOfARule(t *testing.T) {
-	ds := lint.Run(testdefs.Load(t, reads(strings.Fields("get_b get_c get_d get_e get_f get_g get_h get_i get_j get_k get_l get_m")...)))
-	for showAll, want := range map[bool]int{false: 10, true: 12} {
-		var out strings.Builder
-		require.NoError(t, lint.Write(&out, report.Text, ds, showAll))
-		assert.Equal(t, want, strings.Count(out.String(), "(missing-description)"))
-		assert.Contains(t, out.String(), "0 errors, 12 warnings.")
-		assert.Equal(t, !showAll, strings.Contains(out.String(), "--all also shows 2 more missing-description."))
+func TestAHabitIsOneWarningUnlessItIsAnErrorOrARisk(t *testing.T) {
+	condensed := func(tools int, tool, settings string) map[string][]string {
+		source := settings
+		for i := range tools {
+			source += fmt.Sprintf("\ntools: delete_part%d: %s", i, tool)
+		}
+		byRule := map[string][]string{}
+		for _, d := range lint.Condense(lint.Run(testdefs.Load(t, source))) {
+			byRule[d.Rule] = append(byRule[d.Rule], d.Message)
+		}
+		return byRule
 	}
+	const unapproved = `{effect: "destructive", identity: "all", approval: false}`
+	assert.Len(t, condensed(10, unapproved, "")["missing-description"], 10)
+
+	habit := condensed(11, unapproved, "")
+	assert.Equal(t, []string{"the tool delete_part0 has no description; this file has 10 more like it, which --all lists"}, habit["missing-description"])
+	assert.Len(t, habit["approval-off"], 11)
+	assert.Len(t, condensed(11, unapproved, `toolgen: lint: severity: "missing-description": "error"`)["missing-description"], 11)
+}
+
+func TestAVerblessWriteIsNotToldToGet(t *testing.T) {
+	ds := lint.Run(testdefs.Load(t, `tools: vm_power: effect: "idempotent_write"`))
+	assert.Contains(t, ds.Error(), "as in set_vm_power")
 }
 
 func TestDoublingDefinitionsAreWalkedOnce(t *testing.T) {

@@ -19,6 +19,7 @@ type Rule struct {
 
 	check func(*pass)
 	many  string // what to say of several fields at once; empty if each needs its own finding
+	risky bool   // each place needs a decision of its own, so Condense keeps them all
 }
 
 // Rules returns every rule, in the order in which they run.

@@ -9,6 +9,7 @@ var safetyRules = []Rule{
 		Summary:  "A tool whose name says that it changes things is marked read.",
 		Reason:   "A read is retried, needs no key or approval, and runs for real in a dry run.",
 		check:    checkUnsafeEffects,
+		risky:    true,
 		Bad:      `tools: delete_order: effect: "read"`,
 		Good: `tools: delete_order: {
 	effect:   "destructive"
@@ -21,6 +22,7 @@ var safetyRules = []Rule{
 		Summary:  "A write's verb suggests another class.",
 		Reason:   "A delete that is not destructive skips approval, a create that is idempotent gets retried, and a get that writes surprises the model.",
 		check:    checkDoubtfulEffects,
+		risky:    true,
 		Bad: `tools: delete_order: {
 	effect:   "non_idempotent_write"
 	identity: "all"
@@ -36,6 +38,7 @@ var safetyRules = []Rule{
 		Summary:  "A destructive tool needs no approval.",
 		Reason:   "One wrong call cannot be taken back, and no person sees it first.",
 		check:    checkApprovalOff,
+		risky:    true,
 		Bad: `tools: delete_order: {
 	effect:   "destructive"
 	identity: "all"
@@ -52,6 +55,7 @@ var safetyRules = []Rule{
 		Summary:  "An identity includes free text.",
 		Reason:   "Models reword text when they retry, and the retry then counts as a new action.",
 		check:    checkFreeTextIdentities,
+		risky:    true,
 		Bad: `tools: issue_refund: {
 	effect: "non_idempotent_write"
 	identity: ["order_id", "reason"]
@@ -69,6 +73,7 @@ var safetyRules = []Rule{
 		Summary:  "A field looks personal or secret and lacks @pii.",
 		Reason:   "Its values reach audit records, logs and traces unmasked.",
 		check:    checkUnmarkedPII,
+		risky:    true,
 		many:     "look personal or secret, and would be logged as they are",
 		Bad: `tools: search_orders: {
 	effect: "read"

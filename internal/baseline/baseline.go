@@ -69,7 +69,11 @@ func Load(ctx context.Context, against, pattern string) ([]Pair, error) {
 		return nil, fmt.Errorf("there is no toolset in %s to compare against", against)
 	}
 	if len(pairs) == 0 {
-		return nil, fmt.Errorf("there is no toolset in %s, now or in %s", pattern, against)
+		err = fmt.Errorf("there is no toolset in %s, now or in %s", pattern, against)
+		if below, _ := toolsetsUnder(now); len(below) > 0 {
+			err = fmt.Errorf("%w; for those under it, write %s/...", err, filepath.ToSlash(now)) //nolint:staticcheck // a pattern
+		}
+		return nil, err
 	}
 	return pairs, nil
 }

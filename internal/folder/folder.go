@@ -1,14 +1,17 @@
-// Package folder finds the root of a module, and adds files that are to be a
-// user's own without ever replacing one.
+// Package folder works on a user's folders: it finds the root of a module, names
+// a package, and adds files without ever replacing one.
 package folder
 
 import (
 	"errors"
 	"fmt"
+	"go/build"
+	"go/token"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,6 +32,22 @@ func Holding(dir, name string) (string, bool) {
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+var notInPackageName = regexp.MustCompile(`^[^a-z]+|[^a-z0-9]`)
+
+// PackageName returns the name of the Go package in dir, or else one that suits
+// the folder and can be imported.
+func PackageName(dir string) string {
+	if pkg, _ := build.ImportDir(dir, 0); pkg.Name != "" {
+		return pkg.Name
+	}
+	dir, _ = filepath.Abs(dir)
+	name := notInPackageName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "")
+	if !token.IsIdentifier(name) || name == "main" || name == "documentation" {
+		name += "tools"
+	}
+	return name
 }
 
 // Create writes new files into dir and returns their paths. If any of them

@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/folder"
 )
 
 // A Format is a way to print diagnostics.
@@ -143,11 +144,9 @@ func repoPath(file string) string {
 	if err != nil || file == "" {
 		return file
 	}
-	for dir := abs; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			rel, _ := filepath.Rel(dir, abs)
-			return rel
-		}
+	if root, ok := folder.Holding(filepath.Dir(abs), ".git"); ok {
+		rel, _ := filepath.Rel(root, abs)
+		return rel
 	}
 	return Path(file)
 }

@@ -24,26 +24,41 @@ const (
 )
 
 // A source is where a module gets toolgen: a version that the go command can
-// fetch, or a checkout.
+// fetch, or a checkout. The zero value is an unknown one.
 type source struct{ version, checkout string }
+
+// builtFrom returns this program's source. Tests replace it.
+var builtFrom = func() source {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == toolgenModule && info.Main.Sum != "" && info.Main.Replace == nil {
+		return source{version: info.Main.Version}
+	}
+	// A release knows no paths of its source, but may still lie where make put it.
+	_, thisFile, _, _ := runtime.Caller(0)
+	program, _ := os.Executable()
+	for _, file := range []string{thisFile, program} {
+		if root, ok := folder.Holding(filepath.Dir(file), "go.mod"); ok && filepath.IsAbs(file) && isCheckout(root) {
+			return source{checkout: root}
+		}
+	}
+	return source{}
+}
 
 // findSource returns the given checkout, or else what this program was built from.
 func findSource(checkout string) (source, error) {
 	if checkout == "" {
-		if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == toolgenModule && info.Main.Sum != "" && info.Main.Replace == nil {
-			return source{version: info.Main.Version}, nil
-		}
-		_, thisFile, _, _ := runtime.Caller(0)
-		checkout = filepath.Join(thisFile, "..", "..", "..")
-		if !filepath.IsAbs(checkout) || !isCheckout(checkout) {
-			return source{}, errors.New("the starter needs toolgen's source, and this program does not know where that is; clone it and name the clone with --checkout, or add it to a module with go get -tool and run init there")
-		}
+		return builtFrom(), nil
 	}
 	if !isCheckout(checkout) {
 		return source{}, fmt.Errorf("%s is not a checkout of toolgen: it has no go.mod of %s", checkout, toolgenModule)
 	}
 	checkout, err := filepath.Abs(checkout)
 	return source{checkout: checkout}, err
+}
+
+// fetchFromGit leaves it to the user to say where toolgen's source is.
+func (s *Starter) fetchFromGit() {
+	s.NeedsURL = true
+	s.Setup = [][]string{{"go", "get", "-tool", toolgenTool + "@main"}, {"go", "mod", "tidy"}}
 }
 
 func isCheckout(dir string) bool {
@@ -91,6 +106,10 @@ func (s *Starter) joinModule(dir string, options Options, files map[string][]byt
 		if err != nil {
 			return err
 		}
+		if from == (source{}) {
+			s.fetchFromGit()
+			return nil
+		}
 		edits = append(edits, "-require="+toolgenModule+"@"+cmp.Or(from.version, anyVersion))
 		if from.checkout != "" {
 			edits = append(edits, "-replace="+toolgenModule+"="+from.checkout)
@@ -120,11 +139,16 @@ func (s *Starter) newModule(options Options, files map[string][]byte) error {
 	if err := errors.Join(file.AddModuleStmt(s.ImportPath), file.AddGoStmt("1.26.0"), file.AddTool(toolgenTool)); err != nil {
 		return err
 	}
-	if from.checkout == "" {
+	switch {
+	case from.checkout != "":
+		if files["go.sum"], err = requireCheckout(file, from.checkout); err != nil {
+			return err
+		}
+	case from.version != "":
 		file.AddNewRequire(toolgenModule, from.version, false)
 		s.Setup = [][]string{{"go", "mod", "tidy"}}
-	} else if files["go.sum"], err = requireCheckout(file, from.checkout); err != nil {
-		return err
+	default:
+		s.fetchFromGit()
 	}
 	files["go.mod"], err = file.Format()
 	return err

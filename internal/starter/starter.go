@@ -8,13 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"go/format"
-	"go/token"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"text/template"
 
@@ -38,6 +36,7 @@ type Starter struct {
 	ImportPath string
 	Files      []string
 	Setup      [][]string // go commands to run in the folder before it builds
+	NeedsURL   bool       // those commands fetch toolgen, and must first be told from where
 }
 
 // Create writes a starter into dir, with a go.mod unless dir is in a module. If
@@ -47,10 +46,10 @@ func Create(dir string, options Options) (*Starter, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Starter{}
-	if s.Package, err = packageName(dir); err != nil {
+	if err := checkVacant(dir); err != nil {
 		return nil, err
 	}
+	s := &Starter{Package: folder.PackageName(dir)}
 	files := map[string][]byte{}
 	if err := s.joinModule(dir, options, files); err != nil {
 		return nil, err
@@ -96,23 +95,17 @@ func (s *Starter) render(files map[string][]byte) error {
 	})
 }
 
-var notInPackageName = regexp.MustCompile(`^[^a-z]+|[^a-z0-9]`)
-
-// packageName names the package after its folder, where no other package may be.
-func packageName(dir string) (string, error) {
+// checkVacant refuses a folder that holds another package.
+func checkVacant(dir string) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+		return err
 	}
 	for _, entry := range entries {
 		if ext := filepath.Ext(entry.Name()); ext == ".go" || ext == ".cue" {
-			return "", fmt.Errorf("nothing was written, because %s is there already and the starter is a package of its own; name a new folder, as in toolgen init tools",
+			return fmt.Errorf("nothing was written, because %s is there already and the starter is a package of its own; name a new folder, as in toolgen init tools",
 				filepath.Join(dir, entry.Name()))
 		}
 	}
-	name := notInPackageName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "")
-	if !token.IsIdentifier(name) || name == "main" || name == "documentation" {
-		name += "tools"
-	}
-	return name, nil
+	return nil
 }
