@@ -60,6 +60,9 @@ func New(reg *runtime.Registry, model Model, caller runtime.Call) *Agent {
 	return &Agent{Caller: caller, MaxTurns: DefaultMaxTurns, MaxRepeats: DefaultMaxRepeats, reg: reg, model: model}
 }
 
+// Model returns the model that the agent was made with.
+func (a *Agent) Model() Model { return a.model }
+
 // A Stop says why an agent handed control back.
 type Stop string
 
@@ -99,6 +102,9 @@ func (a *Agent) Send(ctx context.Context, text string) (Outcome, error) {
 // Resume goes on from the history as it stands. After an escalation it first
 // makes that call again, which now meets the person's decision. If the call
 // succeeds, those that were skipped after it run too.
+//
+// A call that may have taken effect is not made again once the store may have
+// forgotten it. It stays escalated, and Send goes on without it.
 func (a *Agent) Resume(ctx context.Context) (Outcome, error) {
 	if a.answered {
 		return Outcome{}, ErrNothingToResume
@@ -107,7 +113,7 @@ func (a *Agent) Resume(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err // or the approved call would be answered as cancelled
 	}
 	caller := a.caller(ctx)
-	dispatcher{a.reg, caller}.resume(ctx, a.unsent)
+	newDispatcher(a.reg, caller).resume(ctx, a.unsent)
 	if reply := a.unsent.Escalation(); reply != nil {
 		return Outcome{Stop: Escalated, Reply: detach(reply)}, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime"
 )
@@ -23,7 +24,7 @@ const maxParallelReads = 16
 //
 // Each call takes its Tenant, Conversation and other settings from caller.
 func Dispatch(ctx context.Context, reg *runtime.Registry, caller runtime.Call, turn Turn) Replies {
-	d := dispatcher{reg, caller}
+	d := newDispatcher(reg, caller)
 	replies := make(Replies, len(turn.Calls))
 	for i, call := range turn.Calls {
 		replies[i] = Reply{Call: call, Model: turn.Model}
@@ -40,6 +41,18 @@ func Dispatch(ctx context.Context, reg *runtime.Registry, caller runtime.Call, t
 type dispatcher struct {
 	reg    *runtime.Registry
 	caller runtime.Call
+}
+
+func newDispatcher(reg *runtime.Registry, caller runtime.Call) dispatcher {
+	if report := caller.OnProgress; report != nil {
+		var reporting sync.Mutex // parallel reads share the function
+		caller.OnProgress = func(p runtime.Progress) {
+			reporting.Lock()
+			defer reporting.Unlock()
+			report(p)
+		}
+	}
+	return dispatcher{reg, caller}
 }
 
 // run fills in the answer to each reply's call.
@@ -65,6 +78,8 @@ func (d dispatcher) resume(ctx context.Context, replies Replies) {
 	succeeded := true
 	for i, reply := range replies {
 		switch {
+		case reply.Escalate && d.mayRunTwice(reply):
+			succeeded = false
 		case reply.Escalate:
 			d.answer(ctx, &replies[i])
 			succeeded = succeeded && !replies[i].IsError()
@@ -74,6 +89,28 @@ func (d dispatcher) resume(ctx context.Context, replies Replies) {
 			}
 			return
 		}
+	}
+}
+
+// mayRunTwice reports whether only its record keeps an escalated call from having
+// a second effect, and that record may have expired.
+func (d dispatcher) mayRunTwice(reply Reply) bool {
+	tool, ok := d.reg.Tool(reply.Call.Name)
+	if !ok || tool.Effect().Repeatable() {
+		return false
+	}
+	switch reply.Code {
+	case runtime.CodeInvalidOutput: // the record is of any age, and nothing that a person does changes it
+		return true
+	case runtime.CodeOutcomeUnknown, runtime.CodeInternalError: // it was settled after it was sent
+		// If the record is under another key, it counts for the repeat window only.
+		spec := tool.Spec()
+		if spec.IdentityAll || len(spec.Identity) > 0 {
+			return time.Since(reply.Sent) >= cmp.Or(spec.RepeatWindow, spec.Retention)
+		}
+		return time.Since(reply.Sent) >= spec.Retention
+	default:
+		return false
 	}
 }
 
@@ -100,7 +137,10 @@ func (d dispatcher) answer(ctx context.Context, reply *Reply) {
 		reply.set(d.reg.Refuse(ctx, d.request(reply), runtime.CodeInvalidArguments, fault))
 		return
 	}
-	reply.set(d.reg.Call(ctx, d.request(reply)))
+	sent := time.Now()
+	if reply.set(d.reg.Call(ctx, d.request(reply))); reply.Escalate {
+		reply.Sent = sent.UTC()
+	}
 }
 
 func (d dispatcher) refuse(ctx context.Context, replies Replies, code, message string) {

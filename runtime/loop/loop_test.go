@@ -202,6 +202,40 @@ func TestResumeAfterAnUnknownOutcome(t *testing.T) {
 	assert.Equal(t, []string{"ann sent 5 to 14", "ann sent 5 to 1"}, b.Ledger())
 }
 
+func TestResumeDoesNotRepeatWhatTheStoreHasForgotten(t *testing.T) {
+	for wait, want := range map[time.Duration]loop.Stop{23 * time.Hour: loop.Done, 25 * time.Hour: loop.Escalated, 73 * time.Hour: loop.Escalated} {
+		synctest.Test(t, func(t *testing.T) {
+			b := bank.Open(t, runtime.WithLogger(slog.New(slog.DiscardHandler)))
+			loop.Dispatch(t.Context(), b.Registry, ann, calls(send(bank.Remote, "first")))
+			agent := loop.New(b.Registry, &script{turns: []loop.Turn{calls(send(bank.Remote, "a"))}}, ann)
+			stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Pay."))
+			saved, err := agent.Save()
+			require.NoError(t, err)
+			require.NoError(t, b.Settle(t.Context(), b.Records(audit.KindCall)[0].OperationID, "bo", runtime.Happened(nil)))
+
+			time.Sleep(wait)
+			agent = loop.New(b.Registry, &script{turns: []loop.Turn{done}}, ann)
+			require.NoError(t, agent.Restore(saved))
+			stopsAt(t, want)(agent.Resume(t.Context()))
+			assert.Len(t, b.Ledger(), 1)
+		})
+	}
+}
+
+func TestParallelReadsReportOneAtATime(t *testing.T) {
+	var inside, reports atomic.Int32
+	caller := ann
+	caller.OnProgress = func(runtime.Progress) {
+		assert.EqualValues(t, 1, inside.Add(1))
+		time.Sleep(time.Millisecond)
+		inside.Add(-1)
+		reports.Add(1)
+	}
+	statement := loop.Call{Name: "get_statement"}
+	loop.Dispatch(t.Context(), bank.Open(t).Registry, caller, calls(statement, statement, statement))
+	assert.EqualValues(t, 9, reports.Load())
+}
+
 func TestSendGivesUpOnAnEscalatedCall(t *testing.T) {
 	b, model, agent := start(t, calls(closeAccount, send(1, "a")), done)
 	stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Close it."))

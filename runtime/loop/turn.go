@@ -5,6 +5,7 @@ package loop
 
 import (
 	"slices"
+	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime"
 )
@@ -48,6 +49,7 @@ type Reply struct {
 	Escalate    bool                     `json:"escalate,omitempty"`
 	Approval    *runtime.ApprovalRequest `json:"approval,omitempty"` // set if the call waits for one
 	Attachments []runtime.Attachment     `json:"attachments,omitempty"`
+	Sent        time.Time                `json:"sent,omitzero"` // when the call was last made, if it escalated
 }
 
 // IsError reports whether the call failed or was not run.

@@ -12,10 +12,21 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/loop"
 )
 
-// Agent starts a conversation. Each request is params with these tools added,
-// and the history grows in params.Messages.
+// Agent starts a conversation from a copy of params, which may therefore serve
+// many. Each request is that copy with these tools added.
 func (t *Tools) Agent(client *sdk.Client, params *sdk.MessageNewParams, caller runtime.Call) *loop.Agent {
-	return loop.New(t.reg, &conversation{client, params, t.List()}, caller)
+	own := *params
+	own.Messages = slices.Clone(own.Messages)
+	return loop.New(t.reg, &conversation{client, &own, t.List()}, caller)
+}
+
+// Params returns an agent's own copy, in which its history grows, to read or
+// change between turns. It is nil for an agent of another API.
+func (*Tools) Params(agent *loop.Agent) *sdk.MessageNewParams {
+	if c, ok := agent.Model().(*conversation); ok {
+		return c.params
+	}
+	return nil
 }
 
 type conversation struct {

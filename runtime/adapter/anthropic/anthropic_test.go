@@ -18,14 +18,16 @@ import (
 )
 
 func adapter(strict bool, render func(*runtime.Registry) (*anthropic.Tools, error)) adaptertest.Adapter {
+	params := &sdk.MessageNewParams{Model: "scripted", MaxTokens: 100}
 	return adaptertest.Adapter{
 		API: providertest.Anthropic, Strict: strict, Filter: "schema_enforcement_failed", Media: []string{"image/png", "application/pdf"},
 		Connect: func(t *testing.T, reg *runtime.Registry, url string) *loop.Agent {
 			tools, err := render(reg)
 			require.NoError(t, err)
 			client := sdk.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(url), option.WithAPIKey("test"))
-			params := &sdk.MessageNewParams{Model: "scripted", MaxTokens: 100}
-			return tools.Agent(&client, params, adaptertest.Caller)
+			agent := tools.Agent(&client, params, adaptertest.Caller)
+			require.Equal(t, params, tools.Params(agent))
+			return agent
 		},
 	}
 }

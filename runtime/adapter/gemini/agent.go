@@ -18,10 +18,21 @@ type Params struct {
 	Config   genai.GenerateContentConfig
 }
 
-// Agent starts a conversation. Each request is params with these tools added,
-// and the history grows in params.Contents.
+// Agent starts a conversation from a copy of params, which may therefore serve
+// many. Each request is that copy with these tools added.
 func (t *Tools) Agent(client *genai.Client, params *Params, caller runtime.Call) *loop.Agent {
-	return loop.New(t.reg, &conversation{t, client, params}, caller)
+	own := *params
+	own.Contents = slices.Clone(own.Contents)
+	return loop.New(t.reg, &conversation{t, client, &own}, caller)
+}
+
+// Params returns an agent's own copy, in which its history grows, to read or
+// change between turns. It is nil for an agent of another API.
+func (*Tools) Params(agent *loop.Agent) *Params {
+	if c, ok := agent.Model().(*conversation); ok {
+		return c.params
+	}
+	return nil
 }
 
 type conversation struct {

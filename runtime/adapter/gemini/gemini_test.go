@@ -16,6 +16,7 @@ import (
 )
 
 func TestConversations(t *testing.T) {
+	params := &gemini.Params{Model: "scripted"}
 	adaptertest.Adapter{
 		API: providertest.Gemini, Filter: "MALFORMED_FUNCTION_CALL", Media: []string{"image/png", "application/pdf"},
 		Connect: func(t *testing.T, reg *runtime.Registry, url string) *loop.Agent {
@@ -23,8 +24,9 @@ func TestConversations(t *testing.T) {
 			require.NoError(t, err)
 			client, err := genai.NewClient(t.Context(), &genai.ClientConfig{APIKey: "test", Backend: genai.BackendGeminiAPI, HTTPOptions: genai.HTTPOptions{BaseURL: url}})
 			require.NoError(t, err)
-			params := &gemini.Params{Model: "scripted"}
-			return tools.Agent(client, params, adaptertest.Caller)
+			agent := tools.Agent(client, params, adaptertest.Caller)
+			require.Equal(t, params, tools.Params(agent))
+			return agent
 		},
 	}.Run(t)
 }

@@ -91,10 +91,21 @@ func toolMessages(replies loop.Replies) (messages []sdk.ChatCompletionMessagePar
 	return messages
 }
 
-// Agent starts a conversation. Each request is params with these tools added,
-// and the history grows in params.Messages.
+// Agent starts a conversation from a copy of params, which may therefore serve
+// many. Each request is that copy with these tools added.
 func (t *ChatTools) Agent(client *sdk.Client, params *sdk.ChatCompletionNewParams, caller runtime.Call) *loop.Agent {
-	return loop.New(t.reg, &chat{t, client, params, t.List()}, caller)
+	own := *params
+	own.Messages = slices.Clone(own.Messages)
+	return loop.New(t.reg, &chat{t, client, &own, t.List()}, caller)
+}
+
+// Params returns an agent's own copy, in which its history grows, to read or
+// change between turns. It is nil for an agent of another API.
+func (*ChatTools) Params(agent *loop.Agent) *sdk.ChatCompletionNewParams {
+	if c, ok := agent.Model().(*chat); ok {
+		return c.params
+	}
+	return nil
 }
 
 type chat struct {

@@ -23,25 +23,29 @@ func newClient(url string) *sdk.Client {
 }
 
 func responsesAdapter(strict bool, render func(*runtime.Registry) (*openai.Tools, error)) adaptertest.Adapter {
+	params := &responses.ResponseNewParams{Model: "scripted"}
 	return adaptertest.Adapter{
 		API: providertest.OpenAI, Strict: strict, Filter: "content_filter", Media: []string{"image/png", "application/pdf"},
 		Connect: func(t *testing.T, reg *runtime.Registry, url string) *loop.Agent {
 			tools, err := render(reg)
 			require.NoError(t, err)
-			params := &responses.ResponseNewParams{Model: "scripted"}
-			return tools.Agent(newClient(url), params, adaptertest.Caller)
+			agent := tools.Agent(newClient(url), params, adaptertest.Caller)
+			require.Equal(t, params, tools.Params(agent))
+			return agent
 		},
 	}
 }
 
 func chatAdapter(strict bool, render func(*runtime.Registry) (*openai.ChatTools, error)) adaptertest.Adapter {
+	params := &sdk.ChatCompletionNewParams{Model: "scripted"}
 	return adaptertest.Adapter{
 		API: providertest.OpenAIChat, Strict: strict, Filter: "content_filter",
 		Connect: func(t *testing.T, reg *runtime.Registry, url string) *loop.Agent {
 			tools, err := render(reg)
 			require.NoError(t, err)
-			params := &sdk.ChatCompletionNewParams{Model: "scripted"}
-			return tools.Agent(newClient(url), params, adaptertest.Caller)
+			agent := tools.Agent(newClient(url), params, adaptertest.Caller)
+			require.Equal(t, params, tools.Params(agent))
+			return agent
 		},
 	}
 }

@@ -127,16 +127,27 @@ func optional(text string) param.Opt[string] {
 	return sdk.String(text)
 }
 
-// Agent starts a conversation. Each request is params with these tools added.
-// The history grows in params.Input, unless params.Conversation names one that
-// OpenAI keeps.
+// Agent starts a conversation from a copy of params, which may therefore serve
+// many. Each request is that copy with these tools added. If params.Conversation
+// names one that OpenAI keeps, only new input is sent.
 func (t *Tools) Agent(client *sdk.Client, params *responses.ResponseNewParams, caller runtime.Call) *loop.Agent {
-	c := &conversation{t, client, params, t.List()}
-	if opening := params.Input.OfString; opening.Valid() {
-		params.Input = responses.ResponseNewParamsInputUnion{}
+	own := *params
+	own.Input.OfInputItemList = slices.Clone(own.Input.OfInputItemList)
+	c := &conversation{t, client, &own, t.List()}
+	if opening := own.Input.OfString; opening.Valid() {
+		own.Input = responses.ResponseNewParamsInputUnion{}
 		c.Say(opening.Value)
 	}
 	return loop.New(t.reg, c, caller)
+}
+
+// Params returns an agent's own copy, in which its history grows, to read or
+// change between turns. It is nil for an agent of another API.
+func (*Tools) Params(agent *loop.Agent) *responses.ResponseNewParams {
+	if c, ok := agent.Model().(*conversation); ok {
+		return c.params
+	}
+	return nil
 }
 
 type conversation struct {

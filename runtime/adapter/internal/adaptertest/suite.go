@@ -27,7 +27,7 @@ type Adapter struct {
 	Strict bool
 	Filter string   // the stop reason for a turn that the provider blocks
 	Media  []string // the attachments of the bank's statement that it passes on
-	// Connect returns an agent for Caller.
+	// Connect returns an agent for Caller, each time from the same params.
 	Connect func(t *testing.T, reg *runtime.Registry, url string) *loop.Agent
 }
 
@@ -53,6 +53,7 @@ func (a Adapter) Run(t *testing.T) {
 		"tool list": toolList, "parallel calls": parallelCalls, "cut-off call": cutOffCall, "blocked turn": blockedTurn,
 		"empty turn": emptyTurn, "error and correction": errorAndCorrection, "escalation and restart": escalationAndRestart,
 		"large integers": largeIntegers, "attachments": attachments, "provider error": providerError, "strict arguments": strictArguments,
+		"two conversations": twoConversations,
 	} {
 		t.Run(name, func(t *testing.T) { test(&session{T: t, Adapter: a, bank: bank.Open(t)}) })
 	}
@@ -243,4 +244,12 @@ func strictArguments(s *session) {
 	assert.Equal(s, []string{`{"account":1,"cents":0}`, `{"receipt":1}`}, s.results(1))
 	sentNulls := strings.Contains(s.server.Requests()[1].Body, `\"memo\":null`)
 	assert.Equal(s, s.Strict && s.API != providertest.Anthropic, sentNulls)
+}
+
+func twoConversations(s *session) {
+	s.script(turn{Text: "Your code is 4711."}, done)
+	s.send(loop.Done)
+	s.agent = s.Connect(s.T, s.bank.Registry, s.server.URL)
+	s.send(loop.Done)
+	assert.NotContains(s, s.server.Requests()[1].Body, "4711")
 }
