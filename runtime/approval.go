@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
@@ -99,7 +100,7 @@ func (inv *invocation) askApprover(ctx context.Context, request ApprovalRequest)
 	if inv.approver == nil {
 		return false
 	}
-	d, err := consult(ctx, inv.approver, request)
+	d, err := isolate.Ask(ctx, inv.approver, request)
 	if err == nil && d.state != "" {
 		err = inv.decide(ctx, request.ID, d)
 		if err == nil || errors.Is(err, store.ErrDecided) || errors.Is(err, store.ErrNotFound) {
@@ -110,23 +111,4 @@ func (inv *invocation) askApprover(ctx context.Context, request ApprovalRequest)
 		inv.cause = cause{text: "the approver: " + err.Error(), expected: ctx.Err() != nil}
 	}
 	return false
-}
-
-// consult calls the host's code, and holds against its panic or its ignoring ctx.
-func consult[Q, A any](ctx context.Context, ask func(context.Context, Q) (A, error), question Q) (A, error) {
-	var answer, none A
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if text := isolate(func() { answer, err = ask(ctx, question) }); text != "" {
-			err = errors.New(text)
-		}
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return answer, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
 }

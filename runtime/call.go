@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 	"github.com/toolgen-dev/toolgen/runtime/internal/redact"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
@@ -22,7 +24,9 @@ type Call struct {
 
 	// Tenant is the party that the handler acts for: the end user, wherever
 	// results or effects depend on who asks. A write needs one.
-	Tenant       string
+	Tenant string
+	// Conversation is the scope of the model's idempotency keys. Without one,
+	// a key that is met again counts as a resend for ten minutes only.
 	Conversation string
 
 	IdempotencyKey string // for a tool whose key comes from the host
@@ -47,7 +51,10 @@ type invocation struct {
 	decoded bool         // the arguments are valid
 	job     job          // the decoded arguments, until takeJob hands them out
 
+	reporting *sync.Mutex // held around OnProgress, by every attempt
+
 	claim     *store.Attempt // of a write, once it may run
+	holds     int            // on Shutdown, one for each claim, until the observers have the record
 	abandoned []*attempt     // those that were still running when the wait ended
 
 	// For the record.
@@ -59,6 +66,8 @@ type invocation struct {
 	operationID string
 	approval    audit.Approval
 }
+
+var unusedInvocations = sync.Pool{New: func() any { return new(invocation) }}
 
 // A cause is the text of an error that the model is not shown. It is not masked yet.
 type cause struct {
@@ -73,24 +82,41 @@ func (r *Registry) Call(ctx context.Context, call Call) Result {
 }
 
 // Refuse answers and records a call without running it, for a host that has its
-// own reason not to. The reply says that the call may be sent again.
+// own reason not to. The reply says that the call may be sent again, unless
+// the code is INVALID_ARGUMENTS or INVALID_CALL.
 func (r *Registry) Refuse(ctx context.Context, call Call, code, message string) Result {
 	return r.answer(ctx, call, func(inv *invocation, _ context.Context) Result {
 		if inv.tool != nil {
 			inv.decode()
 		}
-		return (&CallError{Code: code, Message: message, Retryable: true}).Result()
+		retryable := code != CodeInvalidArguments && code != CodeInvalidCall
+		return (&CallError{Code: code, Message: message, Retryable: retryable}).Result()
 	})
 }
 
 func (r *Registry) answer(ctx context.Context, call Call, step func(*invocation, context.Context) Result) (result Result) {
-	inv := &invocation{Registry: r, call: call, tool: r.byName[call.Name].tool}
+	inv := unusedInvocations.Get().(*invocation)
+	inv.Registry, inv.call, inv.tool = r, call, r.byName[call.Name].tool
 	defer func() {
 		if result.json == nil {
-			result = inv.crashed(describePanic(recover()))
+			result = inv.crashed(isolate.Panic(recover()))
 		}
 		inv.finish(ctx, audit.KindCall, &result, inv.cause)
+		for range inv.holds {
+			inv.journal.Release()
+		}
+		if !inv.decoded { // so no handler or middleware can have kept it
+			*inv = invocation{}
+			unusedInvocations.Put(inv)
+		}
 	}()
+	// What a preview or a dry run calls in turn must change nothing either.
+	if outer, nested := attemptFrom(ctx); nested && (outer.previewing || outer.inv.call.DryRun) {
+		inv.call.DryRun = true
+	}
+	if call.OnProgress != nil {
+		inv.reporting = new(sync.Mutex)
+	}
 	if len(r.observers) > 0 {
 		inv.start = time.Now()
 	}
@@ -101,8 +127,8 @@ func (r *Registry) answer(ctx context.Context, call Call, step func(*invocation,
 }
 
 // crashed answers a call whose pipeline panicked outside the handler.
-func (inv *invocation) crashed(text string) Result {
-	inv.cause = cause{text: text}
+func (inv *invocation) crashed(err error) Result {
+	inv.cause = cause{text: err.Error()}
 	e := internalError()
 	if inv.attempts > 0 && inv.tool.spec.Effect.Writes() {
 		e.Message += " The action may have happened."
@@ -115,7 +141,7 @@ func (inv *invocation) dispatch(ctx context.Context) Result {
 		return unknownTool(inv.call.Name, inv.names).Result()
 	}
 	if inv.decode(); !inv.decoded {
-		return invalidArguments(&inv.report, inv.tool.example).Result()
+		return invalidArguments(&inv.report, inv.tool.entry.Example).Result()
 	}
 	if len(inv.middleware) > 0 {
 		return inv.throughMiddleware(ctx)
@@ -131,7 +157,11 @@ func (inv *invocation) execute(ctx context.Context) Result {
 	case !inv.tool.spec.Effect.Writes():
 		return inv.run(ctx).result
 	case inv.call.DryRun:
-		return inv.dryRun(ctx)
+		preview, refusal := inv.runPreview(ctx)
+		if refusal.IsError() {
+			return refusal
+		}
+		return dryRunResult(preview)
 	default:
 		return inv.write(ctx)
 	}
@@ -142,31 +172,36 @@ func (inv *invocation) decode() {
 	if size, limit := len(inv.call.Arguments), inv.limits.ArgumentBytes; size > limit {
 		inv.report.Malformed = fmt.Errorf("the arguments have %d bytes, and the limit is %d", size, limit)
 	} else {
+		inv.job, inv.report = inv.read(inv.mayTell())
+	}
+	if inv.decoded = inv.report.OK(); inv.decoded {
 		// A handler may outlive the call, and its record is masked by these bytes.
 		inv.call.Arguments = slices.Clone(inv.call.Arguments)
-		inv.job = inv.tool.newJob()
-		inv.report = inv.job.input().Decode(inv.call.Arguments, inv.argumentOptions())
-		inv.decoded = inv.report.OK()
 	}
 	if inv.tool.spec.Effect.Writes() {
 		inv.call.DryRun = inv.call.DryRun || inv.report.DryRun || inv.dryRunAll || slices.Contains(inv.dryRunTools, inv.call.Name)
 	}
 }
 
-func (c *config) codecOptions() codec.Options {
-	return codec.Options{Strict: c.strict, MaxDepth: c.limits.Depth, MaxViolations: c.limits.Violations, FindPrivate: true}
+// mayTell reports whether values of this call are likely to be shown to anyone,
+// so that the private ones are worth finding on the first pass.
+func (inv *invocation) mayTell() bool {
+	return len(inv.observers) > 0 || len(inv.middleware) > 0 || inv.tool.spec.Effect.Writes()
 }
 
-func (inv *invocation) argumentOptions() codec.Options {
-	o := inv.codecOptions()
+func (c *config) codecOptions(findPrivate bool) codec.Options {
+	return codec.Options{Strict: c.strict, MaxDepth: c.limits.Depth, MaxViolations: c.limits.Violations, FindPrivate: findPrivate}
+}
+
+// read decodes the arguments into a new job.
+func (inv *invocation) read(findPrivate bool) (job, codec.Report) {
+	j, o := inv.tool.newJob(), inv.codecOptions(findPrivate)
 	o.KeyArgument, o.DryRunArgument = inv.tool.spec.KeyArgument, inv.tool.spec.DryRunArgument
-	return o
+	return j, j.input().Decode(inv.call.Arguments, o)
 }
 
-// freshJob decodes the arguments again.
 func (inv *invocation) freshJob() job {
-	j := inv.tool.newJob()
-	j.input().Decode(inv.call.Arguments, inv.argumentOptions())
+	j, _ := inv.read(false)
 	return j
 }
 

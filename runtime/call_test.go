@@ -221,3 +221,10 @@ func TestTypedClient(t *testing.T) {
 	client.Call.DryRun = true
 	assert.Equal(t, runtime.CodeDryRun, code(client.ShipItem(t.Context(), kit.ShipItemInput{Item: "nut"})))
 }
+
+func TestRefuseInvitesOnlyARetryThatCanSucceed(t *testing.T) {
+	b := newBench(t, kit.Echo)
+	for code, want := range map[string]bool{runtime.CodeStoreUnavailable: true, runtime.CodeInvalidCall: false, runtime.CodeInvalidArguments: false} {
+		assert.Equal(t, want, b.Refuse(t.Context(), kitCall("get_item", `"item":"bolt"`), code, "No.").Retryable(), code)
+	}
+}

@@ -1,6 +1,41 @@
 package runtime
 
-import "context"
+import (
+	"context"
+
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
+)
+
+// An attempt is one run of a handler or a preview, and that code's context.
+type attempt struct {
+	isolate.Task
+	inv         *invocation
+	job         job
+	previewing  bool
+	operationID string
+
+	// These may be read once the code has returned.
+	err         error
+	preview     string
+	attachments []Attachment
+}
+
+func (a *attempt) Work() {
+	if a.previewing {
+		a.preview, a.err = a.job.preview(a)
+	} else {
+		a.err = a.job.handle(a)
+	}
+}
+
+type attemptKey struct{}
+
+func (a *attempt) Value(key any) any {
+	if key == (attemptKey{}) {
+		return a
+	}
+	return a.Task.Value(key)
+}
 
 func attemptFrom(ctx context.Context) (*attempt, bool) {
 	a, ok := ctx.Value(attemptKey{}).(*attempt)
@@ -28,17 +63,11 @@ func ReportProgress(ctx context.Context, p Progress) {
 	if !ok || a.inv.call.OnProgress == nil {
 		return
 	}
-	a.reporting.Lock()
-	defer a.reporting.Unlock()
-	a.mu.Lock()
-	awaited := !a.finished && !a.abandoned
-	a.mu.Unlock()
-	if !awaited {
-		return
-	}
-	// The host's fault must not stop a write halfway.
-	if text := isolate(func() { a.inv.call.OnProgress(p) }); text != "" {
-		a.inv.logCrash(ctx, "toolgen: OnProgress panicked", text)
+	a.inv.reporting.Lock()
+	defer a.inv.reporting.Unlock()
+	if a.Awaited() {
+		// The host's fault must not stop a write halfway.
+		a.inv.logPanic(ctx, "OnProgress", isolate.Do(func() { a.inv.call.OnProgress(p) }))
 	}
 }
 
@@ -52,13 +81,18 @@ type Attachment struct {
 // Attach adds an attachment to the handler's result. It is dropped if the
 // handler fails, and is neither recorded nor stored for a replay.
 func Attach(ctx context.Context, attachment Attachment) {
-	a, ok := attemptFrom(ctx)
-	if !ok {
-		return
+	if a, ok := attemptFrom(ctx); ok {
+		a.UnlessReturned(func() { a.attachments = append(a.attachments, attachment) })
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if !a.finished {
-		a.attachments = append(a.attachments, attachment)
+}
+
+// OperationID returns the id that a write's handler should give a downstream API
+// as its idempotency key. It stays the same while one action is retried, and
+// differs once the arguments do or the action is repeated on purpose. It is
+// empty in a read or a preview.
+func OperationID(ctx context.Context) string {
+	if a, ok := attemptFrom(ctx); ok {
+		return a.operationID
 	}
+	return ""
 }

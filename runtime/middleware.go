@@ -2,7 +2,10 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"sync"
+
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 )
 
 // Middleware runs around each call whose arguments are valid, dry runs and
@@ -53,11 +56,9 @@ func (r Request) WhenIdle(f func()) {
 	}
 	go func() {
 		for _, a := range abandoned {
-			a.running.Wait()
+			a.Join()
 		}
-		if text := isolate(f); text != "" {
-			r.chain.inv.logCrash(context.Background(), "toolgen: a middleware panicked", text)
-		}
+		r.chain.inv.logPanic(context.Background(), "a middleware", isolate.Do(f))
 	}()
 }
 
@@ -76,15 +77,15 @@ type chain struct {
 
 func (inv *invocation) throughMiddleware(ctx context.Context) (result Result) {
 	c := &chain{inv: inv}
-	panicked := isolate(func() { result = c.from(ctx, 0) })
+	panicked := isolate.Do(func() { result = c.from(ctx, 0) })
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.closed = true
 	switch {
-	case panicked != "":
+	case panicked != nil:
 		return inv.crashed(panicked)
 	case result.json == nil:
-		return inv.crashed("a middleware returned the zero Result")
+		return inv.crashed(errors.New("a middleware returned the zero Result"))
 	default:
 		return result
 	}

@@ -3,11 +3,11 @@ package runtime
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 )
 
 // An Observer is given the record of every call, with @pii values masked,
@@ -65,8 +65,8 @@ func (inv *invocation) startTrace(parent context.Context, tracer Tracer) context
 	}
 	var ctx context.Context
 	var traceID string
-	if text := isolate(func() { ctx, traceID = tracer.Start(parent, name) }); text != "" {
-		inv.log().ErrorContext(parent, "toolgen: a tracer panicked", "tool", name, "cause", text)
+	if err := isolate.Do(func() { ctx, traceID = tracer.Start(parent, name) }); err != nil {
+		inv.log().ErrorContext(parent, "toolgen: a tracer panicked", "tool", name, "cause", err)
 	}
 	if ctx == nil {
 		return parent
@@ -109,11 +109,15 @@ func identify(record *audit.Record) []slog.Attr {
 	return attrs
 }
 
-// logCrash logs a panic of the host's that happened beside the pipeline.
-func (inv *invocation) logCrash(ctx context.Context, message, text string) {
-	r := inv.argumentRedactor()
+// logPanic logs a panic, if there was one, that happened beside the pipeline.
+func (inv *invocation) logPanic(ctx context.Context, who string, panicked error) {
+	if panicked == nil {
+		return
+	}
+	defer func() { _ = recover() }() // as in finish
+	r := inv.redactor(inv.arguments())
 	defer r.Release()
-	inv.log().ErrorContext(ctx, message, "tool", inv.call.Name, "cause", inv.maskText(r, text))
+	inv.log().ErrorContext(ctx, "toolgen: "+who+" panicked", "tool", inv.call.Name, "cause", r.Text(panicked.Error()))
 }
 
 func (c *config) emit(ctx context.Context, record *audit.Record) {
@@ -128,20 +132,14 @@ func (c *config) emit(ctx context.Context, record *audit.Record) {
 func deliver(ctx context.Context, observer Observer, record *audit.Record) (err error) {
 	w, ok := observer.(*audit.Writer)
 	if !ok {
-		return deliverIsolated(context.WithoutCancel(ctx), observer, *record)
+		own := *record // only this copy escapes
+		return isolate.Call(func() error { return observer.Observe(context.WithoutCancel(ctx), own) })
 	}
 	// The usual observer is ours, and is spared a goroutine.
 	defer func() {
 		if value := recover(); value != nil {
-			err = errors.New(describePanic(value))
+			err = isolate.Panic(value)
 		}
 	}()
 	return w.Observe(ctx, *record)
-}
-
-func deliverIsolated(ctx context.Context, observer Observer, record audit.Record) (err error) {
-	if text := isolate(func() { err = observer.Observe(ctx, record) }); text != "" {
-		return errors.New(text)
-	}
-	return err
 }

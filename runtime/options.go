@@ -7,11 +7,11 @@ import (
 	"io"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 )
 
 // An Option configures a registry.
@@ -33,15 +33,14 @@ type config struct {
 	turnText        bool
 	writes
 
-	mistakes []error   // in the options
-	waiters  sync.Pool // of *waiter; not global, since a timer cannot leave its synctest bubble
+	mistakes []error // in the options
+	timers   isolate.Timers
 }
 
 func newConfig() *config {
 	return &config{
 		limits:  Limits{ArgumentBytes: 4 << 20, Depth: codec.DefaultMaxDepth, Violations: codec.DefaultMaxViolations, ResultBytes: 1 << 20},
 		backoff: Backoff{First: 100 * time.Millisecond, Max: 2 * time.Second},
-		waiters: sync.Pool{New: func() any { return newWaiter() }},
 	}
 }
 

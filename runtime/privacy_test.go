@@ -25,6 +25,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/kit"
 	"github.com/toolgen-dev/toolgen/runtime/otel"
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // marker is in every private value, and survives every spelling of it.
@@ -212,4 +213,20 @@ func driveEveryEnding(t *testing.T, rt *rapid.T) []audit.Record {
 		}
 	}
 	return b.records
+}
+
+// Without an observer, private values are looked for only once there is something to log.
+func TestTheLogIsMaskedWithoutObservers(t *testing.T) {
+	var log transcript
+	failure := errors.New("Ada Byron is with Bo Peep")
+	reg, err := runtime.New(
+		runtime.WithTools(kit.Tools(kit.Handle(func(context.Context, kit.Input) (kit.Output, error) {
+			defer func() { failure = nil }()
+			return kit.Output{Owner: &kit.Person{Name: "Bo Peep"}}, failure
+		}))),
+		runtime.WithStore(store.NewMemory()), runtime.WithBackoff(runtime.Backoff{First: 1}),
+		runtime.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+	require.NoError(t, err)
+	require.False(t, reg.Call(t.Context(), kitCall("get_item", privateMembers)).IsError())
+	require.Contains(t, log.String(), "[pii] is with [pii]")
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
-// This file holds the runtime's own error replies, and so all that it tells a model.
+// This file and write_replies.go hold all that the runtime itself tells a model.
 
 var toolName = regexp.MustCompile(`^[\w.:/-]{1,128}$`)
 
@@ -69,9 +69,11 @@ func toolFailed() *CallError {
 	return &CallError{Code: CodeToolFailed, Message: "The tool failed unexpectedly.", Retryable: true}
 }
 
+// unavailable does not say that nothing has changed: an earlier attempt, or the
+// call that this one resends, may have landed.
 func unavailable(wait time.Duration) *CallError {
 	return &CallError{
-		Code: CodeServiceUnavailable, Message: "The service is unavailable for now. Nothing was changed.",
+		Code: CodeServiceUnavailable, Message: "The service is unavailable for now.",
 		Retryable: true, RetryAfter: cmp.Or(wait, defaultRetryAfter),
 	}
 }

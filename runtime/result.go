@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -142,7 +141,11 @@ func (e *CallError) Result() Result {
 	if len(e.Details) > 0 && !jx.Valid(e.Details) {
 		panic("the details of " + e.Code + " are not valid JSON")
 	}
-	b := slices.Grow([]byte(nil), 192+len(e.Message)+len(e.Details)+len(e.example)+128*len(e.Violations))
+	size := 128 + len(e.Message) + len(e.Suggestion) + len(e.Details) + len(e.example)
+	for _, v := range e.Violations {
+		size += 32 + len(v.Path) + len(v.Message)
+	}
+	b := make([]byte, 0, size)
 	b = member.Quote(append(b, `{"status":"error","error":`...), e.Code)
 	b = member.Quote(member.Name(b, "message"), e.Message)
 	b = strconv.AppendBool(member.Name(b, "retryable"), e.Retryable)
@@ -158,12 +161,4 @@ func (e *CallError) Result() Result {
 func appendViolation(b []byte, v Violation) []byte {
 	b = member.Quote(append(b, `{"path":`...), v.Path)
 	return append(member.Quote(member.Name(b, "message"), v.Message), '}')
-}
-
-// clip cuts text to about limit bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

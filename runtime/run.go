@@ -1,15 +1,12 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
-	"sync"
 	"time"
 
-	"github.com/toolgen-dev/toolgen/runtime/codec"
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
+	"github.com/toolgen-dev/toolgen/runtime/internal/redact"
 )
 
 const (
@@ -21,27 +18,6 @@ const (
 	// up. One that heeds its context does, and can then be judged or retried.
 	writeGrace = 100 * time.Millisecond
 )
-
-// A verdict is what is known about a handler's effect.
-type verdict int8
-
-const (
-	uncertain verdict = iota
-	unchanged
-	happened // though the reply is an error if the output was invalid or too large
-)
-
-// An outcome is how one attempt, or a series of them, ended.
-type outcome struct {
-	result  Result
-	verdict verdict
-	cause   cause
-	wait    time.Duration // the least pause before a retry
-
-	// late is set if a write's handler is still running. It blocks until the
-	// handler returns, and may be called on any goroutine.
-	late func() outcome
-}
 
 // run runs the handler with its timeout and retries.
 func (inv *invocation) run(ctx context.Context) outcome {
@@ -64,27 +40,56 @@ func (inv *invocation) run(ctx context.Context) outcome {
 
 func (inv *invocation) attempt(ctx context.Context, doubt bool) outcome {
 	inv.attempts++
-	a := inv.launch(ctx, inv.takeJob(), false)
-	end := a.wait(ctx)
-	stuck := end == expired && inv.tool.spec.Effect.Writes()
-	if stuck && a.returnsWithin(writeGrace) {
-		end, stuck = returned, false
+	a, end := inv.launch(ctx, inv.takeJob(), false)
+	stuck := end == isolate.Expired && inv.tool.spec.Effect.Writes()
+	if stuck && a.ReturnsWithin(writeGrace) {
+		end, stuck = isolate.Returned, false
 	}
 	o := inv.judge(ctx, a, end).doubting(doubt)
 	if stuck {
 		o.late = func() outcome {
-			a.running.Wait()
-			return inv.judge(ctx, a, returned).doubting(doubt)
+			a.Join()
+			return inv.judge(ctx, a, isolate.Returned).doubting(doubt)
 		}
 	}
 	return o
 }
 
-func (o outcome) doubting(doubt bool) outcome {
-	if doubt && o.verdict == unchanged {
-		o.verdict = uncertain
+// launch runs a handler or a preview until it returns or is given up on.
+func (inv *invocation) launch(ctx context.Context, j job, previewing bool) (*attempt, isolate.Ending) {
+	a := &attempt{inv: inv, job: j, previewing: previewing, operationID: inv.operationID}
+	end := a.Run(ctx, inv.tool.spec.Timeout, &inv.timers, a)
+	if end == isolate.Returned {
+		return a, end
 	}
-	return o
+	inv.abandoned = append(inv.abandoned, a)
+	if previewing || !inv.tool.spec.Effect.Writes() { // a write's end is judged, however late
+		go func() {
+			a.Join()
+			inv.logPanic(ctx, "a handler that was given up on", a.Panicked)
+		}()
+	}
+	return a, end
+}
+
+// runPreview asks the tool what the call would do. If the answer is that it
+// would fail with a declared error, that comes back as refusal. The text is
+// empty if the tool has no preview.
+func (inv *invocation) runPreview(ctx context.Context) (text string, refusal Result) {
+	if !inv.tool.previews {
+		return "", Result{}
+	}
+	a, end := inv.launch(ctx, inv.freshJob(), true)
+	if end == isolate.Returned && a.err == nil && a.Panicked == nil {
+		inv.preview = a.preview
+		return redact.Clip(a.preview, inv.limits.ResultBytes), Result{}
+	}
+	o := inv.note(inv.judge(ctx, a, end))
+	if o.result.failure.declared != nil || end == isolate.Canceled {
+		return "", o.result
+	}
+	inv.preview = "The preview failed."
+	return inv.preview, Result{}
 }
 
 // note keeps what the record needs of an outcome, even if a retry or a
@@ -119,125 +124,4 @@ func (inv *invocation) pause(ctx context.Context, retry int, atLeast time.Durati
 	case <-ctx.Done():
 		return false
 	}
-}
-
-// judge turns the end of an attempt into an outcome. It changes nothing in inv.
-func (inv *invocation) judge(ctx context.Context, a *attempt, end ending) (o outcome) {
-	defer func() {
-		// An error's own methods can panic, most often on a nil pointer.
-		if value := recover(); value != nil {
-			o = inv.undecided(internalError(), describePanic(value))
-		}
-	}()
-	timeout := inv.tool.spec.Timeout
-	switch {
-	case end == canceled:
-		return outcome{result: interrupted(ctx).Result()}
-	case end == expired:
-		return inv.undecided(timedOut(timeout), fmt.Sprintf("no answer within %s", timeout))
-	case a.panicked != "":
-		return inv.undecided(internalError(), a.panicked)
-	case a.err == nil:
-		return inv.succeeded(a)
-	}
-
-	var wait time.Duration
-	transient, isTransient := errors.AsType[*transientError](a.err)
-	if isTransient {
-		wait = max(0, transient.wait)
-	}
-	for i := range inv.tool.spec.Errors {
-		spec := &inv.tool.spec.Errors[i]
-		if declared := spec.find(a.err); declared != nil {
-			return inv.declined(spec, declared, a.err, wait)
-		}
-	}
-	switch text := a.err.Error(); {
-	case isTransient:
-		return outcome{result: unavailable(wait).Result(), verdict: unchanged, cause: cause{text: text}, wait: wait}
-	case errors.Is(a.err, ErrNotImplemented):
-		return outcome{result: notImplemented().Result(), verdict: unchanged}
-	case ctx.Err() != nil:
-		return outcome{result: interrupted(ctx).Result(), cause: cause{text, true}}
-	case !time.Now().Before(a.deadline):
-		return inv.undecided(timedOut(timeout), fmt.Sprintf("no answer within %s: %s", timeout, text))
-	default:
-		return inv.undecided(toolFailed(), text)
-	}
-}
-
-// undecided is the outcome of a handler that did not say what it had changed.
-func (inv *invocation) undecided(ifRepeatable *CallError, text string) outcome {
-	e := ifRepeatable
-	if !inv.tool.spec.Effect.Repeatable() {
-		e = outcomeUnknown()
-	}
-	return outcome{result: e.Result(), verdict: uncertain, cause: cause{text: text}}
-}
-
-// declined is the outcome of a declared error, which err is or wraps.
-func (inv *invocation) declined(spec *ErrorSpec, declared, err error, wait time.Duration) outcome {
-	e := &CallError{
-		Code: spec.Code, Message: cmp.Or(spec.Message, spec.Code), Suggestion: spec.Suggestion,
-		Retryable: spec.Category == CategoryTransient, Escalate: spec.Category == CategoryFatal,
-		declared: declared,
-	}
-	if e.Retryable {
-		e.RetryAfter = cmp.Or(wait, defaultRetryAfter)
-	}
-	o := outcome{verdict: unchanged, wait: wait}
-	var private []codec.Span
-	switch details, report := spec.details(declared).Encode(nil, inv.codecOptions()); {
-	case !report.OK():
-		o.cause.text = "the details of " + spec.Code + " were left out: " + describeInvalid(&report)
-	case len(details) > inv.limits.ResultBytes:
-		o.cause.text = fmt.Sprintf("the details of %s were left out: they have %d bytes", spec.Code, len(details))
-	default:
-		if string(details) != "{}" {
-			e.Details, private = details, report.Private
-		}
-		if text := err.Error(); text != declared.Error() {
-			o.cause = cause{text, true}
-		}
-	}
-	o.result = e.Result()
-	o.result.private = private
-	return o
-}
-
-var outputBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func (inv *invocation) succeeded(a *attempt) outcome {
-	buffer := outputBuffers.Get().(*[]byte)
-	defer outputBuffers.Put(buffer)
-	output, report := a.job.output().Encode((*buffer)[:0], inv.codecOptions())
-
-	o := outcome{verdict: happened}
-	switch effect, limit := inv.tool.spec.Effect, inv.limits.ResultBytes; {
-	case !report.OK():
-		o.result, o.cause.text = invalidOutput(effect).Result(), "invalid output: "+describeInvalid(&report)
-	case len(output) > limit:
-		o.result = resultTooLarge(effect, len(output), limit).Result()
-	default:
-		*buffer = output
-		o.result = okResult(output, report.Private, false)
-		o.result.attachments = a.attachments
-	}
-	return o
-}
-
-// describeInvalid leaves out the violations' messages, which quote values.
-func describeInvalid(report *codec.Report) string {
-	if report.Malformed != nil {
-		return report.Malformed.Error()
-	}
-	return fmt.Sprintf("the schema is broken at %q", safePaths(report))
-}
-
-func safePaths(report *codec.Report) []string {
-	var paths []string
-	for _, v := range report.Violations {
-		paths = append(paths, v.SafePath)
-	}
-	return paths
 }

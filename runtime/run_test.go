@@ -222,3 +222,15 @@ func TestConcurrentCallsKeepTheirOwnResults(t *testing.T) {
 	callers.Wait()
 	assert.Len(t, lines.lines(), 800)
 }
+
+func TestAPanicAfterTheTimeoutIsLogged(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, kit.Handle(func(_ context.Context, in kit.Input) (kit.Output, error) {
+			time.Sleep(time.Minute)
+			panic("no shelf for " + in.Owner.Name)
+		}))
+		assert.Equal(t, runtime.CodeTimeout, b.Call(t.Context(), kitCall("get_item", privateMembers)).Code())
+		time.Sleep(time.Hour)
+		assert.Contains(t, b.log.String(), "panic: no shelf for [pii]")
+	})
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
@@ -53,18 +54,19 @@ func (r *Registry) Reconcile(ctx context.Context) error {
 		return errors.New("reconciling needs WithStore and WithReconciler")
 	}
 	doubts, err := r.journal.Doubts(ctx)
+	failures := []error{err}
 	for _, d := range doubts {
 		if t, ours := r.byName[d.Tool]; ours && ctx.Err() == nil {
-			err = errors.Join(err, r.reconcile(ctx, t.tool, d))
+			failures = append(failures, r.reconcile(ctx, t.tool, d))
 		}
 	}
-	return errors.Join(err, ctx.Err())
+	return errors.Join(append(failures, ctx.Err())...)
 }
 
 func (c *config) reconcile(ctx context.Context, t *tool, d store.Doubt) error {
 	bounded, cancel := context.WithTimeout(ctx, t.spec.Timeout)
 	defer cancel()
-	o, err := consult(bounded, c.reconciler, Operation{d.ID, d.Tool, d.Tenant, d.Conversation, d.Arguments, d.Started})
+	o, err := isolate.Ask(bounded, c.reconciler, Operation{d.ID, d.Tool, d.Tenant, d.Conversation, d.Arguments, d.Started})
 	if err != nil {
 		return fmt.Errorf("reconciling %s: %w", d.ID, err)
 	} else if o.state == "" {

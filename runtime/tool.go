@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -9,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-faster/jx"
+	"github.com/toolgen-dev/toolgen/runtime/internal/manifest"
 )
 
 // An Effect is a tool's side-effect class.
@@ -59,12 +58,8 @@ type tool struct {
 	spec     Spec
 	newJob   func() job
 	previews bool
-
-	// From the toolset's JSON.
-	definition json.RawMessage
-	example    json.RawMessage
-	hash       string
-	public     map[string]bool // every member name in the definition
+	entry    manifest.Entry
+	hash     string
 }
 
 // Name returns the name by which a model calls the tool.
@@ -78,7 +73,7 @@ func (t Tool) Spec() Spec { return t.spec }
 
 // Definition returns the tool as an MCP tool object: its name, prose, schemas
 // and annotations.
-func (t Tool) Definition() json.RawMessage { return slices.Clone(t.definition) }
+func (t Tool) Definition() json.RawMessage { return slices.Clone(t.entry.JSON) }
 
 // A Toolset is what a generated package's Tools function returns.
 type Toolset struct {
@@ -88,65 +83,21 @@ type Toolset struct {
 
 // NewToolset joins bound tools with their definitions in toolsJSON.
 func NewToolset(toolsJSON string, tools ...Tool) Toolset {
-	definitions, err := readDefinitions(toolsJSON)
+	entries, err := manifest.Read(toolsJSON)
 	if err != nil {
 		return Toolset{err: fmt.Errorf("tools.json is damaged (%w); run toolgen generate", err)}
 	}
 	var set Toolset
 	for _, bound := range tools {
-		t, ok := definitions[bound.Name()]
+		entry, ok := entries[bound.Name()]
 		if !ok {
 			return Toolset{err: fmt.Errorf("tools.json has no tool %s; run toolgen generate", bound.Name())}
 		}
-		t.spec, t.newJob, t.previews = bound.spec, bound.newJob, bound.previews
-		t.hash = hashDefinition(t.definition, t.spec)
+		t := *bound.tool
+		t.entry, t.hash = entry, hashDefinition(entry.JSON, t.spec)
 		set.tools = append(set.tools, Tool{&t})
 	}
 	return set
-}
-
-func readDefinitions(toolsJSON string) (map[string]tool, error) {
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, bytes.TrimPrefix([]byte(toolsJSON), []byte("\uFEFF"))); err != nil {
-		return nil, err
-	}
-	var list struct{ Tools []json.RawMessage }
-	if err := json.Unmarshal(compact.Bytes(), &list); err != nil {
-		return nil, err
-	}
-	definitions := make(map[string]tool, len(list.Tools))
-	for _, definition := range list.Tools {
-		var parts struct {
-			Name        string
-			InputSchema struct{ Examples []json.RawMessage }
-		}
-		if err := json.Unmarshal(definition, &parts); err != nil {
-			return nil, err
-		}
-		t := tool{definition: definition, public: map[string]bool{}}
-		if examples := parts.InputSchema.Examples; len(examples) > 0 {
-			t.example = examples[0]
-		}
-		if err := collectNames(jx.DecodeBytes(definition), t.public); err != nil {
-			return nil, err
-		}
-		definitions[parts.Name] = t
-	}
-	return definitions, nil
-}
-
-func collectNames(d *jx.Decoder, names map[string]bool) error {
-	switch d.Next() {
-	case jx.Object:
-		return d.Obj(func(d *jx.Decoder, name string) error {
-			names[name] = true
-			return collectNames(d, names)
-		})
-	case jx.Array:
-		return d.Arr(func(d *jx.Decoder) error { return collectNames(d, names) })
-	default:
-		return d.Skip()
-	}
 }
 
 // hashDefinition names each setting, so that a new field of Spec does not

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime/audit"
@@ -23,7 +22,6 @@ type writes struct {
 	reconciler Reconciler
 
 	journal *store.Journal // nil without a store
-	late    sync.WaitGroup // handlers that have outlived their calls
 }
 
 var errNoStore = errors.New("the registry has no store")
@@ -59,36 +57,14 @@ func (r *Registry) openJournal() error {
 }
 
 // Shutdown refuses new writes, with a reply that says to retry, and waits until
-// the running ones have finished and are recorded, or ctx ends. Reads go on, and
-// the store stays open. It covers the registries that [Registry.Only] returns.
+// the running ones have finished and reached the store and the observers. It
+// fails if ctx ends first. Reads go on, and the store stays open. It covers the
+// registries that [Registry.Only] returns.
 func (r *Registry) Shutdown(ctx context.Context) error {
 	if r.journal == nil {
 		return nil
 	}
-	if err := r.journal.Drain(ctx); err != nil {
-		return err
-	}
-	observed := make(chan struct{})
-	go func() {
-		r.late.Wait()
-		close(observed)
-	}()
-	select {
-	case <-observed:
-	case <-ctx.Done(): // the writes are recorded, and only an observer is slow
-	}
-	return nil
-}
-
-// OperationID returns the id that a write's handler should give a downstream API
-// as its idempotency key. It stays the same while one action is retried, and
-// differs once the arguments do or the action is repeated on purpose. It is
-// empty in a read or a preview.
-func OperationID(ctx context.Context) string {
-	if a, ok := attemptFrom(ctx); ok {
-		return a.operationID
-	}
-	return ""
+	return r.journal.Drain(ctx)
 }
 
 // write runs a valid, authorised call to a write tool that is no dry run.
@@ -124,8 +100,8 @@ func (inv *invocation) write(ctx context.Context) Result {
 			if preview, refusal = inv.runPreview(ctx); refusal.IsError() {
 				return refusal
 			}
-			r := inv.redactor()
-			intent.Preview = new(inv.maskText(r, preview))
+			r := inv.redactor(inv.arguments())
+			intent.Preview = new(r.Text(preview))
 			r.Release()
 		case verdict == store.NeedsApproval:
 			request := ApprovalRequest{
@@ -159,7 +135,7 @@ func (inv *invocation) missingField() string {
 func (inv *invocation) intent() (store.Intent, []byte) {
 	inv.job = inv.takeJob()
 	spec, call := &inv.tool.spec, &inv.call
-	arguments, report := inv.job.input().Encode(nil, inv.codecOptions())
+	arguments, report := inv.job.input().Encode(nil, inv.codecOptions(true))
 	in := store.Intent{
 		Tool: spec.Name, Tenant: call.Tenant, Conversation: call.Conversation, Key: inv.key(), HostKey: spec.HostKey,
 		Canonical: inv.job.input().Canonical(nil), Arguments: arguments,
@@ -171,9 +147,9 @@ func (inv *invocation) intent() (store.Intent, []byte) {
 		in.Identity = inv.job.input().Canonical(nil, spec.Identity...)
 	}
 	if len(report.Private) > 0 {
-		r, doc := inv.argumentRedactor(), redact.Document{JSON: arguments, Private: report.Private}
+		r := inv.redactor(inv.arguments())
 		defer r.Release()
-		in.Arguments = maskJSON(r, doc)
+		in.Arguments = r.JSON(redact.Document{JSON: arguments, Private: report.Private})
 	}
 	return in, arguments
 }
@@ -206,9 +182,11 @@ func (inv *invocation) runClaimed(ctx context.Context, claim *store.Attempt) Res
 		}
 	}()
 	inv.claim = claim
+	inv.holds++
+	inv.journal.Hold()
 	if o = inv.run(ctx); o.late != nil {
 		claim.Overdue()
-		inv.late.Add(1)
+		inv.journal.Hold()
 		go new(*inv).finishLate(context.WithoutCancel(ctx), o.late) // a copy, since the call goes on
 	}
 	if o.result.Code() == CodeOutcomeUnknown {
@@ -218,7 +196,7 @@ func (inv *invocation) runClaimed(ctx context.Context, claim *store.Attempt) Res
 }
 
 func (inv *invocation) finishLate(ctx context.Context, wait func() outcome) {
-	defer inv.late.Done()
+	defer inv.journal.Release()
 	o := wait()
 	inv.claim.Finish(o.stored())
 	inv.finish(ctx, audit.KindLate, &o.result, o.cause)
@@ -244,7 +222,7 @@ func (inv *invocation) replay(output []byte, fault string) Result {
 	case len(output) == 0:
 		return Result{json: []byte(replayedBare), status: audit.StatusOK, replayed: true}
 	}
-	report := inv.tool.newJob().output().Decode(output, inv.codecOptions())
+	report := inv.tool.newJob().output().Decode(output, inv.codecOptions(true))
 	if !report.OK() {
 		report.Private = []codec.Span{{Start: 0, End: len(output)}}
 	}

@@ -79,6 +79,62 @@ func TestALateFinishIsRecordedBeforeShutdownReturns(t *testing.T) {
 	})
 }
 
+func TestShutdownWaitsForTheObservers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, kit.Echo, runtime.WithObserver(runtime.ObserverFunc(func(context.Context, audit.Record) error {
+			time.Sleep(time.Minute)
+			return nil
+		})))
+		go b.send("ship_item")
+		synctest.Wait()
+
+		hurried, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		require.ErrorIs(t, b.Shutdown(hurried), context.DeadlineExceeded)
+		require.NoError(t, b.Shutdown(t.Context()))
+		assert.Equal(t, audit.StatusOK, b.last().Status)
+		assert.NoError(t, b.Shutdown(hurried), "nothing is left to wait for")
+	})
+}
+
+func TestNoReplyDeniesAnEffectThatMayHaveLanded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		failure := errors.New("connection reset")
+		b := newBench(t, kit.Handle(func(context.Context, kit.Input) (kit.Output, error) {
+			defer func() { failure = runtime.Transient(failure) }()
+			return kit.Output{}, failure
+		}))
+		afterDoubt := b.send("set_item")
+		require.NoError(t, b.Shutdown(t.Context()))
+		for _, result := range []runtime.Result{afterDoubt, b.send("set_item")} {
+			assert.Equal(t, runtime.CodeServiceUnavailable, result.Code())
+			assert.NotContains(t, result.String(), "Nothing was changed")
+		}
+	})
+}
+
+func TestADryRunCoversTheCallsThatItLeadsTo(t *testing.T) {
+	var b *bench
+	var nested []runtime.Result
+	scrap := func(ctx context.Context) { nested = append(nested, b.Call(ctx, kitCall("scrap_item", `"item":"nut"`))) }
+	b = newBench(t, kit.Previewing{
+		Handle: func(ctx context.Context, in kit.Input) (kit.Output, error) {
+			if in.Item == "bolt" {
+				scrap(ctx)
+			}
+			return kit.Output{}, nil
+		},
+		Preview: func(ctx context.Context, _ kit.Input) (string, error) { scrap(ctx); return "", nil },
+	})
+	b.Call(t.Context(), kitCall("ship_item", `"item":"bolt","dry_run":true`))
+	read := kitCall("get_item", `"item":"bolt"`)
+	read.DryRun = true
+	b.Call(t.Context(), read)
+	b.send("get_item")
+	require.Len(t, nested, 3)
+	assert.Equal(t, []bool{true, true, false}, []bool{nested[0].DryRun(), nested[1].DryRun(), nested[2].DryRun()})
+}
+
 func TestABrokenReconcilerLeavesTheCallUnknown(t *testing.T) {
 	for want, reconciler := range map[string]runtime.Reconciler{
 		"is down": func(context.Context, runtime.Operation) (runtime.Outcome, error) {

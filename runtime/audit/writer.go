@@ -46,12 +46,10 @@ func (w *Writer) Observe(_ context.Context, record Record) error {
 // flatten puts valid JSON on one line. A line break in it can only be the
 // layout of pretty-printed arguments.
 func flatten(text []byte) {
-	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') < 0 {
-		return
-	}
-	for i, c := range text {
-		if c == '\n' || c == '\r' {
-			text[i] = ' '
+	for _, c := range []byte("\n\r") {
+		rest := text
+		for i := bytes.IndexByte(rest, c); i >= 0; i = bytes.IndexByte(rest, c) {
+			rest[i], rest = ' ', rest[i+1:]
 		}
 	}
 }

@@ -12,6 +12,10 @@ const (
 	defaultRetention = 72 * time.Hour
 	approvalLife     = 24 * time.Hour // of a request, and again of its decision
 	maxOverlaps      = 64             // idempotent writes of one tool running in one conversation
+
+	// resendWindow is how long calls that name no conversation are taken to be
+	// of the same one.
+	resendWindow = 10 * time.Minute
 )
 
 // An Intent is a write that a caller wants to run.
@@ -45,7 +49,7 @@ const (
 	KeyReused                         // the key belongs to other arguments
 	Busy                              // the same action is running
 	Uncertain                         // the same action's outcome is unknown
-	Duplicate                         // the same action has succeeded under another key
+	Duplicate                         // the same action has succeeded, and this may be no resend
 	NeedsApproval                     // it would run, once approved
 	ApprovalDenied                    // it would run, had it not been denied
 )
@@ -152,7 +156,8 @@ func (c *claim) run(v *view) {
 }
 
 func (c *claim) runOnce(v *view, own, latest *entry) {
-	if own != nil && own.State == Succeeded {
+	succeeded := own != nil && own.State == Succeeded
+	if succeeded && c.resends(v, own) {
 		c.meet(v, Replay, own)
 		return
 	}
@@ -175,11 +180,14 @@ func (c *claim) runOnce(v *view, own, latest *entry) {
 		}
 	}
 	next := c.entry()
-	if c.duplicates(v, latest) {
-		if c.Key != latest.repeatKey() {
-			c.meet(v, Duplicate, latest)
-			return
-		}
+	switch duplicates := c.duplicates(v, latest); {
+	case duplicates && c.Key != latest.repeatKey():
+		c.meet(v, Duplicate, latest)
+		return
+	case succeeded: // a late resend, or a new wish under an old key: only the model knows
+		c.meet(v, Duplicate, own)
+		return
+	case duplicates:
 		next.Repeats = &latest.key
 	}
 	// A retry keeps the id of the attempt before it. That is the latest with its
@@ -194,6 +202,16 @@ func (c *claim) runOnce(v *view, own, latest *entry) {
 	c.begin(v, next)
 }
 
+// sameConversation reports whether e was made in the claim's conversation. Where
+// none is named, only time tells one chat from the next.
+func (c *claim) sameConversation(v *view, e *entry) bool {
+	return e.Conversation == c.Conversation && (c.Conversation != "" || e.age(v.now) < resendWindow)
+}
+
+// resends reports whether having own's key proves that the claim is own's call
+// again. Models make up the same keys in one chat after another.
+func (c *claim) resends(v *view, own *entry) bool { return c.HostKey || c.sameConversation(v, own) }
+
 func (c *claim) duplicates(v *view, e *entry) bool {
 	return e != nil && e.State == Succeeded && e.age(v.now) < c.RepeatWindow
 }
@@ -201,7 +219,7 @@ func (c *claim) duplicates(v *view, e *entry) bool {
 func (c *claim) runIdempotent(v *view, own, latest *entry) {
 	// Of writes that overlapped, nobody knows which landed last.
 	isLatest := own != nil && !own.alias.IsZero() && (latest == nil || latest == own)
-	if isLatest && own.State == Succeeded && len(own.Overlaps) == 0 {
+	if isLatest && own.State == Succeeded && len(own.Overlaps) == 0 && c.resends(v, own) {
 		c.meet(v, Replay, own)
 		return
 	}
@@ -301,7 +319,7 @@ func (c *claim) meet(v *view, verdict Verdict, e *entry) {
 	if verdict == Uncertain {
 		c.answer.Doubt = doubt(e, v.now)
 	}
-	if verdict == Replay || verdict == Duplicate && e.Conversation == c.Conversation {
+	if verdict == Replay || verdict == Duplicate && (e.key == c.key || c.sameConversation(v, e)) {
 		c.answer.Result, c.answer.Fault = e.result, e.Fault
 	}
 }

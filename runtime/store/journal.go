@@ -31,7 +31,7 @@ type Journal struct {
 	logger *slog.Logger
 
 	activity sync.Mutex
-	active   int           // claims, and attempts that are not recorded yet
+	active   int           // claims, attempts that are not recorded yet, and holds
 	drained  chan struct{} // nil until Drain
 }
 
@@ -60,10 +60,21 @@ func (j *Journal) Drain(ctx context.Context) error {
 	j.activity.Lock()
 	defer j.activity.Unlock()
 	if j.active > 0 {
-		return fmt.Errorf("writes still running or not recorded: %d: %w", j.active, ctx.Err())
+		return fmt.Errorf("writes are still running or not recorded: %w", ctx.Err())
 	}
 	return nil
 }
+
+// Hold keeps Drain waiting until Release, for what follows an attempt's record.
+// Only whoever has an unfinished attempt may call it.
+func (j *Journal) Hold() {
+	j.activity.Lock()
+	defer j.activity.Unlock()
+	j.active++
+}
+
+// Release ends a Hold.
+func (j *Journal) Release() { j.leave() }
 
 func (j *Journal) enter() bool {
 	j.activity.Lock()

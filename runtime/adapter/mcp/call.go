@@ -26,11 +26,6 @@ const (
 	MetaIdempotencyKey = "dev.toolgen/idempotency-key"
 )
 
-// MCP has no conversations. A session or a process cannot stand in for one: a
-// client resends a call just when it has lost those, and that resend must find
-// its record. So all of a tenant's calls are one conversation by default.
-const conversation = "mcp"
-
 const maxMetaLength = 255
 
 func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -50,11 +45,13 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 func (s *server) prepare(ctx context.Context, request *sdk.CallToolRequest) (context.Context, runtime.Call) {
 	call := runtime.Call{
 		Name: request.Params.Name, Arguments: request.Params.Arguments,
-		Tenant: s.tenantOf(request), Conversation: conversation, IdempotencyKey: metaText(request, MetaIdempotencyKey),
+		Tenant: s.tenantOf(request), IdempotencyKey: metaText(request, MetaIdempotencyKey),
 	}
+	// MCP has no conversations, and a session cannot stand in for one: a client
+	// resends a call just when it has lost that. So by default none is named.
 	// The prefix keeps a client out of the conversations of the host's own agents.
 	if chat := metaText(request, MetaConversation); chat != "" {
-		call.Conversation += ":" + chat
+		call.Conversation = "mcp:" + chat
 	}
 	if parent := metaText(request, "traceparent"); parent != "" {
 		state, _ := request.Params.Meta["tracestate"].(string)

@@ -3,8 +3,11 @@ package mcp_test
 import (
 	"context"
 	"encoding/json"
+	"net"
 	"os/user"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -131,6 +134,41 @@ func TestAResendAfterARestartIsReplayed(t *testing.T) {
 	assert.Contains(t, connect(t, pipe(t, b.Registry, mcp.Options{}), older, nil).call("send_money", payment, nil), `"replayed":true`)
 	if current, err := user.Current(); err == nil {
 		assert.Equal(t, []string{current.Username + " sent 5 to 72057594037927937"}, b.Ledger())
+	}
+}
+
+func TestAnotherDaysChatIsNotTakenForAResend(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := bank.Open(t)
+		c := connect(t, pipe(t, b.Registry, asAnn), older, nil)
+		c.call("send_money", payment, nil)
+		time.Sleep(48 * time.Hour)
+		assert.Equal(t, runtime.CodePossibleDuplicate, c.call("send_money", payment, nil))
+		assert.Len(t, b.Ledger(), 1)
+	})
+}
+
+func TestServeOutlastsTheWritesThatItStarted(t *testing.T) {
+	for name, end := range map[string]func(context.CancelFunc, net.Conn){
+		"its context ends":    func(stop context.CancelFunc, _ net.Conn) { stop() },
+		"the client hangs up": func(_ context.CancelFunc, c net.Conn) { _ = c.Close() },
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			b := bank.Open(t, runtime.WithObserver(runtime.ObserverFunc(func(context.Context, audit.Record) error {
+				time.Sleep(time.Minute)
+				return nil
+			})))
+			serverEnd, clientEnd := net.Pipe()
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			go func() {
+				c := connect(t, &sdk.IOTransport{Reader: clientEnd, Writer: clientEnd}, older, nil)
+				time.AfterFunc(time.Second, func() { end(stop, clientEnd) })
+				_, _ = c.CallTool(t.Context(), &sdk.CallToolParams{Name: "send_money", Arguments: json.RawMessage(payment)})
+			}()
+			_ = mcp.Serve(ctx, b.Registry, &sdk.IOTransport{Reader: serverEnd, Writer: serverEnd}, asAnn)
+			assert.Len(t, b.Records(audit.KindCall), 1, name)
+		})
 	}
 }
 

@@ -17,24 +17,15 @@ func Mask(key []byte, value string) string {
 	if len(key) == 0 {
 		return plainMask
 	}
-	return "[pii:" + Hash(key, strings.ToLower(value)) + "]"
+	return "[pii:" + hash(key, strings.ToLower(value)) + "]"
 }
 
 func keyMask(key []byte, value string) string {
-	return "[key:" + Hash(key, value) + "]"
+	return "[key:" + hash(key, value) + "]"
 }
 
-// WithoutKey replaces an idempotency key in text by its hash. A very short key
-// is left, since it would be found in unrelated words.
-func WithoutKey(key []byte, text, idempotencyKey string) string {
-	if len(idempotencyKey) < 8 || !strings.Contains(text, idempotencyKey) {
-		return text
-	}
-	return strings.ReplaceAll(text, idempotencyKey, keyMask(key, idempotencyKey))
-}
-
-// Hash returns 64 bits of value's HMAC-SHA256, in hexadecimal.
-func Hash(key []byte, value string) string {
+// hash returns 64 bits of value's HMAC-SHA256, in hexadecimal.
+func hash(key []byte, value string) string {
 	mac := hmac.New(sha256.New, key)
 	mac.Write([]byte(value))
 	return hex.EncodeToString(mac.Sum(nil)[:8])

@@ -16,6 +16,14 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/internal/member"
 )
 
+const (
+	// maxText bounds each free text in a record or the log.
+	maxText = 8 << 10
+
+	// maxLayers bounds JSON within strings, each layer of which is learnt whole.
+	maxLayers = 3
+)
+
 // A Document is valid JSON, with the places of its private values.
 type Document struct {
 	JSON    []byte
@@ -23,20 +31,26 @@ type Document struct {
 	Key     codec.Span   // the idempotency key, if it holds one
 }
 
+// A Scope is what a Redactor knows of its call from the start.
+type Scope struct {
+	MaskKey        []byte          // makes masks keyed hashes, unless it is empty
+	Public         map[string]bool // member names from a schema, which are never secrets
+	IdempotencyKey string
+}
+
 // A Redactor serves one record. It is not safe for concurrent use.
 type Redactor struct {
-	key     []byte
-	public  map[string]bool
+	scope   Scope
 	secrets secrets
+	layers  int // of strings around the JSON that is being learnt
 }
 
 var pool = sync.Pool{New: func() any { return new(Redactor) }}
 
-// New returns a Redactor whose masks are keyed with key, unless that is empty.
-// Member names in public come from a schema, and so are never secrets.
-func New(key []byte, public map[string]bool) *Redactor {
+// New returns a Redactor that knows no secrets yet.
+func New(scope Scope) *Redactor {
 	r := pool.Get().(*Redactor)
-	r.key, r.public = key, public
+	r.scope = scope
 	return r
 }
 
@@ -46,10 +60,12 @@ func (r *Redactor) Release() {
 	pool.Put(r)
 }
 
-// Learn notes the private values of doc as secrets to scrub.
-func (r *Redactor) Learn(doc Document) {
-	for _, span := range doc.Private {
-		r.learnJSON(doc.JSON[span.Start:span.End])
+// Learn notes the private values of docs as secrets to scrub.
+func (r *Redactor) Learn(docs ...Document) {
+	for _, doc := range docs {
+		for _, span := range doc.Private {
+			r.learnJSON(doc.JSON[span.Start:span.End])
+		}
 	}
 }
 
@@ -75,7 +91,7 @@ func (r *Redactor) learnValue(d *jx.Decoder) error {
 		return d.Arr(r.learnValue)
 	case jx.Object:
 		return d.ObjBytes(func(d *jx.Decoder, name []byte) error {
-			if !r.public[string(name)] {
+			if !r.scope.Public[string(name)] {
 				r.secrets.add(name)
 			}
 			return r.learnValue(d)
@@ -93,8 +109,10 @@ func (r *Redactor) learnString(s []byte) {
 	if len(s) > day && s[4] == '-' && s[7] == '-' && (s[day] == 'T' || s[day] == 't') {
 		r.secrets.add(s[:day])
 	}
-	if s = bytes.TrimSpace(s); len(s) > 0 && strings.IndexByte("[{-0123456789", s[0]) >= 0 && jx.Valid(s) {
+	if s = bytes.TrimSpace(s); r.layers < maxLayers && len(s) > 0 && strings.IndexByte("[{-0123456789", s[0]) >= 0 && jx.Valid(s) {
+		r.layers++
 		r.learnJSON(s)
+		r.layers--
 	}
 }
 
@@ -112,19 +130,29 @@ func (r *Redactor) learnNumber(n []byte) {
 	}
 }
 
-// JSON appends doc with its private values masked, its key hashed, and every
-// secret scrubbed from the rest.
-func (r *Redactor) JSON(dst []byte, doc Document) []byte {
-	start := len(dst)
-	dst = r.appendMasked(dst, doc)
-	if !r.secrets.mayBeIn(dst[start:], true) {
-		return dst
+// JSON returns a copy of doc with its private values masked, its key hashed, and
+// every secret scrubbed from the rest.
+func (r *Redactor) JSON(doc Document) []byte {
+	if len(doc.JSON) == 0 {
+		return nil
 	}
-	scrubbed, err := r.appendScrubbed(nil, jx.DecodeBytes(dst[start:]))
+	masked := r.appendMasked(make([]byte, 0, len(doc.JSON)+16), doc)
+	if !r.secrets.mayBeIn(masked, true) {
+		return masked
+	}
+	scrubbed, err := r.appendScrubbed(nil, jx.DecodeBytes(masked))
 	if err != nil {
-		return member.Quote(dst[:start], plainMask)
+		return member.Quote(nil, plainMask)
 	}
-	return append(dst[:start], scrubbed...)
+	return scrubbed
+}
+
+// KeyHash returns what stands for the call's idempotency key, if it has one.
+func (r *Redactor) KeyHash() string {
+	if r.scope.IdempotencyKey == "" {
+		return ""
+	}
+	return hash(r.scope.MaskKey, r.scope.IdempotencyKey)
 }
 
 func (r *Redactor) appendMasked(dst []byte, doc Document) []byte {
@@ -132,7 +160,7 @@ func (r *Redactor) appendMasked(dst []byte, doc Document) []byte {
 	copyTo := func(end int) {
 		if key := doc.Key; done <= key.Start && key.Start < key.End && key.End <= end {
 			dst = append(dst, doc.JSON[done:key.Start]...)
-			dst = member.Quote(dst, keyMask(r.key, content(doc.JSON[key.Start:key.End])))
+			dst = member.Quote(dst, keyMask(r.scope.MaskKey, content(doc.JSON[key.Start:key.End])))
 			done = key.End
 		}
 		dst = append(dst, doc.JSON[done:end]...)
@@ -149,17 +177,17 @@ func (r *Redactor) appendMasked(dst []byte, doc Document) []byte {
 // appendMask masks a value. With a key, the items of a list are masked one by
 // one, so that each can be looked for.
 func (r *Redactor) appendMask(dst, value []byte) []byte {
-	if len(r.key) == 0 {
+	if len(r.scope.MaskKey) == 0 {
 		return append(dst, `"`+plainMask+`"`...)
 	}
 	d := jx.DecodeBytes(value)
 	if d.Next() != jx.Array {
-		return member.Quote(dst, Mask(r.key, content(value)))
+		return member.Quote(dst, Mask(r.scope.MaskKey, content(value)))
 	}
 	dst = append(dst, '[')
 	_ = d.Arr(func(d *jx.Decoder) error { // value is valid
 		item, err := d.Raw()
-		dst = append(member.Quote(dst, Mask(r.key, content(item))), ',')
+		dst = append(member.Quote(dst, Mask(r.scope.MaskKey, content(item))), ',')
 		return err
 	})
 	return closeWith(dst, ']')
@@ -204,7 +232,7 @@ func (r *Redactor) appendScrubbed(dst []byte, d *jx.Decoder) ([]byte, error) {
 	case jx.Object:
 		dst = append(dst, '{')
 		err = d.ObjBytes(func(d *jx.Decoder, name []byte) error {
-			if !r.public[string(name)] {
+			if !r.scope.Public[string(name)] {
 				name = r.secrets.scrub(name)
 			}
 			dst = append(member.Quote(dst, string(name)), ':')
@@ -219,17 +247,30 @@ func (r *Redactor) appendScrubbed(dst []byte, d *jx.Decoder) ([]byte, error) {
 
 var emailAddress = regexp.MustCompile(`[\pL\pN._+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}`)
 
-// Text scrubs every secret from free text. It masks anything shaped like an
-// email address too, since a handler may have found one on its own.
+// Text scrubs every secret and the idempotency key from free text. It masks
+// anything shaped like an email address too, since a handler may have found one
+// on its own.
 func (r *Redactor) Text(s string) string {
 	if s == "" {
 		return ""
 	}
-	if len(r.secrets.ends) > 0 {
+	// A very short key is left, since it would be found in unrelated words.
+	if key := r.scope.IdempotencyKey; len(key) >= 8 && strings.Contains(s, key) {
+		s = strings.ReplaceAll(s, key, keyMask(r.scope.MaskKey, key))
+	}
+	if r.secrets.literal.len() > 0 {
 		s = string(r.secrets.scrub([]byte(s)))
 	}
 	if strings.Contains(s, "@") || strings.Contains(s, "%40") {
 		s = emailAddress.ReplaceAllLiteralString(s, plainMask)
 	}
-	return s
+	return Clip(s, maxText) // last, since a secret that was cut in two would not be found
+}
+
+// Clip cuts text to about limit bytes.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func knowing(private string) *Redactor {
-	r := New(nil, map[string]bool{"street": true})
+	r := New(Scope{Public: map[string]bool{"street": true}})
 	r.Learn(Document{JSON: []byte(private), Private: []codec.Span{{End: len(private)}}})
 	return r
 }
@@ -61,15 +61,15 @@ func TestJSON(t *testing.T) {
 		`{"Ada Byron": [4711, 1, null, {}, []], "street": "c/o \u0041da Byron"}`: `{"[pii]":["[pii]",1,null,{},[]],"street":"c/o [pii]"}`,
 		`["[pii:0000471100000000]","[pii:Ada Byron]"]`:                           `["[pii:0000471100000000]","[pii:[pii]]"]`,
 	} {
-		assert.Equal(t, want, string(r.JSON(nil, Document{JSON: []byte(text)})))
+		assert.Equal(t, want, string(r.JSON(Document{JSON: []byte(text)})))
 	}
 }
 
 func TestKeyedListIsMaskedByItem(t *testing.T) {
 	key, list := []byte("key"), `["a", 5]`
-	r := New(key, nil)
+	r := New(Scope{MaskKey: key})
 	defer r.Release()
-	got := r.JSON(nil, Document{JSON: []byte(list), Private: []codec.Span{{End: len(list)}}})
+	got := r.JSON(Document{JSON: []byte(list), Private: []codec.Span{{End: len(list)}}})
 	assert.Equal(t, fmt.Sprintf("[%q,%q]", Mask(key, "A"), Mask(key, "5")), string(got))
 }
 
@@ -111,13 +111,33 @@ func TestHostileSizes(t *testing.T) {
 		strconv.Quote(strings.Repeat("a", n)): strings.Repeat("a", 2*n),
 	} {
 		r := knowing(private)
-		assert.Empty(t, strings.Trim(r.Text(text), `"[pi]`))
+		assert.Empty(t, bytes.Trim(r.secrets.scrub([]byte(text)), `"[pi]`))
 		r.Release()
 	}
 	for _, escape := range []string{`\`, `%25`, `&amp;`, `&`, `\ud83d`, `a@`} {
 		r := knowing(`"Ada Byron"`)
 		text := strings.Repeat(escape, n/len(escape))
-		assert.True(t, bytes.Equal([]byte(text+" [pii]"), []byte(r.Text(text+" Ada Byron"))), escape)
+		assert.True(t, bytes.Equal([]byte(text+" [pii]"), r.secrets.scrub([]byte(text+" Ada Byron"))), escape)
+		assert.Len(t, r.Text(text), maxText+len("…"))
 		r.Release()
 	}
+}
+
+func TestAHugeSecretIsNotReadAgainForEachString(t *testing.T) {
+	const n = 1 << 19
+	r := knowing(strconv.Quote(strings.Repeat("a", n)))
+	defer r.Release()
+	tags := `["%41"` + strings.Repeat(`,"b"`, n) + "]" // the escape makes it look at each
+	assert.Len(t, r.JSON(Document{JSON: []byte(tags)}), len(tags))
+}
+
+func TestJSONWithinStringsIsLearntInLinearSpace(t *testing.T) {
+	quote := strings.NewReplacer(`\`, `\u005c`, `"`, `\u0022`)
+	private := `"` + strings.Repeat("a", 1<<14) + `"`
+	for range 60 {
+		private = `"[` + quote.Replace(private) + `]"`
+	}
+	r := knowing(private)
+	defer r.Release()
+	assert.Less(t, len(r.secrets.literal.text), 12*len(private))
 }

@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 )
 
 const (
@@ -18,10 +19,28 @@ const (
 	maxKept = 1 << 20
 )
 
+// A list holds byte strings, one after another.
+type list struct {
+	text []byte
+	ends []int
+}
+
+func (l *list) at(i int) []byte {
+	if i == 0 {
+		return l.text[:l.ends[0]]
+	}
+	return l.text[l.ends[i-1]:l.ends[i]]
+}
+
+func (l *list) len() int { return len(l.ends) }
+func (l *list) reset()   { l.text, l.ends = l.text[:0], l.ends[:0] }
+
+// add takes what has been appended to text since the last one.
+func (l *list) add(text []byte) { l.text, l.ends = text, append(l.ends, len(text)) }
+
 // secrets finds known values in text, in any case, punctuation or escaping.
 type secrets struct {
-	text []byte // the secrets, one after another
-	ends []int
+	literal, skeletons list // each secret in the two views
 
 	// These are built on first use.
 	matcher matcher
@@ -29,19 +48,20 @@ type secrets struct {
 	sieved  int // how many of the secrets are in the sieve
 
 	// Reused buffers.
-	haystack, needle []byte
-	units            []unit
+	haystack []byte
+	units    []unit
 }
 
 func (s *secrets) reset() {
-	if max(cap(s.text), cap(s.haystack), cap(s.units)) > maxKept {
+	if max(cap(s.literal.text), cap(s.haystack), cap(s.units)) > maxKept {
 		*s = secrets{}
 	}
 	if s.sieved > 0 {
 		s.sieve.reset()
 	}
-	s.text, s.ends, s.sieved = s.text[:0], s.ends[:0], 0
-	s.matcher.nodes = s.matcher.nodes[:0]
+	s.literal.reset()
+	s.skeletons.reset()
+	s.sieved, s.matcher.nodes = 0, s.matcher.nodes[:0]
 }
 
 // add notes a secret, and the spellings of it that views do not reconcile.
@@ -58,46 +78,49 @@ func (s *secrets) add(secret []byte) {
 }
 
 func (s *secrets) addExactly(secret []byte) {
-	if secret = bytes.TrimSpace(secret); len(secret) > 0 {
-		s.text = append(s.text, secret...)
-		s.ends = append(s.ends, len(s.text))
-		s.matcher.nodes = s.matcher.nodes[:0]
+	if secret = bytes.TrimSpace(secret); len(secret) == 0 {
+		return
 	}
-}
-
-func (s *secrets) at(i int) []byte {
-	if i == 0 {
-		return s.text[:s.ends[0]]
+	text, n := s.literal.text, s.literal.len()
+	for _, c := range secret {
+		text = append(text, lower(c))
 	}
-	return s.text[s.ends[i-1]:s.ends[i]]
+	if n > 0 && bytes.Equal(text[len(s.literal.text):], s.literal.at(n-1)) {
+		return // two spellings that the views do reconcile
+	}
+	s.literal.add(text)
+	s.skeletons.add(appendSkeleton(s.skeletons.text, secret))
+	s.matcher.nodes = s.matcher.nodes[:0]
 }
 
 // mayBeIn is a quick test that is false only if scrubbing would find nothing.
 func (s *secrets) mayBeIn(text []byte, isJSON bool) bool {
-	if len(s.ends) == 0 {
+	n := s.skeletons.len()
+	if n == 0 {
 		return false
 	}
 	if holdsEscape(text, '%') || holdsEscape(text, '&') {
 		return true
 	}
-	if bytes.IndexByte(text, '\\') >= 0 {
+	s.haystack = s.haystack[:0]
+	for i := bytes.IndexByte(text, '\\'); i >= 0; i = bytes.IndexByte(text, '\\') {
 		// Only JSON's own escapes are certain to be escapes.
-		if !isJSON || bytes.Contains(text, []byte(`\\`)) || bytes.Contains(text, []byte(`\u00`)) {
+		if !isJSON || text[i+1] == '\\' || bytes.HasPrefix(text[i:], []byte(`\u00`)) {
 			return true
 		}
-		text = unescaped(text)
+		var buf [utf8.UTFMax]byte
+		meaning, width := unescape(buf[:0], text[i:])
+		s.haystack, text = appendSkeleton(appendSkeleton(s.haystack, text[:i]), meaning), text[i+width:]
 	}
-	s.haystack = appendSkeleton(s.haystack[:0], text)
-	if len(s.ends) > fewSecrets {
-		for ; s.sieved < len(s.ends); s.sieved++ {
-			s.needle = appendSkeleton(s.needle[:0], s.at(s.sieved))
-			s.sieve.add(s.needle)
+	s.haystack = appendSkeleton(s.haystack, text)
+	if n > fewSecrets {
+		for ; s.sieved < n; s.sieved++ {
+			s.sieve.add(s.skeletons.at(s.sieved))
 		}
 		return s.sieve.catches(s.haystack)
 	}
-	for i := range s.ends {
-		s.needle = appendSkeleton(s.needle[:0], s.at(i))
-		if bytes.Contains(s.haystack, s.needle) {
+	for i := range n {
+		if bytes.Contains(s.haystack, s.skeletons.at(i)) {
 			return true
 		}
 	}
@@ -139,15 +162,9 @@ func (s *secrets) scrub(text []byte) []byte {
 
 func (s *secrets) build() {
 	s.matcher.reset()
-	for i := range s.ends {
-		secret := s.at(i)
-		s.needle = s.needle[:0]
-		for _, c := range secret {
-			s.needle = append(s.needle, lower(c))
-		}
-		s.matcher.insert(s.needle)
-		s.needle = appendSkeleton(s.needle[:0], secret)
-		s.matcher.insert(s.needle)
+	for i := range s.literal.len() {
+		s.matcher.insert(s.literal.at(i))
+		s.matcher.insert(s.skeletons.at(i))
 	}
 	s.matcher.link()
 }

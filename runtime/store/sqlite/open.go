@@ -191,7 +191,8 @@ func restrict(file string) error {
 // cannot honour.
 func (s *Store) makeDurable(ctx context.Context) error {
 	// fullfsync is for macOS, whose fsync leaves data in the drive's cache.
-	const settings = `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`
+	// secure_delete keeps an expired result from lingering in a free page.
+	const settings = `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON`
 	_, err := s.conn.ExecContext(ctx, settings)
 	// The switch to WAL does not wait for a lock as other statements do.
 	for began := time.Now(); code(err)&0xff == sqlite3.SQLITE_BUSY && time.Since(began) < busyTimeout; {

@@ -128,6 +128,22 @@ func TestCommitsAreSynced(t *testing.T) {
 	assert.Equal(t, "wal 2", settings)
 }
 
+func TestASweptRecordLeavesTheFile(t *testing.T) {
+	path := tempPath(t)
+	s, err := Open(path)
+	require.NoError(t, err)
+	row := store.Row{Key: store.Key{1}, Version: 1, Data: bytes.Repeat([]byte("Ada Byron"), 2000), Keep: time.Millisecond}
+	_, err = s.Write(t.Context(), store.Change{Insert: []store.Row{row}})
+	require.NoError(t, err)
+	time.Sleep(2 * row.Keep)
+	_, err = s.Sweep(t.Context(), 1)
+	require.NoError(t, err)
+	require.NoError(t, s.Close())
+	file, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.False(t, bytes.Contains(file, []byte("Ada Byron")))
+}
+
 func TestADatabaseThatCannotHaveALogIsRefused(t *testing.T) {
 	db, err := sql.Open("sqlite", ":memory:")
 	require.NoError(t, err)

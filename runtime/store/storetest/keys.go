@@ -54,6 +54,30 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(actions)
 	},
 
+	"without a conversation, an old key is not taken for a resend": func(t *testing.T, w *world) {
+		p := w.start(setup{})
+		pay, open, hosted := from("ada", "", request(refund, "key-1", order)), from("ada", "", setTo("key-1", "open")), from("ada", "", request(charge, "job", order))
+		for _, call := range []runtime.Call{pay, open, hosted} {
+			p.expect(ran, call)
+		}
+		w.skip(9 * time.Minute)
+		p.expect(replayed, pay)
+		p.expect(replayed, open)
+
+		w.skip(time.Minute)
+		p.expect(replayed, hosted)
+		p.expect(ran, open)
+		assert.Equal(t, output{"o1#1"}, p.expect(runtime.CodePossibleDuplicate, pay).Details.Result)
+		assert.Empty(t, p.expect(runtime.CodePossibleDuplicate, from("ada", "", request(refund, "key-2", order))).Details.Result)
+
+		w.skip(48 * time.Hour) // past the repeat window
+		again := from("ada", "", request(refund, p.expect(runtime.CodePossibleDuplicate, pay).Details.RepeatKey, order))
+		w.requireEffects(4)
+		p.expect(ran, again)
+		p.expect(replayed, again)
+		w.requireEffects(5)
+	},
+
 	"04 tenants and conversations have their own keys": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		calls := []runtime.Call{
