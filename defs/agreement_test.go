@@ -171,7 +171,7 @@ var formatsInCUE = strings.NewReplacer(
 	"{string, @format(date)}", `time.Format("2006-01-02")`,
 	"{string, @format(email)}", `=~"@"`,
 	"{string, @format(ipv4)}", `(string & net.IPv4)`,
-	"{string, @format(uuid)}", `=~"^.{36}$"`,
+	"{string, @format(uuid)}", `uuid.Valid`,
 )
 
 func cueJudge(t *testing.T, trial trial) func(string) error {

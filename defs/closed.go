@@ -120,7 +120,7 @@ func (b *builder) checkClosed() {
 			name, hint := "close()", "declare the field inside it"
 			if c.by.target != nil {
 				name = c.by.target.describe()
-				hint = "to add fields, embed it, as in {" + name + ", more: ...}, or end its struct with ..."
+				hint = "to add fields, embed it, as in {" + name + ", more: string}; ending its struct with ... would let callers send any field"
 			}
 			b.fail(stray.pos(), nearest(stray.label.name, allowed, hint), "%s does not allow the field %s", name, stray.label.name)
 		}

@@ -17,6 +17,8 @@ var (
 	groupLead  = regexp.MustCompile(`^\s*(tools|input|output|errors|details)\s*:\s*[^\s{]+\s*:`)
 	itemLead   = regexp.MustCompile(`^\s*(\.\.\.)?\s*$`)
 	branchLead = regexp.MustCompile(`^\s*\*?\s*$`)
+	// lineEnd is what may follow a constant that has its line to itself.
+	lineEnd = regexp.MustCompile(`^\s*[|,)\]]*\s*(@.*|//.*)?\s*$`)
 )
 
 // commentAbove returns the comment on the lines right above a position, and the
@@ -106,6 +108,22 @@ func (l *loader) branchDoc(v *value) string {
 		}
 	}
 	return ""
+}
+
+// constantDoc returns the comment on a branch that is a constant.
+func (l *loader) constantDoc(v *value) string {
+	if len(v.picks) == 0 {
+		return ""
+	}
+	branch := v.picks[len(v.picks)-1].branch
+	doc := l.commentAt(branch.Pos(), branchLead)
+	if doc == "" {
+		return ""
+	}
+	if _, _, rest := l.commentAbove(branch.End()); !lineEnd.MatchString(rest) {
+		return ""
+	}
+	return doc
 }
 
 // packageDoc returns the first comment on a package clause.

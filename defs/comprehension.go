@@ -7,6 +7,61 @@ import (
 	"cuelang.org/go/cue/token"
 )
 
+// postpone adds a comprehension once the plain fields are known. It goes ahead
+// of its turn if another reads a field that it declares.
+func (b *builder) postpone(t term, x *ast.Comprehension, place *slot) {
+	c, started := b.composite(), false
+	task := func() {
+		if !started {
+			started = true
+			outer := c.task
+			b.start()
+			b.addComprehension(t, x, place)
+			c.task = outer
+		}
+	}
+	b.late = append(b.late, task)
+	for _, name := range declaredBy(x, t.scope.pkg) {
+		if b.v.mode == asType && name.kind == regular {
+			continue // an argument has no value to wait for
+		}
+		if c.pending == nil {
+			c.pending = map[label][]func(){}
+		}
+		c.pending[name] = append(c.pending[name], task)
+	}
+}
+
+// declaredBy returns the fields that a comprehension names outright.
+func declaredBy(x *ast.Comprehension, in *pkg) (names []label) {
+	body, ok := x.Value.(*ast.StructLit)
+	if !ok {
+		return nil
+	}
+	for _, decl := range body.Elts {
+		switch decl := decl.(type) {
+		case *ast.Comprehension:
+			names = append(names, declaredBy(decl, in)...)
+		case *ast.Field:
+			if id, ok := decl.Label.(*ast.Ident); ok {
+				names = append(names, identLabel(id.Name, in))
+			}
+		}
+	}
+	return names
+}
+
+// field returns a field, or nil, after the comprehensions that declare it.
+func (c *composite) field(name label) *node {
+	if tasks := c.pending[name]; tasks != nil && c.task > 0 {
+		delete(c.pending, name)
+		for _, task := range tasks {
+			task()
+		}
+	}
+	return c.byLabel[name]
+}
+
 func (b *builder) addComprehension(t term, x *ast.Comprehension, place *slot) {
 	if b.v.mode == asType && b.addGuarded(t, x, nil) {
 		return
@@ -71,7 +126,7 @@ func (l *loader) forClause(t term, clause *ast.ForClause, next func(term) *probl
 	for i, member := range members {
 		inner := t
 		inner.scope = t.scope.nest(clause)
-		inner.scope.value = member
+		inner.scope.value, inner.scope.source = member, t.with(clause.Source).key()
 		if v.kinds == structKind {
 			inner.scope.key = constantNode(t, member.pos(), token.STRING, string(quote(member.label.name)))
 		} else {

@@ -27,10 +27,9 @@ func existence(x *ast.BinaryExpr) (ast.Expr, bool) {
 func (l *loader) exists(t term) (bool, *problem) {
 	var n *node
 	var p *problem
-	switch t.expr.(type) {
-	case *ast.SelectorExpr, *ast.IndexExpr:
+	if l.selects(t.expr) {
 		n, _, p = l.member(t)
-	default:
+	} else {
 		n, p = l.resolve(t)
 	}
 	if n == nil {
@@ -45,7 +44,9 @@ func (l *loader) exists(t term) (bool, *problem) {
 	if n.presence != plain {
 		return false, nil
 	}
-	if r := l.evaluate(n, asData); len(r.alternatives) == 0 || len(r.problems) > 0 {
+	if r := l.evaluate(n, asData); r.bottom && n.label.name == "" { // as in (x & string) != _|_
+		return false, nil
+	} else if len(r.problems) > 0 {
 		return false, r.problem()
 	}
 	v, _ := l.single(n, asData)

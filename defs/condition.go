@@ -56,7 +56,7 @@ const (
 func (b *builder) addGuarded(t term, x *ast.Comprehension, within *test) bool {
 	if within == nil && !slices.ContainsFunc(x.Clauses, func(c ast.Clause) bool {
 		clause, ok := c.(*ast.IfClause)
-		return ok && b.mentionsArgument(t, x, clause.Condition)
+		return ok && b.mentionsArgument(t.with(clause.Condition), x)
 	}) {
 		return false
 	}
@@ -97,36 +97,84 @@ func (b *builder) twoFields(syntax ast.Node, first, second test) *problem {
 		first.field.label.name, second.field.label.name)
 }
 
-// mentionsArgument reports whether a condition in x depends on the call.
-func (b *builder) mentionsArgument(t term, x *ast.Comprehension, condition ast.Expr) (found bool) {
+// mentionsArgument reports whether t, a condition in x, depends on the call.
+func (b *builder) mentionsArgument(t term, x *ast.Comprehension) (found bool) {
+	b.spend(t.expr)
+	b.enter(t.expr)
+	defer b.leave()
+	inScope := func(expr ast.Expr) bool {
+		id, ok := expr.(*ast.Ident)
+		if !ok {
+			return false
+		}
+		clause, ok := id.Scope.(ast.Clause)
+		return !ok || !slices.Contains(x.Clauses, clause)
+	}
+	varies := func(n *node) bool { return n.isArgument() && n.parent == b.v && b.fixed(n) == nil }
 	var visit func(ast.Node) bool
 	visit = func(syntax ast.Node) bool {
 		switch syntax := syntax.(type) {
 		case *ast.SelectorExpr:
+			if inScope(syntax.X) && b.named(t.with(syntax.X)) == b.v.node { // through an alias of the struct
+				found = found || varies(b.named(t.with(syntax)))
+			}
 			ast.Walk(syntax.X, visit, nil)
 			return false
 		case *ast.StructLit, *ast.Comprehension:
 			return false
 		case *ast.Ident:
-			if clause, ok := syntax.Scope.(ast.Clause); !ok || !slices.Contains(x.Clauses, clause) {
-				found = found || b.argument(t.with(syntax)) != nil && b.fixed(b.argument(t.with(syntax))) == nil
+			if inScope(syntax) && !found {
+				n := b.named(t.with(syntax))
+				found = varies(n) || n.isShorthand(b.v) && b.mentionsArgument(n.terms[0], x)
 			}
 		}
 		return true
 	}
-	ast.Walk(condition, visit, nil)
+	ast.Walk(t.expr, visit, nil)
 	return found
+}
+
+// named is resolve for a caller that reports problems later, or not at all.
+func (l *loader) named(t term) *node {
+	n, _ := l.resolve(t)
+	return n
+}
+
+// isShorthand reports whether n is a let or a hidden field of v that stands for
+// one expression.
+func (n *node) isShorthand(v *value) bool {
+	return n != nil && v != nil && n.label.kind == hidden && n.presence == plain && len(n.terms) == 1 && n.terms[0].scope.self == v
+}
+
+// spelledOut replaces a shorthand in v with what it stands for.
+func (l *loader) spelledOut(t term, v *value) term {
+	for {
+		if _, isName := t.expr.(*ast.Ident); !isName {
+			return t
+		}
+		n := l.named(t)
+		if !n.isShorthand(v) {
+			return t
+		}
+		l.spend(t.expr)
+		n.markRead()
+		t = n.terms[0]
+	}
 }
 
 // argument returns the field of the struct being built that t names, or nil.
 func (b *builder) argument(t term) *node {
-	if n, _ := b.resolve(t); n.isArgument() && n.parent == b.v {
+	if n := b.named(b.spelledOut(t, b.v)); n.isArgument() && n.parent == b.v {
 		return n
 	}
 	return nil
 }
 
 func (b *builder) testOf(t term) (test, *problem) {
+	b.spend(t.expr)
+	b.enter(t.expr)
+	defer b.leave()
+	t = b.spelledOut(t, b.v)
 	switch x := t.expr.(type) {
 	case *ast.ParenExpr:
 		return b.testOf(t.with(x.X))
@@ -135,7 +183,11 @@ func (b *builder) testOf(t term) (test, *problem) {
 			inner, p := b.testOf(t.with(x.X))
 			return inner.not(), p
 		}
-	case *ast.Ident:
+	case *ast.CallExpr:
+		if name, _ := b.standardName(x.Fun); name == "list.Contains" && len(x.Args) == 2 {
+			return b.membershipTest(t, x)
+		}
+	case *ast.Ident, *ast.SelectorExpr:
 		if field := b.argument(t); field != nil {
 			return test{field: field, values: []model.Value{"true"}}, nil
 		}
@@ -190,6 +242,40 @@ func (b *builder) equalityTest(t term, x *ast.BinaryExpr) (test, *problem) {
 	return test{field: field, values: []model.Value{constant}}, p
 }
 
+func (b *builder) membershipTest(t term, x *ast.CallExpr) (test, *problem) {
+	when := test{field: b.argument(t.with(x.Args[1]))}
+	if when.field == nil {
+		return test{}, b.unsupportedCondition(x)
+	}
+	for _, element := range b.listOf(t.with(x.Args[0])) {
+		constant, p := b.exportNode(element)
+		if p != nil {
+			return test{}, p
+		}
+		appendNew(&when.values, constant)
+	}
+	return when, nil
+}
+
+// plainFields returns the fields of a struct that is nothing but its fields, as
+// fields of the struct being built.
+func (b *builder) plainFields(t term) (fields []*node, ok bool) {
+	n := nodeOf(t)
+	v, p := b.single(n, asType)
+	if p != nil || len(b.evaluate(n, asType).alternatives) > 1 || !v.hasOnlyFields() || b.isPrivate(n) ||
+		slices.ContainsFunc(v.literals, func(l literal) bool { return l.open }) {
+		return nil, false
+	}
+	for _, field := range v.fields {
+		if field.label.kind == regular {
+			fields = append(fields, &node{label: field.label, parent: b.v, presence: field.presence, terms: field.terms})
+		} else if !field.used {
+			return nil, false // it may be an assertion
+		}
+	}
+	return fields, true
+}
+
 func (b *builder) addGuardedBody(t term, x *ast.Comprehension, within *test, own test) {
 	when, p := b.both(x, within, own)
 	body, ok := t.expr.(*ast.StructLit)
@@ -206,6 +292,11 @@ func (b *builder) addGuardedBody(t term, x *ast.Comprehension, within *test, own
 		case *ast.Comprehension:
 			b.addGuarded(t, decl, when)
 			continue
+		case *ast.EmbedDecl:
+			if fields, ok := b.plainFields(t.with(decl.Expr)); ok {
+				g.fields = append(g.fields, fields...)
+				continue
+			}
 		case *ast.Field:
 			if name, p := b.labelOf(t, decl.Label); p == nil && name.kind == regular {
 				value := term{expr: decl.Value, scope: t.scope, origin: t.origin, field: decl}

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
-	"strconv"
 	"strings"
 
 	"cuelang.org/go/cue/ast"
@@ -134,7 +133,7 @@ func appendNew[T comparable](list *[]T, item T) {
 }
 
 func (b *builder) addBound(x *ast.UnaryExpr, operand term) {
-	if n, _ := b.resolve(operand); n.isArgument() && b.fixed(n) == nil {
+	if n := b.named(b.spelledOut(operand, b.v.node.parent)); n.isArgument() && b.fixed(n) == nil {
 		b.addComparison(x, x.Op.String(), n)
 		return
 	}
@@ -165,137 +164,6 @@ func (b *builder) addBound(x *ast.UnaryExpr, operand term) {
 	}
 }
 
-// A validator is a constraint of CUE's standard library.
-type validator struct {
-	applies  kinds
-	argument kinds // 0 if it takes none
-	add      func(c *model.Type, argument model.Value) (hint string)
-}
-
-var validators = map[string]validator{
-	"strings.MinRunes":  {stringKind, intKind, minSize},
-	"strings.MaxRunes":  {stringKind, intKind, maxSize},
-	"list.MinItems":     {listKind, intKind, minSize},
-	"list.MaxItems":     {listKind, intKind, maxSize},
-	"struct.MinFields":  {structKind, intKind, minSize},
-	"struct.MaxFields":  {structKind, intKind, maxSize},
-	"strings.HasPrefix": {stringKind, stringKind, func(c *model.Type, v model.Value) string { appendNew(&c.Prefixes, v.Text()); return "" }},
-	"strings.HasSuffix": {stringKind, stringKind, func(c *model.Type, v model.Value) string { appendNew(&c.Suffixes, v.Text()); return "" }},
-	"strings.Contains":  {stringKind, stringKind, func(c *model.Type, v model.Value) string { appendNew(&c.Contains, v.Text()); return "" }},
-	"list.UniqueItems":  {listKind, 0, func(c *model.Type, _ model.Value) string { c.Unique = true; return "" }},
-	"time.Time":         {stringKind, 0, func(c *model.Type, _ model.Value) string { c.Time, c.Format = true, "date-time"; return "" }},
-	"math.MultipleOf":   {numberKind, numberKind, multipleOf},
-}
-
-// alternatives are hints for the validators that people reach for and toolgen lacks.
-var alternatives = map[string]string{
-	"time.Format":   "write time.Time, or string with @format(date) or @format(time)",
-	"time.Duration": "write string with @format(duration), which takes ISO 8601, or a number of seconds",
-	"net.IP":        "write {string, @format(ipv4)} | {string, @format(ipv6)}",
-	"net.IPv4":      "write string @format(ipv4)",
-	"net.IPv6":      "write string @format(ipv6)",
-	"net.FQDN":      "write string @format(hostname)",
-	"net.URL":       "write string @format(uri)",
-	"net.AbsURL":    "write string @format(uri)",
-	"uuid.Valid":    "write string @format(uuid)",
-}
-
-func count(v model.Value) (int, string) {
-	n, err := strconv.ParseInt(string(v), 10, 0)
-	if err != nil || n < 0 {
-		return 0, "write a count, from 0 up"
-	}
-	return int(n), ""
-}
-
-func minSize(c *model.Type, v model.Value) string {
-	n, hint := count(v)
-	c.Size.Min = max(c.Size.Min, n)
-	return hint
-}
-
-func maxSize(c *model.Type, v model.Value) string {
-	n, hint := count(v)
-	if hint == "" && (c.Size.Max == nil || n < *c.Size.Max) {
-		c.Size.Max = &n
-	}
-	return hint
-}
-
-func multipleOf(c *model.Type, v model.Value) string {
-	if v.Rat().Sign() <= 0 {
-		return "write a number above 0"
-	}
-	appendNew(&c.MultipleOf, v)
-	return ""
-}
-
-// addStandard adds a member of the standard library, called or not.
-func (b *builder) addStandard(t term, name string, call *ast.CallExpr, place *slot) {
-	var args []ast.Expr
-	if call != nil {
-		args = call.Args
-	}
-	known, ok := validators[name]
-	switch {
-	case ok && known.argument == 0 && len(args) == 0:
-		known.add(b.limit(t.expr, known.applies), "")
-	case ok && known.argument != 0 && len(args) == 1:
-		argument, p := b.constantOf(t.with(args[0]), known.argument)
-		if b.refuse(p) {
-			return
-		}
-		if hint := known.add(b.limit(t.expr, known.applies), argument); hint != "" {
-			b.refuse(b.problem(args[0].Pos(), hint, "%s cannot take %s", name, shorten(string(argument))))
-		}
-	case name == "list.Range" && len(args) == 3 && b.rangeLength(t, args) > maxRange:
-		b.refuse(b.problem(call.Pos(), "for a range of numbers write bounds, as in int & >=0 & <1000000", "%s has more than %d items", b.text(call), maxRange))
-	default:
-		dot := strings.LastIndexByte(name, '.')
-		format := "p." + strings.ReplaceAll(name[dot+1:], "%", "%%")
-		if call != nil {
-			format += placeholders(args)
-		}
-		before := len(b.v.problems)
-		b.compute(t, place, name[:dot], format, args...)
-		if len(b.v.problems) > before && !ok {
-			p := &b.v.problems[before]
-			if p.Hint == "" && strings.Contains(p.Message, "non-function") {
-				p.Message = "CUE has no " + name
-				p.Hint = nearest(name, validatorNames(name[:dot+1]), seeReference)
-			}
-			p.Hint = cmp.Or(alternatives[name], p.Hint)
-		}
-	}
-}
-
-// maxRange bounds list.Range, which CUE would build until memory runs out.
-const maxRange = 100_000
-
-func (l *loader) rangeLength(t term, args []ast.Expr) float64 {
-	var numbers [3]float64 // start, limit and step
-	for i, arg := range args {
-		constant, _ := l.constantOf(t.with(arg), numberKind)
-		numbers[i], _ = strconv.ParseFloat(string(constant), 64)
-	}
-	if numbers[2] == 0 {
-		return 0 // computing it reports why
-	}
-	return (numbers[1] - numbers[0]) / numbers[2]
-}
-
-func validatorNames(prefix string) (names []string) {
-	for name := range validators {
-		if strings.HasPrefix(name, prefix) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func placeholders(args []ast.Expr) string { return "(" + strings.Repeat("%s,", len(args)) + ")" }
-
 // violations checks a scalar against the constraints that a value has so far.
 func violations(constraints *model.Type, k kinds, constant model.Value) []string {
 	if constraints == nil {
@@ -308,14 +176,4 @@ func violations(constraints *model.Type, k kinds, constant model.Value) []string
 	}
 	normalizeRange(&t)
 	return misfits(&t, constant)
-}
-
-// model returns the kind of type for a set that holds one JSON kind, or "".
-func (k kinds) model() model.Kind {
-	for _, kind := range jsonKinds {
-		if k == kind.kinds {
-			return kind.model
-		}
-	}
-	return ""
 }

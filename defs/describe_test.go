@@ -36,6 +36,7 @@ func describe(t *model.Type) string {
 	}
 	add(t.Sized != "", "%s", t.Sized)
 	add(t.Enum != nil, "in %v", t.Enum)
+	add(t.EnumDocs != nil, "%v", t.EnumDocs)
 	add(t.Excluded != nil, "not %v", t.Excluded)
 	if t.Min != nil {
 		add(true, "%s%s", map[bool]string{true: ">", false: ">="}[t.Min.Exclusive], t.Min.Value)

@@ -62,6 +62,9 @@ func TestRunawayDefinitionsAreRefused(t *testing.T) {
 		"narrowed recursion":  {"a!: #N ; #N: {n?: int, next?: #N & {n!: int}}", "nest more than 100 deep"},
 		"recursive embedding": {"a!: #B ; #B: {a: _h} | {c!: int}, _h: {#B, b?: int}", "expand to too many values"},
 		"long range":          {"a!: or(list.Range(0, 1e9, 1))", "more than 100000 items"},
+		"long repeat":         {"a!: list.Repeat([int], 1000000000)", "expand to too many values"},
+		"doubling conditions": {"f!: bool, x?: int, if _t0 {x!: _}, _t60: f\n" + chain(60, "_tTHIS: _tNEXT && _tNEXT"), "expand to too many values"},
+		"endless condition":   {"f!: bool, x?: int, if _t {x!: _}, _t: f && _t", "references deep"},
 		"endless function":    {"a!: (_f & {n: 1}).out ; _f: {n: int, let m = n, out: (_f & {n: m}).out}", "references deep"},
 	} {
 		t.Run(name, func(t *testing.T) {

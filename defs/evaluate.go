@@ -13,6 +13,7 @@ import (
 type result struct {
 	alternatives []*value
 	problems     model.Diagnostics
+	bottom       bool   // no value fits, and that is the only problem
 	building     *value // set until the result is complete
 
 	fallback *value // see defaultOf
@@ -64,6 +65,7 @@ func (l *loader) evaluate(n *node, m mode) *result {
 	switch {
 	case len(r.alternatives) == 0:
 		r.problems = append(failed[0].problems, *failed[0].conflict)
+		r.bottom = !slices.ContainsFunc(failed, func(v *value) bool { return len(v.problems) > 0 })
 	case len(n.terms) == 1 && len(failed) > 0:
 		r.problems = append(r.problems, l.deadBranches(r.alternatives, failed)...)
 	}
@@ -125,7 +127,7 @@ func (l *loader) deadBranches(alive, failed []*value) (problems model.Diagnostic
 	}
 	for _, v := range failed {
 		for _, p := range v.picks {
-			if _, bottom := p.branch.(*ast.BottomLit); p.inPlace && !bottom && !seen[p.branch] {
+			if p.inPlace && !isBottom(p.branch) && !seen[p.branch] {
 				seen[p.branch] = true
 				reason := *v.conflict
 				if slices.ContainsFunc(v.picks, func(p pick) bool { return !p.inPlace }) {

@@ -1,6 +1,10 @@
 package defs
 
-import "cuelang.org/go/cue/ast"
+import (
+	"slices"
+
+	"cuelang.org/go/cue/ast"
+)
 
 // A listLiteral is one pair of brackets that went into a list.
 type listLiteral struct {
@@ -30,6 +34,28 @@ func (b *builder) addList(t term, x *ast.ListLit) {
 	}
 	c := b.composite()
 	c.lists = append(c.lists, list)
+}
+
+// addRepeat adds list.Repeat of a list in brackets, whose items may be types,
+// and reports whether it is that.
+func (b *builder) addRepeat(t term, list, times ast.Expr) bool {
+	brackets, ok := list.(*ast.ListLit)
+	if !ok || slices.ContainsFunc(brackets.Elts, func(x ast.Expr) bool { _, open := x.(*ast.Ellipsis); return open }) {
+		return false
+	}
+	constant, _ := b.constantOf(t.with(times), intKind)
+	n, hint := count(constant)
+	if hint != "" {
+		return false
+	}
+	repeated := &ast.ListLit{Lbrack: brackets.Lbrack, Rbrack: brackets.Rbrack}
+	for range n {
+		b.steps -= len(brackets.Elts)
+		b.spend(times)
+		repeated.Elts = append(repeated.Elts, brackets.Elts...)
+	}
+	b.addList(t, repeated)
+	return true
 }
 
 func (b *builder) mergeLists() {

@@ -59,6 +59,7 @@ func LoadFiles(dir string, files map[string][]byte) (*model.Toolset, error) {
 		computed:    map[string]computation{},
 		formatsUsed: map[*ast.Attribute]bool{},
 		lists:       map[termKey]*value{},
+		private:     map[termKey]bool{},
 		guards:      map[*node]*problem{},
 		definitions: map[*node]*model.Definition{},
 		origins:     map[*model.Definition]*node{},
@@ -102,6 +103,7 @@ type loader struct {
 	evaluator *cue.Context
 	computed  map[string]computation
 	lists     map[termKey]*value // that or and matchN pick from
+	private   map[termKey]bool   // the expressions that select from personal data, or are selected from it
 	guards    map[*node]*problem // see unguarded
 	steps     int
 	reentries int

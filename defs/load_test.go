@@ -222,6 +222,12 @@ tools: a: _lookup & {_by: "id"}
 tools: b: {effect: "read", input: {tools.a.input, more?: tools.a.input.id}}`,
 			[]string{"a // read 30s {id!: string} []", "b // read 30s {id!: string, more?: string} []"}},
 
+		"comprehensions in any order": {`
+_specs: a: {}
+for name, spec in _specs {tools: (name): {effect: "read", timeout: *spec.timeout | "5s"}}
+for name in ["b"] {_specs: (name): timeout: "1s"}`,
+			[]string{"a // read 5s {} []", "b // read 1s {} []"}},
+
 		"two places": {`
 tools: a: effect: "read"
 // The tool.

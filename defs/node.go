@@ -158,3 +158,8 @@ func (n *node) markRead() {
 		n.readAt = n.parent.task
 	}
 }
+
+// unhideHint is for a field that has the name of a package or a function.
+func (n *node) unhideHint() string {
+	return "the field " + n.label.name + " hides what you meant, so quote its name: " + string(quote(n.label.name))
+}

@@ -1,6 +1,7 @@
 package defs
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ type scope struct {
 	self       *value                   // of a struct
 	lets       map[*ast.LetClause]*node // of a struct
 	key, value *node                    // of a clause, a pattern or an alias
+	source     termKey                  // what a for clause takes value from
 }
 
 func (s *scope) nest(syntax ast.Node) *scope { return &scope{up: s, pkg: s.pkg, syntax: syntax} }
@@ -55,7 +57,13 @@ func (l *loader) lookup(t term, id *ast.Ident) (*node, *problem) {
 		s = s.up
 	}
 	if n, p := l.binding(s, id); n != nil || p != nil {
+		if n == s.value {
+			l.inheritPrivacy(t.with(id).key(), s.source)
+		}
 		return n, p
+	}
+	if _, inPattern := s.syntax.(*ast.Field); inPattern {
+		return nil, l.problem(id.Pos(), "leave it out, or check this in the handler", "a map's values cannot depend on their key, %s", id.Name)
 	}
 	return nil, l.problem(id.Pos(), "refer to a field that is always there", "%s has no value here", id.Name)
 }
@@ -93,7 +101,7 @@ func (l *loader) binding(s *scope, id *ast.Ident) (*node, *problem) {
 		aliased, p := l.labelOf(term{scope: s}, target.Label)
 		return s.self.byLabel[aliased], p
 	}
-	return s.self.byLabel[identLabel(id.Name, s.pkg)], nil
+	return s.self.field(identLabel(id.Name, s.pkg)), nil
 }
 
 func (l *loader) unknownName(t term, id *ast.Ident) *problem {
@@ -137,16 +145,23 @@ func (l *loader) resolve(t term) (*node, *problem) {
 			p = l.unknownName(t, x)
 		}
 		return n, p
-	case *ast.SelectorExpr, *ast.IndexExpr:
-		if _, ok := l.standardName(x); !ok {
-			n, missing, p := l.member(t)
-			if p == nil {
-				p = missing
-			}
-			return n, p
-		}
+	}
+	if l.selects(t.expr) {
+		n, missing, p := l.member(t)
+		return n, cmp.Or(p, missing)
 	}
 	return nodeOf(t), nil
+}
+
+// selects reports whether expr takes a member of a struct, a list or a package
+// other than CUE's own.
+func (l *loader) selects(expr ast.Expr) bool {
+	switch expr.(type) {
+	case *ast.SelectorExpr, *ast.IndexExpr:
+		_, standard := l.standardName(expr)
+		return !standard
+	}
+	return false
 }
 
 // member resolves a selector or an index. It tells a member that is missing
@@ -173,12 +188,15 @@ func (l *loader) member(t term) (n *node, missing, p *problem) {
 		return nil, nil, p
 	}
 	v, p := l.container(t.with(from), name.kind == definition)
+	if name.kind != definition {
+		l.inheritPrivacy(t.key(), t.with(from).key())
+	}
 	switch {
 	case p != nil:
 		return nil, nil, p
 	case index >= 0 && index < len(v.elements):
 		return v.elements[index], nil, nil
-	case v.byLabel[name] != nil:
+	case v.field(name) != nil:
 		return v.byLabel[name], nil, nil
 	}
 	names := make([]string, len(v.fields))
@@ -194,12 +212,23 @@ func (l *loader) container(t term, forType bool) (*value, *problem) {
 	if p != nil {
 		return nil, p
 	}
+	v, p := l.contents(t, n, forType)
+	if l.isPrivate(n) {
+		l.private[t.key()] = true
+	}
+	return v, p
+}
+
+func (l *loader) contents(t term, n *node, forType bool) (*value, *problem) {
 	if v := t.scope.enclosing(n); v != nil && (n.label.kind != definition || forType) {
 		return v, nil
 	}
 	if n.isArgument() && t.scope.enclosing(n.owner()) == n.parent {
-		return nil, l.problem(t.expr.Pos(), "compare fields of one struct, or share the type through a #Definition",
-			"cannot refer to what is inside the field %s", n.label.name)
+		hint := "compare fields of one struct, or share the type through a #Definition"
+		if slices.Contains(standardRoots, n.label.name) {
+			hint = n.unhideHint()
+		}
+		return nil, l.problem(t.expr.Pos(), hint, "cannot refer to what is inside the field %s", n.label.name)
 	}
 	if n.isArgument() || n.isSignature() || forType && n.label.kind == definition {
 		return l.single(n, asType)

@@ -15,7 +15,8 @@ type composite struct {
 	patterns []pattern
 	guarded  []guarded
 	choices  []choice
-	task     int // counts the builder's tasks; 0 once the value is built
+	task     int                // the builder's task that is running; 0 once the value is built
+	pending  map[label][]func() // the comprehensions that may yet add to each field
 
 	lists    []listLiteral
 	elements []*node
@@ -88,7 +89,7 @@ func (b *builder) addStruct(t term, x *ast.StructLit, place *slot) {
 			inner.incidental = t.incidental || isStruct
 			b.embedded = append(b.embedded, func() { b.add(inner, &slots[i]) })
 		case *ast.Comprehension:
-			b.late = append(b.late, func() { b.addComprehension(t, decl, &slots[i]) })
+			b.postpone(t, decl, &slots[i])
 		case *ast.Ellipsis:
 			if c.literals[own].open = true; decl.Type != nil {
 				b.unsupported(decl, "write [string]: T")
@@ -208,9 +209,19 @@ func (n *node) forbidden() bool {
 
 func top(at token.Pos) ast.Expr { return &ast.Ident{NamePos: at, Name: "_"} }
 
+// isBottom reports whether expr is _|_, or error("why").
 func isBottom(expr ast.Expr) bool {
+	if call, ok := expr.(*ast.CallExpr); ok {
+		id, ok := call.Fun.(*ast.Ident)
+		return ok && id.Name == "error" && id.Node == nil
+	}
 	_, ok := expr.(*ast.BottomLit)
 	return ok
+}
+
+// hasOnlyFields reports whether v is a struct with fields and no rule about them.
+func (v *value) hasOnlyFields() bool {
+	return len(v.fields) > 0 && v.constraints == nil && len(v.picks)+len(v.patterns)+len(v.guarded)+len(v.choices) == 0
 }
 
 // present returns the fields that a struct has when it is read as data.
@@ -226,7 +237,7 @@ func (b *builder) finishComposite(order *slot) {
 	if c.task > 0 {
 		c.sort(order)
 	}
-	c.task = 0
+	c.task, c.pending = 0, nil
 	b.checkClosed()
 	if len(c.lists) > 0 {
 		b.mergeLists()

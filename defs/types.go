@@ -51,8 +51,7 @@ func (l *loader) anyType(n *node) *model.Type {
 
 // typesOf returns a type for each kind that v admits.
 func (l *loader) typesOf(v *value, outer format) []*model.Type {
-	attrs := v.allAttributes()
-	f := l.formatOf(attrs, outer)
+	f := l.formatOf(v.allAttributes(), outer)
 	var types []*model.Type
 	switch {
 	case v.ref != nil:
@@ -69,7 +68,7 @@ func (l *loader) typesOf(v *value, outer format) []*model.Type {
 		}
 	}
 	for _, t := range types {
-		t.PII = t.PII || t.Format == "email" || findAttribute(attrs, "pii") != nil
+		t.PII = t.PII || t.Format == "email" || v.isPrivate()
 	}
 	return types
 }
@@ -95,8 +94,8 @@ func (l *loader) typeOfKind(v *value, kind model.Kind, f format) *model.Type {
 func (l *loader) scalar(t *model.Type, v *value, f format) {
 	normalizeRange(t)
 	if t.Kind == model.String && f.name != "" {
-		if t.Time && f.name != t.Format {
-			l.errorf(f.attr.Pos(), "write string in place of time.Time", "@format(%s) conflicts with time.Time", f.name)
+		if t.Format != "" && f.name != t.Format {
+			l.errorf(f.attr.Pos(), "keep one", "@format(%s) conflicts with the type's own format, %s", f.name, t.Format)
 		}
 		t.Format, l.formatsUsed[f.attr] = f.name, true
 	}
@@ -197,7 +196,7 @@ func sameField(a, b *model.Field) bool {
 
 // ownConstraints strips t of its inner types and of all that is no constraint.
 func ownConstraints(t model.Type) model.Type {
-	t.Pos, t.Doc, t.Def = model.Pos{}, "", nil
+	t.Pos, t.Doc, t.EnumDocs, t.Def = model.Pos{}, "", nil, nil
 	t.Fields, t.Elems, t.Branches, t.Items, t.Keys, t.Rest = nil, nil, nil, nil, nil, nil
 	t.Comparisons, t.Conditionals, t.Choices = slices.Clone(t.Comparisons), slices.Clone(t.Conditionals), slices.Clone(t.Choices)
 	for i := range t.Comparisons {

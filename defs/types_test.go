@@ -1,13 +1,16 @@
 package defs_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/defs"
+	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -17,7 +20,7 @@ func withImports(body string) string {
 	if strings.Contains(body, " else ") {
 		head = "@experiment(try)\n" + head
 	}
-	for _, name := range []string{"list", "math", "net", "strings", "struct", "time"} {
+	for _, name := range []string{"list", "math", "net", "strings", "struct", "time", "uuid"} {
 		if strings.Contains(body, name+".") {
 			head += "import \"" + name + "\"\n"
 		}
@@ -66,8 +69,14 @@ var lowerings = [][2]string{
 	{`a!: strings.HasPrefix("<") & strings.HasSuffix(">") & strings.Contains("&")`, `{a!: string prefix ["<"] suffix [">"] contains ["&"]}`},
 	{`a!: time.Time, b!: time.Time(), c!: string @format(uuid)`, `{a!: string date-time time, b!: string date-time time, c!: string uuid}`},
 	{`a!: !=null`, `{a!: (boolean | number | string | [...any] | {...any})}`},
+	{`a!: time.Format("2006-01-02"), b!: time.Format(time.RFC3339), c!: uuid.Valid, d!: net.FQDN, e!: net.AbsURL @format(uri)`, `{a!: string date, b!: string date-time time, c!: string uuid, d!: string hostname, e!: string uri}`},
+	{`a!: net.IP, b!: string & net.IPv4, c!: net.IP & net.IPv6(), d: *"::1" | net.IP`, `{a!: (string ipv4 | string ipv6), b!: string ipv4, c!: string ipv6, d: (string ipv4 | string ipv6) = "::1"}`},
+	{`a!: strings.ContainsAny("^a-z]")`, `{a!: string =~["[\\^a\\-z\\]]"]}`},
 
 	// Computed constants.
+	{`if (_k & string) != _|_ {a!: int}, if (_k & int) != _|_ {b!: int} ; _k: 5`, `{b!: integer}`},
+	{`a!: <=(*_spec.most | 5) & >=(*_spec.least | 0) & !=(*_spec.skip | 3) ; _spec: {least: 1, skip?: 2}`, `{a!: number not [3] >=1 <=5}`},
+	{`for k in _names {(k)!: int}, _names: [...string], if true {_names: ["a"]}`, `{a!: integer}`},
 	{`a!: <=(_max*2) & >=-_max ; _max: 5`, `{a!: number >=-5 <=10}`},
 	{`a!: =~"^\(prefix)_[a-z]{\(#N)}$" ; prefix: "ord", #N: 3`, `{a!: string =~["^ord_[a-z]{3}$"]}`},
 	{`let n = 3, a!: strings.MaxRunes(n + len(_l)), _l: [1, 2]`, `{a!: string size 0..5}`},
@@ -88,8 +97,11 @@ var lowerings = [][2]string{
 	{`#A | #B ; #A: {a!: int}, #B: {b!: int}`, `(#A | #B) #A={a!: integer} #B={b!: integer}`},
 	{`a!: matchN(1, [int, >5]), b!: matchN(>=1, [int, >5]), c!: matchN(1, [int, string])`, `{a!: (integer | number >5) exclusive, b!: (integer | number >5), c!: (integer | string)}`},
 	{`a!: null | matchN(1, [=~"a", =~"b"]), b: *"a" | matchN(1, [=~"a", =~"b"])`, `{a!: (string =~["a"] | string =~["b"]) exclusive nullable, b: (string =~["a"] | string =~["b"]) exclusive = "a"}`},
+	{`a!: #A | #B, b!: #S | "all", c!: #S | "x", d!: #S | 1 ; #A: 1, #B: 2.5 | null, #S: "x" | "y"`, `{a!: number in [1 2.5] nullable, b!: string in ["x" "y" "all"], c!: #S, d!: (#S | integer in [1])} #S=string in ["x" "y"]`},
+	{`a: #S | "all", b!: "x" | error("write x") ; #S: *"x" | "y" @pii()`, `{a: string in ["x" "y" "all"] pii = "x", b!: string in ["x"]}`},
 
 	// Lists.
+	{`a!: list.Repeat([float], 3), b!: or(list.Repeat(["x"], 2))`, `{a!: [number, number, number], b!: string in ["x"]}`},
 	{`a!: [...int] & list.MinItems(1) & list.MaxItems(3) & list.UniqueItems()`, `{a!: [...integer] size 1..3 unique}`},
 	{`a!: [string, int], b!: [string, ...int], c!: [int, ...int], d!: [], e!: [...]`, `{a!: [string, integer], b!: [string, ...integer], c!: [...integer] size 1.., d!: [...any] size 0..0, e!: [...any]}`},
 	{`a!: [...int] & [...>0], b!: [...int] & [>0, _]`, `{a!: [...integer >0], b!: [integer >0, integer]}`},
@@ -135,8 +147,19 @@ var lowerings = [][2]string{
 	{`a?: int, b?: int, c?: int, matchN(1, [{a!: _}, {b!: _, c!: _}])`, `{a?: integer, b?: integer, c?: integer, 1..1 of [[a] [b c]]}`},
 	{`x!: #A & matchN(>=1, [{a!: _, ...}, {b!: _, ...}]) ; #A: {a?: int, b?: int}`, `{x!: {a?: integer, b?: integer, 1.. of [[a] [b]]}}`},
 	{`a?: int, b?: int, matchN(0, [{a!: _, b!: _}])`, `{a?: integer, b?: integer, 0..0 of [[a b]]}`},
+	{`a?: int, b?: int, matchN(0 | 1, [{a!: _}, {b!: _}])`, `{a?: integer, b?: integer, 0..1 of [[a] [b]]}`},
+	{`m!: string, x?: int, if list.Contains(["a", "b"], m) {x!: _}`, `{m!: string, x?: integer, when m["a" "b"] +[x] -[]}`},
+	{`m!: string, x?: int, y?: int, let isA = m == "a", _isB: m == "b", if isA || _isB {x!: _}, if !_isB {y?: error("no")}`, `{m!: string, x?: integer, y?: integer, when m["a" "b"] +[x] -[], unless m["b"] +[] -[y]}`},
+	{`a!: X={f!: bool, x?: int, if X.f {x!: _}}`, `{a!: {f!: boolean, x?: integer, when f[true] +[x] -[]}}`},
+	{`m!: string, if m == "card" {#Card} ; #Card: {last4!: string @pii(), name?: string}`, `{m!: string, last4?: string pii, name?: string, when m["card"] +[last4] -[], unless m["card"] +[] -[last4], unless m["card"] +[] -[name]}`},
+	{`lo!: int, hi!: int & >=least, let least = lo`, `{lo!: integer, hi!: integer, hi>=lo}`},
 
 	// Comments and attributes.
+	{`a!: #W.s, b!: _w.in.s, c!: {for k, v in #W {(k)?: v}}, d!: #O.p.s, e!: #P.s, f!: #W.#N ; #W: {s: string, #N: int} @pii(), _w: {in: #P} @pii(), #O: {p: #P @pii()}, #P: {s: string}`,
+		`{a!: string pii, b!: string pii, c!: {s?: string pii}, d!: string pii, e!: string, f!: #WN} #WN=integer`},
+	{`secret!: string @pii(), again!: secret`, `{secret!: string pii, again!: string pii, again==secret}`},
+	{"a!: #S, b!: #S & !=1, c!: #S | #Five, d!:\n// Both.\n1 | 2 ; #S:\n// One.\n1 |\n// Two.\n*2 | // Trailing.\n3\n// Five.\n#Five: 5",
+		`{a!: #S, b!: integer as #S in [2 3] map[2:Two.], c!: integer in [1 2 3 5] map[1:One. 2:Two. 5:Five.], d!: integer in [1 2]} #S=integer in [1 2 3] map[1:One. 2:Two.]`},
 	{"// One.\n//\n//  Two.\na!: b!: int\n// A remark.\n\nc!: int // Trailing.\nd!: int", "{a!: {b!: integer} //One.\n\n Two., c!: integer, d!: integer}"},
 	{"// Mine.\ndetails: {a!: int}", "{details!: {a!: integer} //Mine.}"},
 	{"a!: [\n// Item.\n...int,\n]\nb!: {\n// Value.\n[string]: int\n}\nc!:\n// One.\n{n!: int} |\n// Two.\nint", "{a!: [...integer /Item./], b!: {...integer /Value./}, c!: ({n!: integer} /One./ | integer /Two./)}"},
@@ -181,5 +204,14 @@ func assertTree(t *testing.T, set *model.Toolset) {
 			require.False(t, seen[inner], "%s stands twice", describe(inner))
 			seen[inner] = true
 		}
+	}
+}
+
+func TestADurationIsOneThatGoCanParse(t *testing.T) {
+	checker := check.New(mustLoad(t, inputFile("d!: time.Duration")).Tools[0].Input.Fields[0].Type)
+	longest := strings.Repeat("9999999.9m", 6)
+	for _, text := range []string{"0", "1h30m15.5s", "-300000ms", longest, "", "5", "P1D", "1d", "1h ", "9999999h", strings.Repeat("99999h", 30)} {
+		_, err := time.ParseDuration(text)
+		assert.Equal(t, err == nil, checker.Check(model.Value(strconv.Quote(text))) == nil, text)
 	}
 }

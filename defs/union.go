@@ -48,6 +48,8 @@ func (l *loader) union(n *node, branches []branch) *model.Type {
 		}
 		if b.Enum == nil {
 			b.Doc = l.branchDoc(b.from)
+		} else if b.from.constant != "" {
+			describeConstant(b.Type, b.from.constant, l.constantDoc(b.from))
 		}
 		b.Pos = l.pos(b.from.pos())
 		t.Branches = append(t.Branches, b.Type)
@@ -55,6 +57,7 @@ func (l *loader) union(n *node, branches []branch) *model.Type {
 	t.Branches = mergeConstants(t.Branches)
 	if !t.Exclusive {
 		nullable = dropCovered(t) || nullable
+		nullable = l.joinEnums(t) || nullable
 	}
 	switch len(t.Branches) {
 	case 0:
@@ -195,45 +198,6 @@ func (l *loader) exclusive(branches []branch) bool {
 			"matchN(1, ...) is not supported with branches that overlap like this")
 	}
 	return matchN != nil
-}
-
-// mergeConstants joins the constants of each kind into one enum.
-func mergeConstants(branches []*model.Type) (merged []*model.Type) {
-	enums := map[model.Kind]*model.Type{}
-	seen := map[model.Value]bool{}
-	for _, b := range branches {
-		kind := b.Kind
-		if kind == model.Int {
-			kind = model.Number
-		}
-		enum := enums[kind]
-		if b.Enum == nil || enum == nil {
-			merged = append(merged, b)
-			for _, v := range b.Enum {
-				enums[kind], seen[v] = b, true
-			}
-			continue
-		}
-		for _, v := range b.Enum {
-			if !seen[v] {
-				enum.Enum, seen[v] = append(enum.Enum, v), true
-			}
-		}
-		if enum.Kind != b.Kind || enum.Sized != b.Sized || enum.Format != b.Format || enum.Def != b.Def {
-			enum.Format, enum.Def = "", nil
-			if enum.Sized != b.Sized {
-				enum.Sized = ""
-			}
-		}
-		if enum.Kind != b.Kind {
-			enum.Kind, enum.Sized = model.Number, ""
-		}
-		enum.PII = enum.PII || b.PII
-	}
-	if both := enums[model.Bool]; both != nil && len(both.Enum) == 2 {
-		both.Enum = nil
-	}
-	return merged
 }
 
 // dropCovered removes the branches and constants that another branch admits,

@@ -2,55 +2,12 @@ package defs
 
 import (
 	"slices"
-	"strings"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
-
-// kinds is a set of JSON kinds.
-type kinds uint8
-
-const (
-	nullKind kinds = 1 << iota
-	boolKind
-	intKind
-	fractionKind
-	stringKind
-	listKind
-	structKind
-
-	numberKind = intKind | fractionKind
-	anyKind    = structKind<<1 - 1
-)
-
-var jsonKinds = []struct {
-	kinds kinds
-	name  string
-	model model.Kind
-}{
-	{nullKind, "null", model.Null},
-	{boolKind, "a boolean", model.Bool},
-	{numberKind, "a number", model.Number},
-	{intKind, "an integer", model.Int},
-	{fractionKind, "a fraction", model.Number},
-	{stringKind, "a string", model.String},
-	{listKind, "a list", model.List},
-	{structKind, "a struct", model.Object},
-}
-
-func (k kinds) String() string {
-	var names []string
-	for _, kind := range jsonKinds {
-		if k&kind.kinds == kind.kinds {
-			names = append(names, kind.name)
-			k &^= kind.kinds
-		}
-	}
-	return strings.Join(names, " or ")
-}
 
 // A value is one alternative of a node: its terms unified, with one branch
 // picked from each disjunction.
@@ -69,6 +26,7 @@ type value struct {
 	constraints *model.Type
 	comparisons []comparison
 	borrowed    bool // has the type of an argument, and so no value until a call
+	private     bool // is a part or a copy of personal data
 	*composite
 
 	sources       []*origin         // the references that were followed
@@ -116,6 +74,7 @@ type builder struct {
 	touched  bool   // something other than a definition constrains v
 	embedded []func()
 	late     []func() // whatever needs the values of v's own fields
+	tasks    int
 }
 
 // noComposite stands in until a value gets a struct or a list. It is never written.
@@ -135,9 +94,7 @@ func (l *loader) build(v *value, choices []int) *value {
 		}
 		task := (*queue)[0]
 		*queue = (*queue)[1:]
-		if v.composite != noComposite {
-			v.task++
-		}
+		b.start()
 		task()
 	}
 	if v.conflict == nil {
@@ -145,6 +102,13 @@ func (l *loader) build(v *value, choices []int) *value {
 		b.checkSatisfiable()
 	}
 	return v
+}
+
+// start gives the next task its number.
+func (b *builder) start() {
+	if b.tasks++; b.v.composite != noComposite {
+		b.v.task = b.tasks
+	}
 }
 
 func (b *builder) fail(at token.Pos, hint, format string, args ...any) {
@@ -225,11 +189,32 @@ func (b *builder) addBinary(t term, x *ast.BinaryExpr, place *slot) {
 		branch := p.branch
 		if star, ok := branch.(*ast.UnaryExpr); ok && star.Op == token.MUL {
 			p.marked, branch = true, star.X
+			if b.v.mode == asData && b.addIfSet(t.with(branch), place) {
+				return
+			}
 		}
 		b.add(t.with(branch), place)
 	default:
 		b.addOperation(t, x, place)
 	}
+}
+
+// addIfSet adds the default in `*spec.timeout | "30s"`, or drops that branch if
+// the member is not set. It reports whether t selects a member at all.
+func (b *builder) addIfSet(t term, place *slot) bool {
+	if !b.selects(t.expr) {
+		return false
+	}
+	n, missing, p := b.member(t)
+	switch {
+	case b.refuse(p):
+	case missing != nil || n.presence == optional && !n.isArgument():
+		b.v.picks[len(b.v.picks)-1].inPlace = false
+		b.fail(t.expr.Pos(), "set it", "%s is not set", b.text(t.expr))
+	default:
+		b.addReference(t, n, place)
+	}
+	return true
 }
 
 func appendBranches(branches []ast.Expr, expr ast.Expr) []ast.Expr {
@@ -285,6 +270,7 @@ func (b *builder) addReference(t term, target *node, place *slot) {
 		b.refuse(b.cycle(t.expr.Pos(), target))
 		return
 	}
+	b.v.private = b.v.private || b.private[t.key()]
 	if target.isArgument() && b.fixed(target) == nil {
 		if t.scope.enclosing(target.owner()) == target.parent {
 			b.addComparison(t.expr, "==", target)
@@ -334,30 +320,6 @@ func (l *loader) fixed(n *node) *value {
 	return nil
 }
 
-// kindsOf returns the kinds that n admits: all of them, if that is not known yet.
-func (l *loader) kindsOf(n *node) kinds {
-	r := l.evaluate(n, asType)
-	if len(r.problems) > 0 {
-		return anyKind
-	}
-	if r.kinds == 0 {
-		r.kinds = anyKind // for a definition that leads back to itself
-		var all kinds
-		for _, v := range r.alternatives {
-			all |= l.kindsOfValue(v)
-		}
-		r.kinds = all
-	}
-	return r.kinds
-}
-
-func (l *loader) kindsOfValue(v *value) kinds {
-	if v.ref != nil {
-		return l.kindsOf(v.ref)
-	}
-	return v.kinds
-}
-
 func (b *builder) addComparison(syntax ast.Expr, op string, other *node) {
 	k := b.kindsOf(other) & (numberKind | stringKind)
 	if k == 0 {
@@ -368,6 +330,7 @@ func (b *builder) addComparison(syntax ast.Expr, op string, other *node) {
 	if k&numberKind != 0 && op != "==" {
 		k |= numberKind
 	}
+	b.v.private = b.v.private || op == "==" && b.isPrivate(other)
 	b.v.comparisons = append(b.v.comparisons, comparison{syntax.Pos(), op, other})
 	b.restrict(syntax, k)
 }

@@ -11,7 +11,20 @@ import (
 )
 
 // Value returns the reasons why v is not a value of t.
-func Value(t *model.Type, v model.Value) []string { return New(t).Check(v) }
+func Value(t *model.Type, v model.Value) []string {
+	// A small value sees little of its type, which may reach every definition.
+	// It has to be told what the level below its deepest wants.
+	levels := strings.Count(string(v), "{") + strings.Count(string(v), "[") + 1
+	if levels > maxLevels {
+		return New(t).Check(v)
+	}
+	return newChecker(t, levels).Check(v)
+}
+
+const (
+	maxLevels = 4
+	allLevels = -1
+)
 
 // A Checker judges many values of one type.
 type Checker struct{ codec opaque }
@@ -19,7 +32,11 @@ type Checker struct{ codec opaque }
 type opaque = codec.Type[codec.Opaque]
 
 // New prepares a Checker for t, whose patterns and formats must be valid.
-func New(t *model.Type) Checker { return Checker{builder{}.build(t)} }
+func New(t *model.Type) Checker { return newChecker(t, allLevels) }
+
+func newChecker(t *model.Type, levels int) Checker {
+	return Checker{builder{map[instance]opaque{}, levels}.build(t)}
+}
 
 // Check returns the reasons why v is not a value of the type.
 func (c Checker) Check(v model.Value) []string {
@@ -35,7 +52,28 @@ func (c Checker) Check(v model.Value) []string {
 }
 
 // A builder declares at run time what package golang declares in source.
-type builder map[*model.Definition]opaque
+type builder struct {
+	built  map[instance]opaque
+	levels int // of lists and objects that are left to declare; what is in the last is any value
+}
+
+type instance struct {
+	def    *model.Definition
+	levels int
+}
+
+// member declares an item or a field of the list or object t.
+func (b builder) member(t, part *model.Type) opaque {
+	switch {
+	case t.Unique: // items are compared with all their defaults filled in
+		b.levels = allLevels
+	case b.levels == 1:
+		return codec.Erase(codec.Any())
+	case b.levels != allLevels:
+		b.levels--
+	}
+	return b.build(part)
+}
 
 func (b builder) build(t *model.Type) opaque {
 	if t.Nullable {
@@ -47,10 +85,10 @@ func (b builder) build(t *model.Type) opaque {
 func (b builder) nonNull(t *model.Type) opaque {
 	switch t.Kind {
 	case model.Ref:
-		built, ok := b[t.Def]
+		built, ok := b.built[instance{t.Def, b.levels}]
 		if !ok {
 			built = codec.Recursive[codec.Opaque]()
-			b[t.Def] = built
+			b.built[instance{t.Def, b.levels}] = built
 			codec.Define(built, b.build(t.Def.Type))
 		}
 		return built
@@ -59,7 +97,7 @@ func (b builder) nonNull(t *model.Type) opaque {
 	case model.Bool, model.Int, model.Number, model.String:
 		return scalar(t)
 	case model.List:
-		return codec.Erase(codec.List(b.build(t.Items), listRules(t)...))
+		return codec.Erase(codec.List(b.member(t, t.Items), listRules(t)...))
 	case model.Tuple:
 		return b.tuple(t)
 	case model.Object:
@@ -82,10 +120,10 @@ func listRules(t *model.Type) []codec.ListRule {
 func (b builder) tuple(t *model.Type) opaque {
 	return codec.OpaqueTuple(len(t.Elems), func(items []codec.Opaque, more *[]codec.Opaque) (elements []codec.Element) {
 		for i, elem := range t.Elems {
-			elements = append(elements, codec.Item(&items[i], b.build(elem)))
+			elements = append(elements, codec.Item(&items[i], b.member(t, elem)))
 		}
 		if t.Items != nil {
-			elements = append(elements, codec.MoreItems(more, b.build(t.Items)))
+			elements = append(elements, codec.MoreItems(more, b.member(t, t.Items)))
 		}
 		return elements
 	}, listRules(t)...)
@@ -97,15 +135,15 @@ func (b builder) object(t *model.Type) opaque {
 		for i, f := range t.Fields {
 			switch {
 			case f.Required:
-				members = append(members, codec.Required(f.Name, &fields[i], b.build(f.Type)))
+				members = append(members, codec.Required(f.Name, &fields[i], b.member(t, f.Type)))
 			case f.Optional():
-				members = append(members, codec.Optional(f.Name, &fields[i], b.build(f.Type)))
+				members = append(members, codec.Optional(f.Name, &fields[i], b.member(t, f.Type)))
 			default:
-				members = append(members, codec.Defaulted(f.Name, &fields[i], b.build(f.Type), string(f.Default)))
+				members = append(members, codec.Defaulted(f.Name, &fields[i], b.member(t, f.Type), string(f.Default)))
 			}
 		}
 		if t.Rest != nil {
-			members = append(members, codec.Extra(extra, b.build(t.Rest)))
+			members = append(members, codec.Extra(extra, b.member(t, t.Rest)))
 			if t.Keys != nil {
 				members = append(members, codec.Keys(text(t.Keys.Resolve())))
 			}

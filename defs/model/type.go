@@ -42,9 +42,10 @@ type Type struct {
 	Def *Definition
 
 	// Bool, Int, Number and String.
-	Enum     []Value  // the only values admitted; they meet all other constraints
-	GoEnum   []string // the Go constant for each of Enum, where GoName is set
-	Excluded []Value  // from !=
+	Enum     []Value          // the only values admitted; they meet all other constraints
+	GoEnum   []string         // the Go constant for each of Enum, where GoName is set
+	EnumDocs map[Value]string // the comments on some of Enum
+	Excluded []Value          // from !=
 
 	// Int and Number.
 	Min, Max   *Bound

@@ -111,8 +111,12 @@ func branchName(union, branch *model.Type, tag string) string {
 		return Pascal(spell(branch.Field(tag).Type.Resolve().Enum[0].Text()))
 	case branch.IsTime():
 		return "Time"
+	case branch.Format != "" && hasTwin(union, branch):
+		return Pascal(branch.Format)
 	case branch.IsMap():
-		return "Map"
+		return contentName(union, branch, branch.Rest) + "Map"
+	case branch.Kind == model.List:
+		return contentName(union, branch, branch.Items) + "List"
 	}
 	for _, f := range branch.Fields {
 		elsewhere := func(other *model.Type) bool { return other != branch && other.Resolve().Field(f.Name) != nil }
@@ -120,8 +124,28 @@ func branchName(union, branch *model.Type, tag string) string {
 			return "With" + fieldName(f.Name)
 		}
 	}
-	return cmp.Or(shortKinds[branch.Kind], Pascal(string(branch.Kind)))
+	return kindName(branch.Kind)
 }
+
+// hasTwin reports whether another branch is written in place with the same shape.
+func hasTwin(union, branch *model.Type) bool {
+	return slices.ContainsFunc(union.Branches, func(other *model.Type) bool {
+		return other != branch && other.Kind == branch.Kind && other.IsMap() == branch.IsMap()
+	})
+}
+
+// contentName tells a list or a map from its twins by what it holds.
+func contentName(union, branch, content *model.Type) string {
+	switch {
+	case !hasTwin(union, branch):
+		return ""
+	case content.Kind == model.Ref:
+		return content.Def.GoName
+	}
+	return kindName(content.Kind)
+}
+
+func kindName(kind model.Kind) string { return cmp.Or(shortKinds[kind], Pascal(string(kind))) }
 
 var shortKinds = map[model.Kind]string{model.Bool: "Bool", model.Int: "Int"}
 

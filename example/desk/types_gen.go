@@ -120,7 +120,7 @@ type Order struct {
 	RefundedCents int64 `json:"refunded_cents"`
 }
 
-// OrderStatus is part of [Order].
+// OrderStatus is the type of [Order.Status].
 type OrderStatus string
 
 // The values of OrderStatus.

@@ -27,11 +27,10 @@ func declarations(set *model.Toolset) []declaration {
 	add := func(d declaration) {
 		d.alias = d.typ.GoName != d.name
 		all = append(all, d)
-		for t := range d.typ.All() {
-			if t.GoName != "" && t.GoName != d.name {
-				all = append(all, declaration{name: t.GoName, doc: cmp.Or(t.Doc, t.GoName+" is part of ["+d.name+"]."), typ: t})
-			}
+		if d.alias && d.typ.GoName != "" {
+			all = append(all, declaration{name: d.typ.GoName, doc: cmp.Or(d.typ.Doc, d.typ.GoName+" is ["+d.name+"] when that is not null."), typ: d.typ})
 		}
+		all = appendParts(all, d.typ, "["+d.name+"]")
 	}
 	for _, tool := range set.Tools {
 		for _, part := range []struct {
@@ -53,6 +52,33 @@ func declarations(set *model.Toolset) []declaration {
 		doc := paragraphs(e.GoName+" is the "+string(e.Category)+" error "+e.Code+".", e.Doc)
 		add(declaration{name: e.GoName, doc: doc, typ: cmp.Or(e.Details, emptyStruct(e.GoName)), errorCode: e.Code})
 	}
+	return all
+}
+
+// appendParts appends the types that are declared inside t, parents first. Place
+// names t in a comment.
+func appendParts(all []declaration, t *model.Type, place string) []declaration {
+	part := func(inner *model.Type, role, place string) {
+		switch {
+		case inner == nil:
+		case inner.GoName == "":
+			all = appendParts(all, inner, place)
+		default:
+			all = append(all, declaration{name: inner.GoName, doc: cmp.Or(inner.Doc, inner.GoName+" is "+role+" "+place+"."), typ: inner})
+			all = appendParts(all, inner, "["+inner.GoName+"]")
+		}
+	}
+	for _, f := range t.Fields {
+		part(f.Type, "the type of", "["+t.GoName+"."+f.GoName+"]")
+	}
+	for _, elem := range t.Elems {
+		part(elem, "an item of", place)
+	}
+	for _, branch := range t.Branches {
+		part(branch, "one form of", place)
+	}
+	part(t.Items, "an item of", place)
+	part(t.Rest, "a value in", place)
 	return all
 }
 

@@ -28,7 +28,8 @@ func writeTypes(f *jen.File, types []declaration) {
 			f.Comment("The values of " + d.name + ".")
 			f.Const().DefsFunc(func(g *jen.Group) {
 				for i, name := range d.typ.GoEnum {
-					g.Id(name).Id(d.name).Op("=").Add(constant(d.typ, d.typ.Enum[i]))
+					v := d.typ.Enum[i]
+					g.Add(documented(d.typ.EnumDocs[v], jen.Id(name).Id(d.name).Op("=").Add(constant(d.typ, v))))
 				}
 			})
 		}

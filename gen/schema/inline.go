@@ -7,8 +7,15 @@ import "github.com/toolgen-dev/toolgen/defs/model"
 // use the next twice would double at every link.
 const maxCopied = 500
 
+// maxInlined is how many definitions may be written out inside one another.
+// Indentation would otherwise make a long chain's schema quadratic.
+const maxInlined = 32
+
+// An extent is what a definition comes to when it is written out.
+type extent struct{ types, depth int }
+
 // sharedDefinitions picks the definitions under root that go in $defs: the
-// recursive ones, and large ones that are used more than once.
+// recursive ones, deep ones, and large ones that are used more than once.
 func sharedDefinitions(root *model.Type) map[*model.Definition]bool {
 	uses := map[*model.Definition]int{}
 	var count func(*model.Type)
@@ -23,28 +30,29 @@ func sharedDefinitions(root *model.Type) map[*model.Definition]bool {
 	}
 	count(root)
 
-	shared, sizes := map[*model.Definition]bool{}, map[*model.Definition]int{}
-	var size func(*model.Definition) int
-	size = func(def *model.Definition) int {
-		if n, known := sizes[def]; known {
-			return n
+	shared, extents := map[*model.Definition]bool{}, map[*model.Definition]extent{}
+	var measure func(*model.Definition) extent
+	measure = func(def *model.Definition) extent {
+		e, known := extents[def]
+		if known {
+			return e
 		}
-		n := 0
 		if !def.Recursive {
 			for inner := range def.Type.All() {
-				if n++; inner.Kind == model.Ref {
-					n += size(inner.Def)
+				if e.types++; inner.Kind == model.Ref {
+					part := measure(inner.Def)
+					e.types, e.depth = e.types+part.types, max(e.depth, part.depth+1)
 				}
 			}
 		}
-		if def.Recursive || uses[def] > 1 && n > maxCopied {
-			shared[def], n = true, 0
+		if def.Recursive || e.depth >= maxInlined || uses[def] > 1 && e.types > maxCopied {
+			shared[def], e = true, extent{}
 		}
-		sizes[def] = n
-		return n
+		extents[def] = e
+		return e
 	}
 	for def := range uses {
-		size(def)
+		measure(def)
 	}
 	return shared
 }

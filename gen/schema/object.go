@@ -62,7 +62,7 @@ func (b *builder) object(t *model.Type, above string) *jsontree.Node {
 }
 
 func (b *builder) property(f *model.Field) *jsontree.Node {
-	if b.outline {
+	if b.outline != nil {
 		if f.Type.AdmitsNull() {
 			return jsontree.NewObject()
 		}
@@ -77,7 +77,7 @@ func (b *builder) field(f *model.Field) *jsontree.Node {
 	if f.Deprecated != "" {
 		s.Set("deprecated", jsontree.NewBool(true))
 	}
-	prose.Describe(s, prose.WithDeprecation(doc, f.Deprecated))
+	prose.Describe(s, prose.WithDeprecation(withMeanings(doc, f.Type), f.Deprecated))
 	return s
 }
 

@@ -140,7 +140,7 @@ func describeForm(form *model.Type, varies map[string]bool) string {
 	for _, f := range form.Resolve().Fields {
 		name := prose.Name(f.Name)
 		if varies[f.Name] {
-			name += " (" + prose.Noun(newOutliner(f.Type).field(f)) + ")"
+			name += " (" + prose.Noun(newOutliner().field(f)) + ")"
 		}
 		if f.Required {
 			required = append(required, name)

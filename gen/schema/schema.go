@@ -33,22 +33,6 @@ func Input(tool *model.Tool) json.RawMessage {
 // Type returns the exact schema of t.
 func Type(t *model.Type) json.RawMessage { return document(t).Compact() }
 
-// Prose returns a field's constraints, default and examples in words, such as
-// "1 to 50. Default 10.".
-func Prose(f *model.Field) string {
-	return prose.Of(newOutliner(f.Type).field(f))
-}
-
-// TypeProse returns a type's constraints in words. For an object these are its
-// rules across fields.
-func TypeProse(t *model.Type) string {
-	text := prose.Of(newOutliner(t).schema(t, ""))
-	for _, c := range t.Resolve().Comparisons {
-		text = prose.Join(text, "The value of "+prose.Name(c.Field)+" must be "+prose.Relation(c)+".")
-	}
-	return text
-}
-
 func definition(tool *model.Tool) *jsontree.Node {
 	root, forms := plainObject(tool.Input)
 	input := document(withArguments(root, publish.Arguments(tool)))

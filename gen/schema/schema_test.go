@@ -150,3 +150,31 @@ func BenchmarkList(b *testing.B) {
 		})
 	}
 }
+
+func TestCommentsOnConstantsArePublished(t *testing.T) {
+	defined := tool(t, `effect: "read", input: {
+		// How to sort.
+		order!:
+			// Oldest first.
+			"asc" |
+			"desc"
+	}`)
+	description := tree(schema.Input(defined)).Get("properties").Get("order").Get("description").Str()
+	assert.Equal(t, "How to sort.\n\"asc\": Oldest first.\nOne of \"asc\" or \"desc\".", description)
+	assert.Equal(t, "One of \"asc\" or \"desc\".\n\"asc\": Oldest first.", schema.Prose(defined.Input.Fields[0]))
+}
+
+func TestALongChainOfDefinitionsStaysLinear(t *testing.T) {
+	sizes := func(links int) (list, words int) {
+		source := fmt.Sprintf("tools: t: {effect: \"read\", input: x!: #D0}\n#D%d: >0\n", links)
+		for i := range links {
+			source += fmt.Sprintf("#D%d: [...#D%d] & list.MaxItems(2)\n", i, i+1)
+		}
+		set := testdefs.Load(t, source)
+		return len(schema.List(set)), len(schema.Prose(set.Tools[0].Input.Fields[0]))
+	}
+	list, words := sizes(100)
+	longList, longWords := sizes(800)
+	assert.Less(t, longList, 10*list)
+	assert.Equal(t, words, longWords)
+}

@@ -16,11 +16,7 @@ type builder struct {
 	shared  map[*model.Definition]bool // those under $defs; the others are inlined
 	defs    *jsontree.Node
 	pending []*model.Definition // referred to, but not yet written
-	outline bool                // leave out what prose does not read
-}
-
-func newOutliner(t *model.Type) *builder {
-	return &builder{shared: sharedDefinitions(t), outline: true}
+	outline *outline            // set if only what prose reads is wanted
 }
 
 // described returns t's schema with t's comment, unless that would only repeat
@@ -28,10 +24,32 @@ func newOutliner(t *model.Type) *builder {
 func (b *builder) described(t *model.Type, above string) *jsontree.Node {
 	doc := b.doc(t)
 	s := b.schema(t, cmp.Or(doc, above))
-	if doc != "" && doc != above {
+	if doc == above {
+		doc = ""
+	}
+	if doc = withMeanings(doc, t); doc != "" {
 		prose.Describe(s, doc)
 	}
 	return s
+}
+
+// withMeanings adds a line to doc for each constant of t that has a comment.
+func withMeanings(doc string, t *model.Type) string {
+	enum := t.Resolve()
+	lines := []string{doc}
+	for _, v := range enum.Enum {
+		switch meaning := enum.EnumDocs[v]; {
+		case meaning == "":
+		case len(enum.Enum) == 1:
+			lines = append(lines, meaning)
+		default:
+			lines = append(lines, string(v)+": "+meaning)
+		}
+	}
+	if doc == "" {
+		lines = lines[1:]
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (b *builder) doc(t *model.Type) string {
@@ -72,6 +90,9 @@ func typed(name string) *jsontree.Node {
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 func (b *builder) reference(def *model.Definition, above string) *jsontree.Node {
+	if b.outline != nil {
+		return b.outline.reference(b, def)
+	}
 	if !b.shared[def] {
 		return b.schema(def.Type, above)
 	}

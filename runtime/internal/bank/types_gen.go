@@ -11,7 +11,7 @@ type GetBalanceInput struct {
 	Currency *GetBalanceInputCurrency `json:"currency,omitzero"`
 }
 
-// GetBalanceInputCurrency is part of [GetBalanceInput].
+// GetBalanceInputCurrency is the type of [GetBalanceInput.Currency].
 type GetBalanceInputCurrency string
 
 // The values of GetBalanceInputCurrency.

@@ -92,13 +92,13 @@ type Person struct {
 	Note      *string              `json:"note,omitzero"`
 }
 
-// PersonAddress is part of [Person].
+// PersonAddress is the type of [Person.Address].
 type PersonAddress struct {
 	Street string            `json:"street"`
 	Floors map[string]string `json:"floors,omitzero"`
 }
 
-// PersonContact is part of [Person].
+// PersonContact is the type of [Person.Contact].
 //
 // Exactly one of its fields is set.
 type PersonContact struct {
@@ -106,20 +106,20 @@ type PersonContact struct {
 	None *PersonContactNone
 }
 
-// PersonContactMail is part of [Person].
+// PersonContactMail is one form of [PersonContact].
 type PersonContactMail struct {
 	// Always "mail".
 	Kind string `json:"kind"`
 	To   Secret `json:"to"`
 }
 
-// PersonContactNone is part of [Person].
+// PersonContactNone is one form of [PersonContact].
 type PersonContactNone struct {
 	// Always "none".
 	Kind string `json:"kind"`
 }
 
-// PersonRelative is part of [Person].
+// PersonRelative is an item of [Person.Relatives].
 type PersonRelative struct {
 	Name Secret `json:"name"`
 }

@@ -34,7 +34,7 @@ type QuoteOrderInput struct {
 	Items []Item `json:"items"`
 }
 
-// QuoteOrderInputCurrency is part of [QuoteOrderInput].
+// QuoteOrderInputCurrency is the type of [QuoteOrderInput.Currency].
 type QuoteOrderInputCurrency string
 
 // The values of QuoteOrderInputCurrency.
@@ -44,7 +44,7 @@ const (
 	QuoteOrderInputCurrencyGBP QuoteOrderInputCurrency = "GBP"
 )
 
-// QuoteOrderInputPriority is part of [QuoteOrderInput].
+// QuoteOrderInputPriority is the type of [QuoteOrderInput.Priority].
 type QuoteOrderInputPriority string
 
 // The values of QuoteOrderInputPriority.
@@ -88,7 +88,7 @@ type Address struct {
 	Country    AddressCountry `json:"country"`
 }
 
-// AddressCountry is part of [Address].
+// AddressCountry is the type of [Address.Country].
 type AddressCountry string
 
 // The values of AddressCountry.
@@ -113,7 +113,7 @@ type Item struct {
 	Category       ItemCategory `json:"category"`
 }
 
-// ItemCategory is part of [Item].
+// ItemCategory is the type of [Item.Category].
 type ItemCategory string
 
 // The values of ItemCategory.
@@ -142,7 +142,7 @@ type Shape struct {
 	Label  *ShapeLabel
 }
 
-// ShapeCircle is part of [Shape].
+// ShapeCircle is one form of [Shape].
 type ShapeCircle struct {
 	// Always "circle".
 	Kind string `json:"kind"`
@@ -150,7 +150,7 @@ type ShapeCircle struct {
 	Radius float64 `json:"radius"`
 }
 
-// ShapeLabel is part of [Shape].
+// ShapeLabel is one form of [Shape].
 type ShapeLabel struct {
 	// Always "label".
 	Kind string `json:"kind"`
