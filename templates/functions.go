@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/mod/module"
@@ -19,6 +18,7 @@ import (
 	"github.com/toolgen-dev/toolgen/gen/golang"
 	"github.com/toolgen-dev/toolgen/gen/schema"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
 // functions are what a template can call. docs/templates.md lists them.
@@ -43,7 +43,7 @@ func (r *renderer) functions() map[string]any {
 		"wrap":     wrap,
 		"prefix":   prefix,
 		"summary":  summary,
-		"duration": duration,
+		"duration": report.Duration,
 
 		"json":     toJSON,
 		"pretty":   pretty,
@@ -170,18 +170,6 @@ func join(separator string, list any) string {
 		items = append(items, fmt.Sprint(item))
 	}
 	return strings.Join(items, separator)
-}
-
-// duration writes 24h where Go writes 24h0m0s.
-func duration(d time.Duration) string {
-	text := d.String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
-	}
-	if strings.HasSuffix(text, "h0m") {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
 }
 
 func toJSON(v any) (model.Value, error) {

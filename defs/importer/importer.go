@@ -25,8 +25,8 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
-// MaxInput is the most bytes that Import reads.
-const MaxInput = 16 << 20
+// maxInput is the most bytes that Import reads.
+const maxInput = 16 << 20
 
 // FileName is the name under which the CUE is meant to be saved.
 const FileName = "tools.cue"
@@ -100,12 +100,12 @@ func (o Options) Validate() error {
 }
 
 func read(r io.Reader) (*place, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxInput+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxInput+1))
 	switch {
 	case err != nil:
 		return nil, err
-	case len(data) > MaxInput:
-		return nil, fmt.Errorf("the input is over %d MiB; split the list", MaxInput>>20)
+	case len(data) > maxInput:
+		return nil, fmt.Errorf("the input is over %d MiB; split the list", maxInput>>20)
 	case strings.TrimSpace(string(data)) == "":
 		return nil, errors.New("the input is empty")
 	}

@@ -124,11 +124,15 @@ func (r *answer) field(a, b *model.Field) {
 	if a.Default != b.Default && !a.Required && !b.Required && !r.output {
 		r.note(b, pos, Breaking, "default-changed", fmt.Sprintf("the default changed from %s to %s", cmp.Or(a.Default, "none"), cmp.Or(b.Default, "none")))
 	}
-	for _, text := range [][3]string{
+	wording := [][3]string{
 		{"description", a.Doc, b.Doc},
 		{"deprecation notice", a.Deprecated, b.Deprecated},
 		{"list of examples", strings.Join(texts(a.Examples), "\n"), strings.Join(texts(b.Examples), "\n")},
-	} {
+	}
+	if r.output { // the handler sets every field, so a result's default is only said
+		wording = append(wording, [3]string{"default", string(a.Default), string(b.Default)})
+	}
+	for _, text := range wording {
 		if text[1] != text[2] {
 			c := proseChange(text[0], text[1], text[2])
 			c.Path, c.Pos = pathOf(b), pos

@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen/schema"
+	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
 // An Impact is what a change means to a running agent.
@@ -142,7 +143,11 @@ func orEmpty(t *model.Type) *model.Type { return cmp.Or(t, &model.Type{Kind: mod
 func examples(tool *model.Tool) string {
 	var lines []string
 	for _, example := range tool.Examples {
-		lines = append(lines, string(example.Input))
+		line := string(example.Input)
+		if example.Output != "" {
+			line += " gives " + string(example.Output)
+		}
+		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -158,11 +163,11 @@ func (d *differ) settings(old, tool *model.Tool) {
 		}
 	}
 	window := func(what string, before, after time.Duration) {
-		setting("idempotency", "window-changed", after < before, what, duration(before), duration(after))
+		setting("idempotency", "window-changed", after < before, what, report.Duration(before), report.Duration(after))
 	}
 	setting("effect", "effect-changed", true, "the class", string(old.Effect), string(tool.Effect))
 	setting("approval", "approval-changed", old.Approval, "approval", onOff(old.Approval), onOff(tool.Approval))
-	setting("timeout", "setting-changed", false, "the timeout", duration(old.Timeout), duration(tool.Timeout))
+	setting("timeout", "setting-changed", false, "the timeout", report.Duration(old.Timeout), report.Duration(tool.Timeout))
 	setting("open_world", "setting-changed", false, "open_world", onOff(isOpenWorld(old)), onOff(isOpenWorld(tool)))
 	setting("slo", "setting-changed", false, "the slo", objectives(old.SLO), objectives(tool.SLO))
 	// An open input may have had a value of its own under the new argument's name.
@@ -192,10 +197,6 @@ func onOff(on bool) string {
 		return "on"
 	}
 	return "off"
-}
-
-func duration(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
 func objectives(slo *model.SLO) string {

@@ -99,7 +99,7 @@ func TestFields(t *testing.T) {
 		{"output", `a!: int`, `a!: int, b!: int`, `safe output.b: was added`},
 		{"output", `a!: int, b?: int`, `a!: int`, `breaking output.b: was removed`},
 		{"output", `a!: int`, `a?: int`, `breaking output.a: is no longer required`},
-		{"output", `a!: int`, `a: *1 | int`, ``},
+		{"output", `a!: int`, `a: *1 | int`, `prose output.a: the default was added`},
 		{"output", `a!: string @pii()`, `a!: string`, `breaking output.a: @pii was removed`},
 	} {
 		assert.Equal(t, c[3], brief(between(t, reading(c[0], c[1]), reading(c[0], c[2]))), "%s to %s", c[1], c[2])
@@ -201,4 +201,12 @@ func BenchmarkToolsets(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestWhatIsOnlySaidOfAResultIsProse(t *testing.T) {
+	tool := func(fallback, shown int) string {
+		return fmt.Sprintf(`tools: get_order: {effect: "read", output: n: *%d | int, examples: [{input: {}, output: n: %d}]}`, fallback, shown)
+	}
+	assert.Equal(t, "prose output.n: the default changed", brief(between(t, tool(1, 1), tool(2, 1))))
+	assert.Equal(t, "prose: the list of examples changed", brief(between(t, tool(1, 1), tool(1, 2))))
 }

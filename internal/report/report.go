@@ -169,11 +169,3 @@ func (s *source) column(pos model.Pos) int {
 	}
 	return len(utf16.Encode([]rune(before))) + 1
 }
-
-// Count returns "1 error" or "2 errors".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

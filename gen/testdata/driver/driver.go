@@ -69,7 +69,9 @@ func gist(reply runtime.Result) string {
 	if !reply.IsError() {
 		return "  reply: " + reply.String()
 	}
-	var e struct{ Violations []struct{ Path, Message string } }
+	var e struct {
+		Violations []struct{ Path, Message string }
+	}
 	check(json.Unmarshal(reply.JSON(), &e))
 	text := "  error: " + reply.Code()
 	for _, v := range e.Violations {
