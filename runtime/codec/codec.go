@@ -76,7 +76,7 @@ type Report struct {
 	// Malformed says why the input could not be read at all. It quotes no value.
 	Malformed  error
 	Violations []Violation // ordered by path
-	Omitted    int         // violations past Options.MaxViolations
+	Omitted    int         // violations past Options.MaxViolations; the count stops near 1000
 	Repairs    []Repair    // at most Options.MaxViolations
 	Private    []Span      // where the personal values are, in order
 

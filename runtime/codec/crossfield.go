@@ -2,8 +2,8 @@ package codec
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
-	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,17 +90,16 @@ func Compare(name, operator, other string) Member {
 
 // compareForms orders two numbers, or two strings.
 func compareForms(a, b string) int {
-	if x, err := strconv.ParseInt(a, 10, 64); err == nil {
-		if y, err := strconv.ParseInt(b, 10, 64); err == nil {
-			return cmp.Compare(x, y)
-		}
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	switch {
+	case errX != nil || errY != nil:
+		return cmp.Compare(unquoted(a), unquoted(b))
+	case x != y || a == b:
+		return cmp.Compare(x, y)
+	default: // large integers can differ by less than a float64 shows
+		return exact(json.Number(a)).Cmp(exact(json.Number(b)))
 	}
-	if x, ok := new(big.Rat).SetString(a); ok {
-		if y, ok := new(big.Rat).SetString(b); ok {
-			return x.Cmp(y)
-		}
-	}
-	return cmp.Compare(unquoted(a), unquoted(b))
 }
 
 func unquoted(form string) string {

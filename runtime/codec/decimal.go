@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math/big"
 	"strconv"
 	"strings"
 )
@@ -42,6 +43,21 @@ func (d decimal) integer() (string, bool) {
 		return "0", true
 	}
 	return d.digits + strings.Repeat("0", int(d.exponent)), true
+}
+
+func (d decimal) isMultipleOf(factor decimal) bool {
+	if d.digits == "" {
+		return true
+	}
+	if d.exponent < factor.exponent {
+		return false
+	}
+	// Each zero adds a 2 and a 5, and a digit of the factor holds under four of either.
+	zeros := min(d.exponent-factor.exponent, 4*int64(len(factor.digits)))
+	var dividend, divisor big.Int
+	dividend.SetString(d.digits+strings.Repeat("0", int(zeros)), 10)
+	divisor.SetString(factor.digits, 10)
+	return divisor.Sign() != 0 && dividend.Rem(&dividend, &divisor).Sign() == 0
 }
 
 // appendTo writes d in the one way that is used for all numbers equal to it.

@@ -127,6 +127,13 @@ func TestViolationsAreOrderedAndCapped(t *testing.T) {
 	assert.Equal(t, "/shelf", report.Violations[19].Path)
 }
 
+func TestAHopelessListIsNotStored(t *testing.T) {
+	var v stock
+	report := stockCodec.Of(&v).Decode([]byte(`{"items":[`+strings.Repeat("0,", 1<<16)+`0]}`), codec.Options{})
+	assert.Equal(t, 1000, report.Omitted)
+	assert.Len(t, v.Items, 1020)
+}
+
 func TestLongValuesAndKeysAreCutShort(t *testing.T) {
 	long := strings.Repeat("é", 1<<19)
 	for _, data := range []string{`{"name":"%s"}`, `{"shelf":"%s"}`, `{"mode":"%s"}`, `{"%s":1}`, `{"labels":{"%s":1}}`} {

@@ -105,7 +105,7 @@ func TestPrivateValuesAreFound(t *testing.T) {
 	}
 	var v []person
 	o := codec.Options{FindPrivate: true}
-	data := []byte(`[{"id":1, "name": "a\n", "nmae": ["b"]}, "{\"id\":2,\"name\":\"c\"}"]`)
+	data := []byte(`[{"id":1, "name": "a\n", "namez": ["b"]}, "{\"id\":2,\"name\":\"c\"}"]`)
 	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"{\"id\":2,\"name\":\"c\"}"`}, found(data, people.Of(&v).Decode(data, o)))
 	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"c"`}, found(people.Of(&v).Encode([]byte("prefix"), o)))
 }

@@ -124,6 +124,10 @@ func (f *field) isSet(p unsafe.Pointer) bool {
 // form returns the field's value in a form that compares with constantForm's.
 func (f *field) form(p unsafe.Pointer) string { return view(comparableForm(nil, f.node, f.in(p))) }
 
+func (f *field) isAtDefault(p unsafe.Pointer) bool {
+	return f.presence == defaulted && f.form(p) == f.defaultForm()
+}
+
 // isUnset reports whether a defaulted field holds a zero that it does not admit.
 func (f *field) isUnset(e *encoder, p unsafe.Pointer) bool {
 	for _, b := range unsafe.Slice((*byte)(f.in(p)), f.size) {

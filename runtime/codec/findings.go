@@ -55,6 +55,12 @@ func (f *findings) repaired(kind RepairKind) {
 	}
 }
 
+// maxCounted is how many violations are worth counting beyond those listed.
+const maxCounted = 1000
+
+// hopeless reports whether further items and entries may be passed over.
+func (f *findings) hopeless() bool { return f.faults >= f.limit+maxCounted }
+
 // quietly runs fn and returns its tally, leaving no trace of its findings.
 func (f *findings) quietly(fn func()) tally {
 	before := f.tally

@@ -22,6 +22,7 @@ func newFloat(rules []NumberRule) node {
 		max:      r.max.float(math.MaxFloat64),
 		only:     mapped(r.only, nearestFloat),
 		excluded: mapped(r.excluded, nearestFloat),
+		factors:  mapped(r.factors, func(r *big.Rat) decimal { return parseDecimal(allDigits(r)) }),
 		rules:    r,
 		phrase:   sync.OnceValue(r.phrase),
 	}
@@ -46,6 +47,7 @@ func nearestFloat(r *big.Rat) float64 {
 type floatNode struct {
 	min, max       float64
 	only, excluded []float64
+	factors        []decimal
 
 	rules  numberRules
 	phrase func() string
@@ -81,8 +83,8 @@ func (n *floatNode) accepts(v float64) bool {
 	if v < n.min || v > n.max || len(n.only) > 0 && !slices.Contains(n.only, v) || slices.Contains(n.excluded, v) {
 		return false
 	}
-	for _, factor := range n.rules.factors {
-		if quotient := exact(v); !quotient.Quo(quotient, factor).IsInt() {
+	for _, factor := range n.factors {
+		if !parseDecimal(strconv.FormatFloat(v, 'e', -1, 64)).isMultipleOf(factor) {
 			return false
 		}
 	}

@@ -195,8 +195,8 @@ func (n *listNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 		switch {
 		case i < len(n.leading):
 			item, at = n.leading[i].node, n.leading[i].in(p)
-		case n.rest == nil || i >= n.size.max && !d.shapeOnly:
-			d.skip() // too long already: spend no memory on it
+		case n.rest == nil || i >= n.size.max && !d.shapeOnly || d.hopeless():
+			d.skip() // refused already, so spend no memory on it
 			return
 		default:
 			item, at = n.rest.node, n.rest.extend((*sliceHeader)(n.rest.in(p)))

@@ -136,9 +136,13 @@ func (r *numberRules) wanted(noun string) string {
 	}
 }
 
+func allDigits(r *big.Rat) string {
+	places, _ := r.FloatPrec()
+	return r.FloatString(places)
+}
+
 func decimalText(r *big.Rat) string {
-	digits, _ := r.FloatPrec()
-	if text := r.FloatString(digits); len(text) <= 24 {
+	if text := allDigits(r); len(text) <= 24 {
 		return text
 	}
 	return new(big.Float).SetPrec(53).SetRat(r).Text('g', -1)

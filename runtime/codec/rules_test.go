@@ -34,7 +34,8 @@ func TestNumberRules(t *testing.T) {
 	verdicts(t, codec.Int[int8](codec.MultipleOf(1000)), `0`, `1 -24`)
 	verdicts(t, codec.Int[uint16](codec.OneOf[uint16](16, 32)), `16 32.0`, `10 0`)
 	verdicts(t, codec.Number[float64](codec.Above(0), codec.Max(1)), `1e-300 1`, `0 1e-999 1.0000001`)
-	verdicts(t, codec.Number[float64](codec.MultipleOf(0.01)), `19.99 0.07 1e308 5`, `0.001 19.999`)
+	verdicts(t, codec.Number[float64](codec.MultipleOf(0.01)), `19.99 0.07 1e308 5`, `0.001 19.999 5e-324`)
+	verdicts(t, codec.Number[float64](codec.MultipleOf(0.0256)), `0 1.28 -16 1e300`, `1 8 0.0128`)
 	verdicts(t, codec.Number[float64](codec.OneOf(0.5, 2)), `0.50 2`, `1`)
 }
 
@@ -139,4 +140,28 @@ func TestRulesAcrossFields(t *testing.T) {
 		assert.Equal(t, want, outcome(t, typ, data, codec.Options{}))
 	}
 	assert.EqualError(t, typ.Of(&query{Lo: 3, Hi: new(2.0), Via: "id", ID: new("a")}).Validate(), "/hi must be at least lo")
+}
+
+func TestWhatDecodesAlsoValidatesThoughADefaultIsForbidden(t *testing.T) {
+	type page struct {
+		All   bool
+		Limit int64
+	}
+	typ := codec.Struct(func(v *page) []codec.Member {
+		return []codec.Member{
+			codec.Defaulted("all", &v.All, codec.Bool[bool](), `false`),
+			codec.Defaulted("limit", &v.Limit, integer, `10`),
+			codec.When("all", `true`).Forbid("limit"),
+		}
+	})
+	assert.Equal(t, `{"all":true}`, outcome(t, typ, `{"all":true}`, codec.Options{}))
+	assert.Equal(t, `{"all":false,"limit":10}`, outcome(t, typ, `{}`, codec.Options{}))
+	assert.EqualError(t, typ.Of(&page{All: true, Limit: 5}).Validate(), "/limit must be left out when all is true")
+}
+
+func TestLargeIntegersCompareExactly(t *testing.T) {
+	typ := codec.Struct(func(v *[2]int64) []codec.Member {
+		return []codec.Member{codec.Required("a", &v[0], integer), codec.Required("b", &v[1], integer), codec.Compare("b", ">", "a")}
+	})
+	verdicts(t, typ, `{"a":9007199254740992,"b":9007199254740993}`, `{"a":9007199254740993,"b":9007199254740992} {"a":1,"b":1}`)
 }

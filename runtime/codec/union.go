@@ -60,13 +60,14 @@ type unionNode struct {
 
 	allocate func() unsafe.Pointer
 	assign   func(dst, src unsafe.Pointer)
+	zero     unsafe.Pointer
 }
 
 func (n *unionNode) declare(l layout, branches []Branch) shape {
 	for _, add := range branches {
 		add(n, l)
 	}
-	n.tags.names = newNames(n.tags.list)
+	n.tags.names, n.zero = newNames(n.tags.list), n.allocate()
 	return shape{n, n.allocate, n.private}
 }
 
@@ -186,16 +187,22 @@ func (n *unionNode) judge(d *decoder, kind jx.Type, raw []byte) verdict {
 	if known {
 		return best
 	}
+	var spare unsafe.Pointer // the value of a trial that lost
 	for i := range n.branches {
 		b := &n.branches[i]
 		if !b.node.admits(kind) || d.err != nil {
 			continue
 		}
-		v := verdict{branch: i, value: n.allocate()}
+		if spare == nil {
+			spare = n.allocate()
+		} else {
+			n.assign(spare, n.zero)
+		}
+		v := verdict{branch: i, value: spare}
 		d.fit = 0
 		v.tally = d.quietly(func() { d.decodeFrom(raw, b.node, b.in(v.value)) })
 		if v.fit = d.fit; best.value == nil || v.beats(best) {
-			best = v
+			best, spare = v, best.value
 		} else if n.exclusive && v.faults == 0 && !best.beats(v) {
 			best.ambiguous = true
 		}

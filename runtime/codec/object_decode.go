@@ -1,0 +1,156 @@
+package codec
+
+import (
+	"strconv"
+	"unsafe"
+
+	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/internal/suggest"
+)
+
+// A reading is the state of decoding one object.
+type reading struct {
+	census
+	nulled  bitset         // fields that had null in place of being left out
+	doubt   int            // how much speaks against this being the union branch meant
+	scratch unsafe.Pointer // see extra.decode
+}
+
+func (n *objectNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
+	if kind != jx.Object {
+		d.mismatch(n, kind, p)
+		return
+	}
+	members, err := d.in.ObjIter()
+	if !d.check(err) || !d.enter() {
+		return
+	}
+	var r reading
+	for i := 0; d.err == nil && members.Next(); i++ {
+		key, kind := view(members.Key()), d.in.Next()
+		// Members mostly come in the order of the schema.
+		if i >= len(n.fields) || n.fields[i].name != key {
+			if i = n.names.find(key); i < 0 {
+				n.decodeOther(d, key, kind, p, &r)
+				continue
+			}
+		}
+		f, mark, faults := &n.fields[i], len(d.notes), d.faults
+		switch {
+		case r.given.has(i) || r.nulled.has(i):
+			d.repeated()
+		case f.presence != required && d.nullAsAbsent(f.node, kind):
+			r.nulled.add(i)
+		default:
+			r.given.add(i)
+			r.count++
+			f.node.decode(d, kind, f.in(p))
+		}
+		if d.faults > faults {
+			r.faulty.add(i)
+			r.doubt += f.explain(d, mark)
+		}
+		d.underField(mark, f.name)
+	}
+	if d.check(members.Err()) {
+		if r.count < len(n.fields) {
+			r.doubt += n.complete(d, p, &r.census)
+		}
+		d.fit = r.count - r.doubt
+		if n.extra != nil {
+			r.count += n.extra.finish(p)
+		}
+		if d.depth == 1 {
+			d.endArguments()
+		}
+		n.check(&d.findings, p, &r.census)
+	}
+	d.depth--
+}
+
+// complete deals with the fields that were not given, and counts the missing.
+func (n *objectNode) complete(d *decoder, p unsafe.Pointer, c *census) (missing int) {
+	for i := range n.fields {
+		switch f := &n.fields[i]; {
+		case c.given.has(i):
+		case f.presence == defaulted:
+			f.setDefault(d, f.in(p))
+		case f.presence == required:
+			mark := len(d.notes)
+			d.misshapen(func() string { return "is required: " + f.node.wants() })
+			d.underField(mark, f.name)
+			c.faulty.add(i)
+			missing++
+		}
+	}
+	return missing
+}
+
+// explain adds advice to a field's fault, and returns how much that fault speaks
+// against the object's being the union branch that was meant.
+func (f *field) explain(d *decoder, mark int) (doubt int) {
+	if f.presence != required && len(d.notes) > mark && d.notes[mark].blank && d.notes[mark].path == "" {
+		d.notes[mark].message += "; this field may be left out"
+	}
+	if enum, ok := f.node.(*enumNode); ok && len(enum.list) == 1 {
+		return 4
+	}
+	return 0
+}
+
+// decodeOther reads a member that is not a field.
+func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p unsafe.Pointer, r *reading) {
+	if d.addedArgument(key, kind) {
+		return
+	}
+	if d.hopeless() {
+		d.skip()
+		return
+	}
+	mark := len(d.notes)
+	if n.extra != nil {
+		r.scratch = n.extra.decode(d, key, kind, p, r.scratch)
+		d.underKey(mark, key)
+		return
+	}
+	r.doubt++
+	d.skip()
+	safeKey := "*"
+	d.misshapen(func() string {
+		known := append(d.added.names(d.depth), n.names.list...)
+		if nearest, ok := suggest.Nearest(key, known); ok {
+			safeKey = nearest
+			return "is not a known field; did you mean " + strconv.Quote(nearest) + "?"
+		}
+		if len(known) == 0 {
+			return "is not a known field; this object takes none"
+		}
+		return "is not a known field; use " + either(known)
+	})
+	if len(d.notes) > mark {
+		d.under(mark, shorten(key), safeKey)
+	}
+}
+
+// repeated consumes the value of a key that its object already has.
+func (d *decoder) repeated() {
+	d.skip()
+	d.misshapen(givenTwice)
+}
+
+func givenTwice() string { return "is given more than once; a duplicate key is not allowed" }
+
+// nullAsAbsent consumes a null that stands for leaving an optional field out.
+func (d *decoder) nullAsAbsent(n node, kind jx.Type) bool {
+	return kind == jx.Null && d.repairNull(n)
+}
+
+func (d *decoder) repairNull(n node) bool {
+	if d.strict || n.admits(jx.Null) {
+		return false
+	}
+	d.skip()
+	d.repaired(NullAsAbsent)
+	return true
+}

@@ -1,0 +1,74 @@
+package codec
+
+import (
+	"slices"
+	"unsafe"
+)
+
+func (n *objectNode) encode(e *encoder, p unsafe.Pointer) {
+	if !e.open('{') {
+		return
+	}
+	if e.canonical {
+		n.encodeCanonical(e, p)
+		e.close('}')
+		return
+	}
+	var c census
+	omitDefaults := (len(n.rules) > 0 || n.size.max < len(n.fields)) && n.objectsToDefaults(e, p)
+	for i := range n.fields {
+		f := &n.fields[i]
+		if !f.isSet(p) || f.presence == defaulted && (omitDefaults && f.isAtDefault(p) || e.omitUnset && f.isUnset(e, p)) {
+			continue
+		}
+		mark, faults := len(e.notes), e.faults
+		e.Buf = append(e.Buf, f.label...)
+		f.node.encode(e, f.in(p))
+		e.comma()
+		c.given.add(i)
+		if c.count++; e.faults > faults {
+			c.faulty.add(i)
+			e.underField(mark, f.name)
+		}
+	}
+	if n.extra != nil {
+		c.count += n.extra.encode(e, p, &n.names)
+	}
+	if e.close('}'); !e.tooDeep {
+		n.check(&e.findings, p, &c)
+	}
+}
+
+// objectsToDefaults reports whether the rules are better met without the fields
+// that are at their default. A Go value does not tell whether those were given.
+func (n *objectNode) objectsToDefaults(e *encoder, p unsafe.Pointer) bool {
+	faults := func(omitDefaults bool) int {
+		var c census
+		for i := range n.fields {
+			if f := &n.fields[i]; f.isSet(p) && (!omitDefaults || !f.isAtDefault(p)) {
+				c.given.add(i)
+				c.count++
+			}
+		}
+		return e.quietly(func() { n.checkRules(&e.findings, p, &c) }).faults
+	}
+	with := faults(false)
+	return with > 0 && faults(true) < with
+}
+
+func (n *objectNode) encodeCanonical(e *encoder, p unsafe.Pointer) {
+	chosen := e.depth == 1 && len(e.only) > 0
+	for _, i := range n.sorted {
+		f := &n.fields[i]
+		if !f.isSet(p) || chosen && !slices.Contains(e.only, f.name) ||
+			!e.spellOut && f.isAtDefault(p) {
+			continue
+		}
+		e.Buf = append(e.Buf, f.label...)
+		f.node.encode(e, f.in(p))
+		e.comma()
+	}
+	if n.extra != nil && !chosen {
+		n.extra.encode(e, p, &n.names)
+	}
+}
