@@ -149,9 +149,9 @@ func (l *lowerer) mergeEnums(t *model.Type) {
 		if branch.Def.Name != "" || branch.Doc != "" || inner.Enum == nil {
 			return false
 		}
-		switch into := first[family(inner)]; {
+		switch into := first[inner.Kind.Family()]; {
 		case into == nil:
-			first[family(inner)] = branch
+			first[inner.Kind.Family()] = branch
 		case t.Exclusive || l.published:
 			*branch = *l.setApart(branch)
 		default:
@@ -163,17 +163,6 @@ func (l *lowerer) mergeEnums(t *model.Type) {
 	for branch, more := range merged {
 		branch.Def = anonymous(enumOf(distinct(slices.Concat(branch.Def.Type.Enum, more))))
 	}
-}
-
-// family returns the kind of JSON value that a type's values are.
-func family(t *model.Type) model.Kind {
-	switch t.Kind {
-	case model.Int:
-		return model.Number
-	case model.Tuple:
-		return model.List
-	}
-	return t.Kind
 }
 
 func (l *lowerer) pairwiseDisjoint(branches []*model.Type) bool {
@@ -217,7 +206,7 @@ func (l *lowerer) disjoint(a, b *model.Type, depth int) bool {
 		return false
 	case a.Kind == model.Union:
 		return !slices.ContainsFunc(a.Branches, func(branch *model.Type) bool { return !l.disjoint(branch, b, depth) })
-	case family(a) != family(b):
+	case a.Kind.Family() != b.Kind.Family():
 		return true
 	case a.Kind == model.Object:
 		return l.requiresWhatIsRefused(a, b, depth) || l.requiresWhatIsRefused(b, a, depth)

@@ -23,6 +23,18 @@ const (
 	Ref    Kind = "ref"
 )
 
+// Family returns the kind that stands for k in JSON, which has no integers and
+// no tuples.
+func (k Kind) Family() Kind {
+	switch k {
+	case Int:
+		return Number
+	case Tuple:
+		return List
+	}
+	return k
+}
+
 // A Type is a set of JSON values. Types form a tree, in which no node stands
 // twice; only a Ref leads elsewhere. Fields that do not apply to Kind are zero.
 type Type struct {

@@ -54,23 +54,12 @@ func isDisjoint(union *model.Type) bool {
 		if branch.AdmitsNull() || branch.Resolve().Kind == model.Union {
 			return false
 		}
-		taken[family(branch.Resolve())] = true
+		taken[branch.Resolve().Kind.Family()] = true
 	}
 	return len(taken) == len(union.Branches) || union.Tag() != ""
 }
 
-// family is the JSON type that a type's values have.
-func family(t *model.Type) model.Kind {
-	switch t.Kind {
-	case model.Int:
-		return model.Number
-	case model.Tuple:
-		return model.List
-	}
-	return t.Kind
-}
-
-func isArray(t *model.Type) bool { return family(t) == model.List }
+func isArray(t *model.Type) bool { return t.Kind.Family() == model.List }
 
 var nouns = map[model.Kind]string{
 	model.Any: "any value", model.Null: "null", model.Bool: "a boolean", model.Int: "an integer", model.Number: "a number",
@@ -133,7 +122,7 @@ func (c *comparer) counterpart(r *answer, a alternative, bs []alternative, place
 	bestScore := -1
 	for i := range bs {
 		b := bs[(place+i)%len(bs)]
-		if family(a.Type) != family(b.Type) && b.Kind != model.Any && a.Kind != model.Union && b.Kind != model.Union {
+		if a.Kind.Family() != b.Kind.Family() && b.Kind != model.Any && a.Kind != model.Union && b.Kind != model.Union {
 			continue
 		}
 		if len(bs) == 1 && !tagsDiffer(a.Type, b.Type) || len(bs) > 1 && c.fits(pair{a.Type, b.Type, r.reversed, true}) {

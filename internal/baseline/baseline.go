@@ -71,7 +71,7 @@ func Load(ctx context.Context, against, pattern string) ([]Pair, error) {
 	if len(pairs) == 0 {
 		err = fmt.Errorf("there is no toolset in %s, now or in %s", pattern, against)
 		if below, _ := toolsetsUnder(now); len(below) > 0 {
-			err = fmt.Errorf("%w; for those under it, write %s/...", err, filepath.ToSlash(now)) //nolint:staticcheck // a pattern
+			err = fmt.Errorf("%w; write %s/... for those under it", err, filepath.ToSlash(now))
 		}
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func TestErrors(t *testing.T) {
 		{"HEAD", "types", "package types declares no tools"},
 		{"HEAD", "nowhere/at/all", "there is no toolset in"},
 		{"./types", "old", "there is no toolset in ./types"},
-		{"HEAD", ".", "for those under it, write ./..."},
+		{"HEAD", ".", "write ./... for those under it"},
 	} {
 		_, err := baseline.Load(t.Context(), c[0], c[1])
 		assert.ErrorContains(t, err, c[2])
