@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 	"github.com/toolgen-dev/toolgen/runtime/internal/redact"
-	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // A Call is a model's request to run a tool, with what the host knows about it.
@@ -53,9 +53,9 @@ type invocation struct {
 
 	reporting *sync.Mutex // held around OnProgress, by every attempt
 
-	claim     *store.Attempt // of a write, once it may run
-	holds     int            // on Shutdown, one for each claim, until the observers have the record
-	abandoned []*attempt     // those that were still running when the wait ended
+	claim     *journal.Attempt // of a write, once it may run
+	holds     int              // on Shutdown, one for each claim, until the observers have the record
+	abandoned []*attempt       // those that were still running when the wait ended
 
 	// For the record.
 	start       time.Time

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -146,18 +147,16 @@ func (inv *invocation) succeeded(a *attempt) outcome {
 	return o
 }
 
-// describeInvalid leaves out the violations' messages, which quote values.
+// describeInvalid gives each broken rule, without the value that a message goes on to quote.
 func describeInvalid(report *codec.Report) string {
 	if report.Malformed != nil {
 		return report.Malformed.Error()
 	}
-	return fmt.Sprintf("the schema is broken at %q", safePaths(report))
-}
-
-func safePaths(report *codec.Report) []string {
-	var paths []string
+	var broken []string
 	for _, v := range report.Violations {
-		paths = append(paths, v.SafePath)
+		rule, _, _ := strings.Cut(v.Message, ", got ")
+		rule, _, _ = strings.Cut(rule, "; did you mean")
+		broken = append(broken, cmp.Or(v.SafePath, "it")+" "+rule)
 	}
-	return paths
+	return strings.Join(broken, "; ")
 }

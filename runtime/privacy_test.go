@@ -230,3 +230,11 @@ func TestTheLogIsMaskedWithoutObservers(t *testing.T) {
 	require.False(t, reg.Call(t.Context(), kitCall("get_item", privateMembers)).IsError())
 	require.Contains(t, log.String(), "[pii] is with [pii]")
 }
+
+func TestAnInvalidOutputIsLoggedWithItsRuleAndNoValue(t *testing.T) {
+	b := newBench(t, kit.Handle(func(context.Context, kit.Input) (kit.Output, error) {
+		return kit.Output{Left: new(int64(-4711))}, nil
+	}))
+	b.send("get_item")
+	require.Equal(t, "invalid output: /left must be at least 0", b.last().Cause)
+}

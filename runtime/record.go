@@ -22,7 +22,7 @@ func (inv *invocation) record(kind audit.Kind, result *Result, c cause) audit.Re
 		Cause: r.Text(c.text), Preview: r.Text(inv.preview),
 		Tenant: call.Tenant, Conversation: call.Conversation, CallID: call.ID, TraceID: call.TraceID,
 		Model: call.Model, PromptVersion: call.PromptVersion, OperationID: inv.operationID,
-		Arguments: r.JSON(arguments), Violations: safePaths(&inv.report),
+		Arguments:   r.JSON(arguments),
 		Attachments: len(result.attachments), Approval: inv.approval, Key: r.KeyHash(),
 	}
 	if t := inv.tool; t != nil {
@@ -30,6 +30,9 @@ func (inv *invocation) record(kind audit.Kind, result *Result, c cause) audit.Re
 		record.DryRun = call.DryRun && t.spec.Effect.Writes()
 	} else {
 		record.Tool = quotableName(call.Name)
+	}
+	for _, v := range inv.report.Violations {
+		record.Violations = append(record.Violations, v.SafePath)
 	}
 	for _, repair := range inv.report.Repairs {
 		record.Repairs = append(record.Repairs, audit.Repair{Path: repair.Path, Kind: string(repair.Kind)})

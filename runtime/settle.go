@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
@@ -63,7 +64,7 @@ func (r *Registry) Reconcile(ctx context.Context) error {
 	return errors.Join(append(failures, ctx.Err())...)
 }
 
-func (c *config) reconcile(ctx context.Context, t *tool, d store.Doubt) error {
+func (c *config) reconcile(ctx context.Context, t *tool, d journal.Doubt) error {
 	bounded, cancel := context.WithTimeout(ctx, t.spec.Timeout)
 	defer cancel()
 	o, err := isolate.Ask(bounded, c.reconciler, Operation{d.ID, d.Tool, d.Tenant, d.Conversation, d.Arguments, d.Started})
@@ -74,9 +75,9 @@ func (c *config) reconcile(ctx context.Context, t *tool, d store.Doubt) error {
 	}
 	// That it happened is worth recording even with an output that will not do.
 	result, invalid := c.encodeOutput(t, o.output)
-	switch err = c.journal.Reconcile(ctx, d, store.Outcome{State: o.state, Result: result}); {
+	switch err = c.journal.Reconcile(ctx, d, journal.Outcome{State: o.state, Result: result}); {
 	case err == nil:
-		c.observeDecision(ctx, d.Record, d.ID, audit.Approval{State: string(o.state), By: store.ByReconciler})
+		c.observeDecision(ctx, d.Record, d.ID, audit.Approval{State: string(o.state), By: journal.ByReconciler})
 	case !errors.Is(err, store.ErrStillRunning) && !errors.Is(err, store.ErrNotFound):
 		return fmt.Errorf("reconciling %w", err)
 	}
@@ -104,7 +105,7 @@ func (r *Registry) Settle(ctx context.Context, operationID, by string, o Outcome
 	if err != nil {
 		return fmt.Errorf("%s: %w", operationID, err)
 	}
-	if _, err := r.journal.Settle(ctx, d, store.Outcome{State: o.state, Result: result}, by, ""); err != nil {
+	if _, err := r.journal.Settle(ctx, d, journal.Outcome{State: o.state, Result: result}, by, ""); err != nil {
 		return err
 	}
 	r.observeDecision(ctx, d.Record, d.ID, audit.Approval{State: string(o.state), By: by})

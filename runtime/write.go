@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/redact"
@@ -21,7 +22,7 @@ type writes struct {
 	approver   Approver
 	reconciler Reconciler
 
-	journal *store.Journal // nil without a store
+	journal *journal.Journal // nil without a store
 }
 
 var errNoStore = errors.New("the registry has no store")
@@ -45,7 +46,7 @@ func WithLease(lease time.Duration) Option {
 
 func (r *Registry) openJournal() error {
 	if r.store != nil {
-		r.journal = store.NewJournal(r.store, store.Options{Lease: r.lease, Logger: r.logger})
+		r.journal = journal.New(r.store, journal.Options{Lease: r.lease, Logger: r.logger})
 		return nil
 	}
 	for _, t := range r.tools {
@@ -86,16 +87,16 @@ func (inv *invocation) write(ctx context.Context) Result {
 		}
 		inv.noteAnswer(&answer)
 		switch verdict := answer.Verdict; {
-		case verdict == store.Run:
+		case verdict == journal.Run:
 			return inv.runClaimed(ctx, answer.Attempt)
-		case verdict == store.Replay:
+		case verdict == journal.Replay:
 			return inv.replay(answer.Result, answer.Fault)
-		case verdict == store.Uncertain && inv.reconciler != nil && !reconciled:
+		case verdict == journal.Uncertain && inv.reconciler != nil && !reconciled:
 			reconciled = true
 			if err := inv.reconcile(ctx, inv.tool, answer.Doubt); err != nil {
 				inv.cause = cause{text: err.Error()}
 			}
-		case verdict == store.NeedsApproval && intent.Preview == nil:
+		case verdict == journal.NeedsApproval && intent.Preview == nil:
 			var refusal Result
 			if preview, refusal = inv.runPreview(ctx); refusal.IsError() {
 				return refusal
@@ -103,7 +104,7 @@ func (inv *invocation) write(ctx context.Context) Result {
 			r := inv.redactor(inv.arguments())
 			intent.Preview = new(r.Text(preview))
 			r.Release()
-		case verdict == store.NeedsApproval:
+		case verdict == journal.NeedsApproval:
 			request := ApprovalRequest{
 				ID: answer.Record.ID, Tool: intent.Tool, Tenant: intent.Tenant, Conversation: intent.Conversation,
 				Arguments: arguments, Preview: preview,
@@ -132,11 +133,11 @@ func (inv *invocation) missingField() string {
 // intent describes the call to the journal. It also returns the arguments as the
 // handler will get them, repaired and with their defaults, since that is what a
 // person has to judge.
-func (inv *invocation) intent() (store.Intent, []byte) {
+func (inv *invocation) intent() (journal.Intent, []byte) {
 	inv.job = inv.takeJob()
 	spec, call := &inv.tool.spec, &inv.call
 	arguments, report := inv.job.input().Encode(nil, inv.codecOptions(true))
-	in := store.Intent{
+	in := journal.Intent{
 		Tool: spec.Name, Tenant: call.Tenant, Conversation: call.Conversation, Key: inv.key(), HostKey: spec.HostKey,
 		Canonical: inv.job.input().Canonical(nil), Arguments: arguments,
 		Idempotent: spec.Effect.Repeatable(), RepeatWindow: spec.RepeatWindow, Retention: spec.Retention, Approval: spec.Approval,
@@ -155,7 +156,7 @@ func (inv *invocation) intent() (store.Intent, []byte) {
 }
 
 func (inv *invocation) unclaimed(err error) Result {
-	if errors.Is(err, store.ErrDraining) {
+	if errors.Is(err, journal.ErrDraining) {
 		return unavailable(0).Result()
 	}
 	inv.cause = cause{text: "the store failed: " + err.Error()}
@@ -163,18 +164,18 @@ func (inv *invocation) unclaimed(err error) Result {
 }
 
 // noteAnswer keeps what the record needs of an answer.
-func (inv *invocation) noteAnswer(a *store.Answer) {
+func (inv *invocation) noteAnswer(a *journal.Answer) {
 	inv.operationID, inv.approval = a.Record.ID, audit.Approval{}
 	switch record := &a.Record; {
 	case a.ApprovalID != "":
 		inv.approval = audit.Approval{State: string(store.Approved), ID: a.ApprovalID, By: record.Decision.By}
-	case a.Verdict == store.NeedsApproval || a.Verdict == store.ApprovalDenied:
+	case a.Verdict == journal.NeedsApproval || a.Verdict == journal.ApprovalDenied:
 		inv.operationID, inv.approval = "", audit.Approval{State: string(record.State), ID: record.ID, By: record.Decision.By}
 	}
 }
 
 // runClaimed runs the handler and records how it ended, now or whenever it does.
-func (inv *invocation) runClaimed(ctx context.Context, claim *store.Attempt) Result {
+func (inv *invocation) runClaimed(ctx context.Context, claim *journal.Attempt) Result {
 	var o outcome // uncertain, should the pipeline panic
 	defer func() {
 		if o.late == nil {
@@ -202,14 +203,14 @@ func (inv *invocation) finishLate(ctx context.Context, wait func() outcome) {
 	inv.finish(ctx, audit.KindLate, &o.result, o.cause)
 }
 
-func (o *outcome) stored() store.Outcome {
+func (o *outcome) stored() journal.Outcome {
 	switch o.verdict {
 	case happened:
-		return store.Outcome{State: store.Succeeded, Result: o.result.output(), Fault: o.result.Code()}
+		return journal.Outcome{State: store.Succeeded, Result: o.result.output(), Fault: o.result.Code()}
 	case unchanged:
-		return store.Outcome{State: store.Released}
+		return journal.Outcome{State: store.Released}
 	default:
-		return store.Outcome{State: store.Unknown}
+		return journal.Outcome{State: store.Unknown}
 	}
 }
 

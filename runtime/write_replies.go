@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime/internal/member"
-	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // replayedBare replays an operation that was settled without its result.
@@ -53,9 +53,9 @@ func approvalRequired(request ApprovalRequest) *CallError {
 	}
 }
 
-func refusedWrite(answer *store.Answer, spec *Spec) *CallError {
+func refusedWrite(answer *journal.Answer, spec *Spec) *CallError {
 	switch record := &answer.Record; answer.Verdict {
-	case store.KeyReused:
+	case journal.KeyReused:
 		e := &CallError{
 			Code: CodeIdempotencyKeyReused, Details: details("state", string(record.State), nil),
 			Message:    fmt.Sprintf("This call was not run: its key belongs to an earlier call with other arguments, whose state is %q.", record.State),
@@ -65,12 +65,12 @@ func refusedWrite(answer *store.Answer, spec *Spec) *CallError {
 			e.Suggestion, e.Escalate = "The host application chose the key. Tell a person.", true
 		}
 		return e
-	case store.Busy:
+	case journal.Busy:
 		return &CallError{
 			Code: CodeInProgress, Message: "An earlier call is still running, so this one was not started.",
 			Suggestion: "Wait, then send the same call again with the same key.", Retryable: true, RetryAfter: defaultRetryAfter,
 		}
-	case store.Duplicate:
+	case journal.Duplicate:
 		e := &CallError{
 			Code: CodePossibleDuplicate, Details: details("repeat_key", answer.RepeatKey, answer.Result),
 			Message:    fmt.Sprintf("This action has already happened, %s ago, and was not run again.", record.Age.Round(time.Second)),
@@ -80,7 +80,7 @@ func refusedWrite(answer *store.Answer, spec *Spec) *CallError {
 			e.Suggestion = "Treat it as done."
 		}
 		return e
-	case store.ApprovalDenied:
+	case journal.ApprovalDenied:
 		e := &CallError{
 			Code: CodeApprovalDenied, Message: "Nothing was changed: a person denied this call.",
 			Suggestion: "Do not try to do it another way. Tell the user.",

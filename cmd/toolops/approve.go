@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/internal/report"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
@@ -20,7 +21,7 @@ sent with the same arguments, within 24 hours.`,
 		Args:    oneID("apr_", "pending call"),
 	}
 	by := byFlag(cmd)
-	return onStore(cmd, func(cmd *cobra.Command, args []string, j *store.Journal) error {
+	return onStore(cmd, func(cmd *cobra.Command, args []string, j *journal.Journal) error {
 		request, err := j.Approve(cmd.Context(), args[0], *by)
 		if err == nil {
 			printDecision(cmd, request, "It runs once, when it is next sent.")

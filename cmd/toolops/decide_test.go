@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/internal/pgtest"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 	"github.com/toolgen-dev/toolgen/runtime/store/postgres"
@@ -23,7 +24,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 type operator struct {
 	t       *testing.T
 	address string
-	app     *store.Journal
+	app     *journal.Journal
 }
 
 func onSQLite(t *testing.T) *operator {
@@ -31,7 +32,7 @@ func onSQLite(t *testing.T) *operator {
 	s, err := sqlite.Open(path)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, s.Close()) })
-	return &operator{t, path, store.NewJournal(s, store.Options{})}
+	return &operator{t, path, journal.New(s, journal.Options{})}
 }
 
 func onPostgres(t *testing.T) *operator {
@@ -39,7 +40,7 @@ func onPostgres(t *testing.T) *operator {
 	s, err := postgres.Open(t.Context(), pgtest.Pool(t, url))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, s.Close()) })
-	return &operator{t, url, store.NewJournal(s, store.Options{})}
+	return &operator{t, url, journal.New(s, journal.Options{})}
 }
 
 // runs returns all that a command printed, which must exit with status.
@@ -50,24 +51,24 @@ func (o *operator) runs(status int, args ...string) string {
 	return out.String()
 }
 
-func (o *operator) claim(in store.Intent) store.Answer {
+func (o *operator) claim(in journal.Intent) journal.Answer {
 	o.t.Helper()
 	answer, err := o.app.Claim(o.t.Context(), in)
 	require.NoError(o.t, err)
 	return answer
 }
 
-func (o *operator) leaveUnknown(in store.Intent) string {
+func (o *operator) leaveUnknown(in journal.Intent) string {
 	answer := o.claim(in)
-	answer.Attempt.Finish(store.Outcome{State: store.Unknown})
+	answer.Attempt.Finish(journal.Outcome{State: store.Unknown})
 	return answer.Record.ID
 }
 
-func refundOf(arguments string) store.Intent {
-	return store.Intent{Tool: "issue_refund", Tenant: "ada", Key: "secret" + arguments, Canonical: []byte(arguments), Arguments: []byte(arguments)}
+func refundOf(arguments string) journal.Intent {
+	return journal.Intent{Tool: "issue_refund", Tenant: "ada", Key: "secret" + arguments, Canonical: []byte(arguments), Arguments: []byte(arguments)}
 }
 
-func deletionOf(arguments string) store.Intent {
+func deletionOf(arguments string) journal.Intent {
 	in := refundOf(arguments)
 	in.Tool, in.Approval, in.Preview = "delete_customer", true, new("Would delete [pii].")
 	return in
@@ -83,7 +84,7 @@ func TestAnOperatorsDay(t *testing.T) {
 			wanted, unwanted, paid, unpaid := deletionOf(`{"id":1}`), deletionOf(`{"id":2}`), refundOf(`{"id":3}`), refundOf(`{"id":4}`)
 			ids := []string{o.claim(wanted).Record.ID, o.claim(unwanted).Record.ID, o.leaveUnknown(paid), o.leaveUnknown(unpaid)}
 			running := o.claim(refundOf(`{"id":5}`))
-			defer running.Attempt.Finish(store.Outcome{State: store.Released})
+			defer running.Attempt.Finish(journal.Outcome{State: store.Released})
 
 			table := o.runs(0, "list")
 			assert.Regexp(t, `^ID +STATE +AGE +TOOL +TENANT +ARGUMENTS\n`+ids[0]+` +pending +\d+s +delete_customer +ada +\{"id":1\}\n +preview: Would delete \[pii\]\.\n`, table)
@@ -103,10 +104,10 @@ func TestAnOperatorsDay(t *testing.T) {
 
 			assert.Equal(t, "Open orders.", o.claim(unwanted).Record.Decision.Reason)
 			assert.Equal(t, `{"refund_id":"re_7"}`, string(o.claim(paid).Result))
-			for _, in := range []store.Intent{wanted, unpaid} {
+			for _, in := range []journal.Intent{wanted, unpaid} {
 				answer := o.claim(in)
-				require.Equal(t, store.Run, answer.Verdict)
-				answer.Attempt.Finish(store.Outcome{State: store.Succeeded})
+				require.Equal(t, journal.Run, answer.Verdict)
+				answer.Attempt.Finish(journal.Outcome{State: store.Succeeded})
 			}
 
 			var decided []store.Record

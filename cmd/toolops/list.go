@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/internal/report"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
@@ -33,7 +34,7 @@ unknown, oldest first. Values marked @pii are masked.`,
 	decided := cmd.Flags().Bool("decided", false, "list the decisions of the last 90 days instead: who made each, and when")
 	tool := cmd.Flags().String("tool", "", "only the calls of the tool with this `name`")
 	tenant := cmd.Flags().String("tenant", "", "only the calls of the tenant with this `name`")
-	return onStore(cmd, func(cmd *cobra.Command, _ []string, j *store.Journal) error {
+	return onStore(cmd, func(cmd *cobra.Command, _ []string, j *journal.Journal) error {
 		if *format != "table" && *format != "json" {
 			return fmt.Errorf("--format is table or json, not %q", *format)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
@@ -30,15 +31,15 @@ wrong ruling means a second effect.`,
 	notHappened := cmd.Flags().Bool("not-happened", false, "the action took no effect, and never will")
 	result := cmd.Flags().String("result", "", "the tool's output as `JSON`, for a resend to replay")
 	reason := cmd.Flags().String("reason", "", "how you know; this `text` is kept with the decision")
-	return onStore(cmd, func(cmd *cobra.Command, args []string, j *store.Journal) error {
-		outcome, consequence := store.Outcome{State: store.Succeeded}, "A resend is replayed."
+	return onStore(cmd, func(cmd *cobra.Command, args []string, j *journal.Journal) error {
+		outcome, consequence := journal.Outcome{State: store.Succeeded}, "A resend is replayed."
 		switch {
 		case *happened == *notHappened:
 			return errors.New("settle needs either --happened or --not-happened")
 		case *notHappened && *result != "":
 			return errors.New("an action that did not happen has no --result")
 		case *notHappened:
-			outcome, consequence = store.Outcome{State: store.Released}, "A resend runs."
+			outcome, consequence = journal.Outcome{State: store.Released}, "A resend runs."
 		case !utf8.ValidString(*result):
 			return errors.New("--result is not UTF-8")
 		case cmd.Flags().Changed("result"):

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 	"github.com/toolgen-dev/toolgen/runtime/store/postgres"
 	"github.com/toolgen-dev/toolgen/runtime/store/sqlite"
@@ -20,14 +21,14 @@ import (
 const connectTimeout = 15 * time.Second
 
 // onStore gives cmd the --store flag, and runs it on the journal there.
-func onStore(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, j *store.Journal) error) *cobra.Command {
+func onStore(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, j *journal.Journal) error) *cobra.Command {
 	flag := cmd.Flags().String("store", "", "SQLite `path` or PostgreSQL URL (default $TOOLGEN_STORE, which keeps a password out of ps)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, closeStore, err := openStore(cmd.Context(), cmp.Or(*flag, os.Getenv("TOOLGEN_STORE")))
 		if err != nil {
 			return err
 		}
-		return errors.Join(run(cmd, args, store.NewJournal(s, store.Options{})), closeStore())
+		return errors.Join(run(cmd, args, journal.New(s, journal.Options{})), closeStore())
 	}
 	return cmd
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/toolgen-dev/toolgen/runtime/store"
+	"github.com/toolgen-dev/toolgen/internal/journal"
 )
 
 // findings are what a run did, and what it found.
@@ -144,7 +144,7 @@ func (d *driver) listUnknown(ctx context.Context) (map[int]string, error) {
 		return nil, err
 	}
 	defer closeStore()
-	records, err := store.NewJournal(s, store.Options{}).Waiting(ctx)
+	records, err := journal.New(s, journal.Options{}).Waiting(ctx)
 	listed := map[int]string{}
 	for _, r := range records {
 		number, err := strconv.Atoi(r.Conversation)

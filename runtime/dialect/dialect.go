@@ -82,7 +82,7 @@ func (l List) Err() error {
 func Render(target Target, tools []json.RawMessage, strict bool) (List, error) {
 	p, ok := profiles[target]
 	if !ok {
-		return List{}, fmt.Errorf("unknown target %q; the targets are %s", target, Names())
+		return List{}, fmt.Errorf("unknown target %q; the targets are %s", target, targetNames())
 	}
 	list := List{Target: target, Tools: make([]Tool, len(tools))}
 	if p.maxTools > 0 && len(tools) > p.maxTools {

@@ -23,8 +23,8 @@ const (
 // Targets lists every target.
 var Targets = []Target{MCP, Anthropic, OpenAI, OpenAIChat, Gemini, Bedrock}
 
-// Names lists the targets, for a message.
-func Names() string {
+// targetNames lists the targets, for a message.
+func targetNames() string {
 	names := make([]string, len(Targets))
 	for i, target := range Targets {
 		names[i] = string(target)

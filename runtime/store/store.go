@@ -1,12 +1,12 @@
 // Package store keeps the records that stop a write from running twice.
 //
 // A [Store] is a small table of opaque rows with an atomic, conditional write
-// and a clock. The [Journal] is the state machine over it: claims, leases,
-// approvals and settlements. A new database therefore needs four methods and no
-// knowledge of those rules; package storetest checks them.
+// and a clock. The runtime has the rules for claims, leases, approvals and
+// settlements. A new database therefore needs four methods and no knowledge of
+// those rules; package storetest checks them.
 //
 // Programs open a store (packages sqlite and postgres, or [NewMemory] in tests)
-// and hand it to runtime.WithStore. Only operators' tools use a Journal directly.
+// and hand it to runtime.WithStore.
 package store
 
 import (

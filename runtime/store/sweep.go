@@ -19,8 +19,8 @@ func KeepClean(s Store) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for pause := time.Duration(0); sleep(ctx, pause); {
-			pause = sweepInterval
+		for ctx.Err() == nil {
+			pause := sweepInterval
 			bounded, release := context.WithTimeout(ctx, sweepInterval)
 			n, err := s.Sweep(bounded, sweepLimit)
 			release()
@@ -29,20 +29,14 @@ func KeepClean(s Store) (stop func()) {
 			} else if n == sweepLimit {
 				pause = sweepPause
 			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(pause):
+			}
 		}
 	}()
 	return func() {
 		cancel()
 		<-done
-	}
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

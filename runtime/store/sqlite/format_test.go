@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/store"
@@ -143,7 +144,7 @@ func TestEveryFormatOpens(t *testing.T) {
 		path := tempPath(t)
 		require.NoError(t, os.WriteFile(path, content, 0o600))
 		s := mustOpen(t, path)
-		decisions, err := store.NewJournal(stopped{s, time.Unix(1, 0)}, store.Options{}).Decisions(t.Context())
+		decisions, err := journal.New(stopped{s, time.Unix(1, 0)}, journal.Options{}).Decisions(t.Context())
 		require.NoError(t, err)
 		require.Len(t, decisions, 2)
 		assert.Equal(t, "olga", decisions[0].Decision.By)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
@@ -65,7 +66,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		p.expect(replayed, call)
 		assert.Equal(t, id, w.requireEffects(1)[0].operation)
 
-		decisions, err := store.NewJournal(p.link, store.Options{}).Decisions(t.Context())
+		decisions, err := journal.New(p.link, journal.Options{}).Decisions(t.Context())
 		require.NoError(t, err)
 		require.Len(t, decisions, 1)
 		assert.Equal(t, store.Released, decisions[0].State)
@@ -230,12 +231,12 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		p := w.start(setup{reconciles: true})
 		p.expect(unknown, call) // the request may still be on its way
 
-		journal := store.NewJournal(p.link, store.Options{})
-		early, err := journal.Doubts(t.Context())
+		j := journal.New(p.link, journal.Options{})
+		early, err := j.Doubts(t.Context())
 		require.NoError(t, err)
 		require.Len(t, early, 1)
 		w.skip(lease)
-		require.ErrorIs(t, journal.Reconcile(t.Context(), early[0], store.Outcome{State: store.Released}), store.ErrStillRunning)
+		require.ErrorIs(t, j.Reconcile(t.Context(), early[0], journal.Outcome{State: store.Released}), store.ErrStillRunning)
 
 		require.NoError(t, p.Reconcile(t.Context()))
 		p.requireWaiting()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/store"
@@ -28,7 +29,7 @@ const (
 )
 
 const (
-	lease    = store.DefaultLease
+	lease    = journal.DefaultLease
 	patience = 30 * time.Second // for what must happen soon
 )
 

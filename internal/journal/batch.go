@@ -1,4 +1,4 @@
-package store
+package journal
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 const (
@@ -40,7 +42,7 @@ type step struct {
 // A batcher commits in groups: the steps that arrive during one write share the
 // next. A lone caller does its own write, and waits for nobody.
 type batcher struct {
-	store Store
+	store store.Store
 	wary  int // batches that are yet to read first; only whoever is flushing uses it
 
 	mu       sync.Mutex
@@ -88,7 +90,7 @@ func (b *batcher) flush(batch []*step) {
 	for ; batch != nil; batch = b.next() {
 		err := b.transact(batch)
 		// One hot or damaged row must not fail the steps that only share its batch.
-		split := len(batch) > 1 && (errors.Is(err, ErrConflict) || errors.Is(err, errDamaged))
+		split := len(batch) > 1 && (errors.Is(err, store.ErrConflict) || errors.Is(err, errDamaged))
 		for _, s := range batch {
 			if split {
 				err = b.transact([]*step{s})
@@ -108,7 +110,7 @@ func (b *batcher) transact(batch []*step) (err error) {
 	defer cancel()
 	for try := 1; ; try++ {
 		err = b.try(ctx, batch, try == 1)
-		if !errors.Is(err, ErrConflict) || ctx.Err() != nil || len(batch) > 1 && try == batchConflicts {
+		if !errors.Is(err, store.ErrConflict) || ctx.Err() != nil || len(batch) > 1 && try == batchConflicts {
 			return err
 		}
 	}
@@ -121,7 +123,7 @@ func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 	if guess && !blind {
 		b.wary--
 	}
-	var keys, aliases []Key
+	var keys, aliases []store.Key
 	for ctx.Err() == nil {
 		v := newView(len(batch))
 		for _, s := range batch {
@@ -145,11 +147,11 @@ func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 		}
 		for _, s := range batch {
 			if guess && s.known != nil && v.edits[s.known.key] == nil {
-				return ErrConflict // no write would check this guess
+				return store.ErrConflict // no write would check this guess
 			}
 		}
 		err := v.commit(ctx, b.store)
-		if blind && len(batch) > 1 && errors.Is(err, ErrConflict) {
+		if blind && len(batch) > 1 && errors.Is(err, store.ErrConflict) {
 			b.wary = waryBatches
 		}
 		return err

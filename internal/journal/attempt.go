@@ -1,10 +1,12 @@
-package store
+package journal
 
 import (
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // recordFor is how long an outcome is offered again to a store that is down.
@@ -14,16 +16,16 @@ var errFenced = errors.New("the claim was lost before the write began")
 
 // An Outcome is how an operation ended.
 type Outcome struct {
-	State  State  // Succeeded, Released or Unknown
-	Result []byte // of a success, if it is known
-	Fault  string // in place of a result: why there is none
+	State  store.State // Succeeded, Released or Unknown
+	Result []byte      // of a success, if it is known
+	Fault  string      // in place of a result: why there is none
 }
 
 // An Attempt is the right to run one write. It renews its lease until Finish.
 type Attempt struct {
 	j          *Journal
 	id, token  string
-	key, scope Key
+	key, scope store.Key
 	idempotent bool
 	size       int // of the arguments, which each renewal writes again
 	fenced     atomic.Bool
@@ -63,9 +65,9 @@ func (j *Journal) start(c *claim, asked time.Time, err error) (*Attempt, error) 
 // Nothing has run, and otherwise a person would have to say so. A drain waits for
 // the first try only, as there is probably no claim.
 func (a *Attempt) withdraw() {
-	err := a.record(Outcome{State: Released})
+	err := a.record(Outcome{State: store.Released})
 	a.j.leave()
-	_ = a.persist(Outcome{State: Released}, a.j.lease, err)
+	_ = a.persist(Outcome{State: store.Released}, a.j.lease, err)
 }
 
 // Fenced reports whether somebody else has settled or taken over the operation,
@@ -103,7 +105,7 @@ func (a *Attempt) renew() error {
 			return nil
 		}
 		if a.overdue {
-			e.State = Unknown
+			e.State = store.Unknown
 		}
 		return v.put(e)
 	})
@@ -146,8 +148,8 @@ func (a *Attempt) Finish(o Outcome) {
 	}
 	a.finished = true
 	a.renewal.Stop()
-	if a.idempotent && o.State == Unknown {
-		o.State = Released // running it again is harmless
+	if a.idempotent && o.State == store.Unknown {
+		o.State = store.Released // running it again is harmless
 	}
 	err := a.record(o)
 	if err == nil {
@@ -178,12 +180,12 @@ func (a *Attempt) record(o Outcome) error {
 	next, err := a.transition(len(o.Result), func(v *view, e entry) *entry {
 		switch {
 		case e.unsettled():
-		case o.State != Succeeded:
+		case o.State != store.Succeeded:
 			if e.State == o.State {
 				return &e // a lost acknowledgement, or a person who knew
 			}
 			return nil
-		case e.State == Succeeded:
+		case e.State == store.Succeeded:
 			if e.result != nil || e.Fault != "" {
 				return &e
 			}
@@ -204,24 +206,24 @@ func (a *Attempt) record(o Outcome) error {
 func (a *Attempt) reclaim(v *view, e *entry) bool {
 	holder := v.find(a.scope)
 	e.alias = a.scope
-	return holder == nil || holder.State == Released || e.Repeats != nil && holder.key == *e.Repeats
+	return holder == nil || holder.State == store.Released || e.Repeats != nil && holder.key == *e.Repeats
 }
 
 // settle ends an operation.
 func settle(v *view, e entry, o Outcome) *entry {
 	e.State, e.result, e.Fault = o.State, o.Result, o.Fault
-	if o.State == Unknown {
+	if o.State == store.Unknown {
 		// The lease is left to run out: a request that the handler gave up on may
 		// still be on its way downstream.
 		e.Returned = true
 		return v.put(e)
 	}
 	e.Arguments = nil
-	if o.State == Released && e.Repeats != nil && !e.alias.IsZero() {
+	if o.State == store.Released && e.Repeats != nil && !e.alias.IsZero() {
 		// The repeat came to nothing, so the first success guards its identity again.
-		if first := v.get(*e.Repeats); first != nil && first.State == Succeeded && first.alias.IsZero() {
+		if first := v.get(*e.Repeats); first != nil && first.State == store.Succeeded && first.alias.IsZero() {
 			restored := *first
-			restored.alias, e.alias = e.alias, Key{}
+			restored.alias, e.alias = e.alias, store.Key{}
 			v.move(restored)
 		}
 	}

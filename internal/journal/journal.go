@@ -1,4 +1,6 @@
-package store
+// Package journal is the state machine of a write: claims, leases, approvals and
+// settlements, written once over [store.Store]. The runtime and toolops share it.
+package journal
 
 import (
 	"cmp"
@@ -8,6 +10,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // DefaultLease is how long a running write may go unheard of before its outcome
@@ -35,8 +39,8 @@ type Journal struct {
 	drained  chan struct{} // nil until Drain
 }
 
-// NewJournal returns a journal over s.
-func NewJournal(s Store, o Options) *Journal {
+// New returns a journal over s.
+func New(s store.Store, o Options) *Journal {
 	return &Journal{batcher: batcher{store: s}, lease: cmp.Or(o.Lease, DefaultLease), logger: o.Logger}
 }
 

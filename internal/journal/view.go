@@ -1,11 +1,14 @@
-package store
+package journal
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 var errDamaged = errors.New("a stored record is damaged")
@@ -16,19 +19,19 @@ var errDamaged = errors.New("a stored record is damaged")
 //
 // Entries in a view are never modified: a step puts a changed copy.
 type view struct {
-	now     time.Time      // zero if nothing was read
-	rows    map[Key]*entry // as loaded; nil for a row known to be absent
-	holders map[Key]Key    // by alias; zero for an alias known to be free
-	edits   map[Key]*entry
-	taken   map[Key]Key // by alias, the edit that took it last
+	now     time.Time               // zero if nothing was read
+	rows    map[store.Key]*entry    // as loaded; nil for a row known to be absent
+	holders map[store.Key]store.Key // by alias; zero for an alias known to be free
+	edits   map[store.Key]*entry
+	taken   map[store.Key]store.Key // by alias, the edit that took it last
 
-	missedKeys, missedAliases []Key
+	missedKeys, missedAliases []store.Key
 }
 
 func newView(size int) *view {
 	return &view{
-		rows: make(map[Key]*entry, size), holders: make(map[Key]Key, size),
-		edits: make(map[Key]*entry, size), taken: make(map[Key]Key, size),
+		rows: make(map[store.Key]*entry, size), holders: make(map[store.Key]store.Key, size),
+		edits: make(map[store.Key]*entry, size), taken: make(map[store.Key]store.Key, size),
 	}
 }
 
@@ -42,7 +45,7 @@ func (v *view) add(e *entry) {
 }
 
 // load reads rows over whatever the view has assumed of them.
-func (v *view) load(ctx context.Context, s Store, keys, aliases []Key) error {
+func (v *view) load(ctx context.Context, s store.Store, keys, aliases []store.Key) error {
 	rows, now, err := s.Read(ctx, keys, aliases)
 	if err != nil {
 		return err
@@ -52,7 +55,7 @@ func (v *view) load(ctx context.Context, s Store, keys, aliases []Key) error {
 		v.rows[key] = nil
 	}
 	for _, alias := range aliases {
-		v.holders[alias] = Key{}
+		v.holders[alias] = store.Key{}
 	}
 	for _, row := range rows {
 		e, err := decode(row)
@@ -65,7 +68,7 @@ func (v *view) load(ctx context.Context, s Store, keys, aliases []Key) error {
 }
 
 // current returns the row with a key, expired or not.
-func (v *view) current(key Key) *entry {
+func (v *view) current(key store.Key) *entry {
 	if e, ok := v.edits[key]; ok {
 		return e
 	}
@@ -77,7 +80,7 @@ func (v *view) current(key Key) *entry {
 }
 
 // holder returns the row with an alias, expired or not.
-func (v *view) holder(alias Key) *entry {
+func (v *view) holder(alias store.Key) *entry {
 	if alias.IsZero() {
 		return nil
 	}
@@ -98,8 +101,8 @@ func (v *view) holder(alias Key) *entry {
 
 // get and find take an expired row for absent, so that no answer depends on
 // when the store last swept.
-func (v *view) get(key Key) *entry    { return v.unexpired(v.current(key)) }
-func (v *view) find(alias Key) *entry { return v.unexpired(v.holder(alias)) }
+func (v *view) get(key store.Key) *entry    { return v.unexpired(v.current(key)) }
+func (v *view) find(alias store.Key) *entry { return v.unexpired(v.holder(alias)) }
 
 func (v *view) unexpired(e *entry) *entry {
 	if e == nil || e.expired(v.now) {
@@ -119,7 +122,7 @@ func (v *view) put(e entry) *entry {
 func (v *view) move(e entry) *entry {
 	if other := v.holder(e.alias); other != nil && other.key != e.key {
 		displaced := *other
-		displaced.alias = Key{}
+		displaced.alias = store.Key{}
 		v.move(displaced)
 	}
 	e.version = 0
@@ -131,7 +134,7 @@ func (v *view) move(e entry) *entry {
 }
 
 // commit writes the edits, provided that the rows they replace are as loaded.
-func (v *view) commit(ctx context.Context, s Store) error {
+func (v *view) commit(ctx context.Context, s store.Store) error {
 	if len(v.edits) == 0 {
 		return nil
 	}
@@ -142,7 +145,7 @@ func (v *view) commit(ctx context.Context, s Store) error {
 		}
 		return compareKeys(a.key, b.key)
 	})
-	var change Change
+	var change store.Change
 	versions := make([]int64, len(edits))
 	for i, e := range edits {
 		row, err := e.row(v.now)
@@ -154,9 +157,9 @@ func (v *view) commit(ctx context.Context, s Store) error {
 		case old == nil:
 			change.Insert = append(change.Insert, row)
 		case old.alias == e.alias:
-			change.Update = append(change.Update, Update{Row: row, From: old.version})
+			change.Update = append(change.Update, store.Update{Row: row, From: old.version})
 		default:
-			change.Delete = append(change.Delete, Ref{Key: e.key, Version: old.version})
+			change.Delete = append(change.Delete, store.Ref{Key: e.key, Version: old.version})
 			change.Insert = append(change.Insert, row)
 		}
 	}
@@ -169,3 +172,5 @@ func (v *view) commit(ctx context.Context, s Store) error {
 	}
 	return nil
 }
+
+func compareKeys(a, b store.Key) int { return bytes.Compare(a[:], b[:]) }

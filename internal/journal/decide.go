@@ -1,4 +1,4 @@
-package store
+package journal
 
 import (
 	"cmp"
@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 const (
@@ -18,34 +20,27 @@ const (
 // ByReconciler is the By of a settlement that no person made.
 const ByReconciler = "reconciler"
 
-// The reasons why a decision is refused.
-var (
-	ErrNotFound     = errors.New("nothing with this id is waiting; it may have expired or been settled")
-	ErrDecided      = errors.New("already decided")
-	ErrStillRunning = errors.New("its handler may still be running")
-)
-
 // Approve lets the call behind a request run once, when it is next sent. It
 // returns the request as decided.
-func (j *Journal) Approve(ctx context.Context, id, by string) (Record, error) {
-	return j.answer(ctx, id, Approved, Decision{By: by})
+func (j *Journal) Approve(ctx context.Context, id, by string) (store.Record, error) {
+	return j.answer(ctx, id, store.Approved, store.Decision{By: by})
 }
 
 // Deny refuses a request, or withdraws an approval that is not spent yet. The
 // denial stands until it expires.
-func (j *Journal) Deny(ctx context.Context, id, by, reason string) (Record, error) {
-	return j.answer(ctx, id, Denied, Decision{By: by, Reason: reason})
+func (j *Journal) Deny(ctx context.Context, id, by, reason string) (store.Record, error) {
+	return j.answer(ctx, id, store.Denied, store.Decision{By: by, Reason: reason})
 }
 
-func (j *Journal) answer(ctx context.Context, id string, state State, d Decision) (Record, error) {
+func (j *Journal) answer(ctx context.Context, id string, state store.State, d store.Decision) (store.Record, error) {
 	return j.decide(ctx, id, d, func(v *view) (*entry, error) {
 		switch request := v.find(approvalAlias(id)); {
 		case request == nil:
-			return nil, ErrNotFound
+			return nil, store.ErrNotFound
 		case request.State == state:
 			return request, nil
-		case request.State == Denied || request.State == Spent:
-			return nil, fmt.Errorf("%w: %s", ErrDecided, request.verdict())
+		case request.State == store.Denied || request.State == store.Spent:
+			return nil, fmt.Errorf("%w: %s", store.ErrDecided, request.verdict())
 		default:
 			return v.put(logDecision(v, *request, state, d)), nil
 		}
@@ -54,7 +49,7 @@ func (j *Journal) answer(ctx context.Context, id string, state State, d Decision
 
 func (e *entry) verdict() string {
 	text := fmt.Sprintf("by %s at %s", e.Decision.By, e.Decision.At.Format(time.RFC3339))
-	if e.State == Spent {
+	if e.State == store.Spent {
 		return "approved " + text + ", and since run"
 	}
 	return "denied " + text
@@ -62,7 +57,7 @@ func (e *entry) verdict() string {
 
 // logDecision returns e as decided. It also shelves a copy, since the next call
 // with e's key will replace e.
-func logDecision(v *view, e entry, state State, d Decision) entry {
+func logDecision(v *view, e entry, state store.State, d store.Decision) entry {
 	d.At = v.now.UTC()
 	e.State, e.Decision = state, d
 	v.put(entry{Record: e.Record, Retention: decisionLife, Logged: true, key: hash("decision", newID(""))})
@@ -70,11 +65,11 @@ func logDecision(v *view, e entry, state State, d Decision) entry {
 }
 
 // decide runs one decision, which refuses by returning an error before it puts anything.
-func (j *Journal) decide(ctx context.Context, id string, d Decision, run func(*view) (*entry, error)) (Record, error) {
+func (j *Journal) decide(ctx context.Context, id string, d store.Decision, run func(*view) (*entry, error)) (store.Record, error) {
 	if strings.TrimSpace(d.By) == "" {
-		return Record{}, fmt.Errorf("%s: a decision needs the name of whoever made it", id)
+		return store.Record{}, fmt.Errorf("%s: a decision needs the name of whoever made it", id)
 	}
-	var decided Record
+	var decided store.Record
 	var refusal error
 	err := ctx.Err()
 	if err == nil {
@@ -86,7 +81,7 @@ func (j *Journal) decide(ctx context.Context, id string, d Decision, run func(*v
 		}})
 	}
 	if err = cmp.Or(err, refusal); err != nil {
-		return Record{}, fmt.Errorf("%s: %w", id, err)
+		return store.Record{}, fmt.Errorf("%s: %w", id, err)
 	}
 	return decided, nil
 }
@@ -94,7 +89,7 @@ func (j *Journal) decide(ctx context.Context, id string, d Decision, run func(*v
 // A Doubt is an operation that was unknown when it was looked up. A ruling on
 // it holds only for the attempt that was seen then.
 type Doubt struct {
-	Record
+	store.Record
 	entry  *entry
 	lapsed bool
 }
@@ -106,7 +101,7 @@ func doubt(e *entry, now time.Time) Doubt {
 // Doubts returns the unknown operations, oldest first.
 func (j *Journal) Doubts(ctx context.Context) ([]Doubt, error) {
 	open, err := j.list(ctx, openShelf)
-	return slices.DeleteFunc(open, func(d Doubt) bool { return d.State != Unknown }), err
+	return slices.DeleteFunc(open, func(d Doubt) bool { return d.State != store.Unknown }), err
 }
 
 // Doubt returns the unknown operation with an id.
@@ -115,12 +110,12 @@ func (j *Journal) Doubt(ctx context.Context, id string) (Doubt, error) {
 	if err != nil {
 		return Doubt{}, err
 	}
-	err = ErrNotFound
+	err = store.ErrNotFound
 	for _, d := range open {
-		if d.ID == id && d.State == Unknown {
+		if d.ID == id && d.State == store.Unknown {
 			return d, nil
-		} else if d.ID == id && d.State == Running {
-			err = ErrStillRunning
+		} else if d.ID == id && d.State == store.Running {
+			err = store.ErrStillRunning
 		}
 	}
 	return Doubt{}, fmt.Errorf("%s: %w", id, err)
@@ -128,8 +123,8 @@ func (j *Journal) Doubt(ctx context.Context, id string) (Doubt, error) {
 
 // Settle records a person's word on an unknown operation. That it did not happen
 // is refused while its handler lives.
-func (j *Journal) Settle(ctx context.Context, d Doubt, o Outcome, by, reason string) (Record, error) {
-	return j.rule(ctx, d, o, Decision{By: by, Reason: reason}, func(e *entry, now time.Time) bool {
+func (j *Journal) Settle(ctx context.Context, d Doubt, o Outcome, by, reason string) (store.Record, error) {
+	return j.rule(ctx, d, o, store.Decision{By: by, Reason: reason}, func(e *entry, now time.Time) bool {
 		return e.Returned || e.lapsed(now)
 	})
 }
@@ -138,23 +133,23 @@ func (j *Journal) Settle(ctx context.Context, d Doubt, o Outcome, by, reason str
 // not happen counts only if the lease had lapsed before the downstream was asked
 // and has not been renewed since: any earlier, the effect could be yet to come.
 func (j *Journal) Reconcile(ctx context.Context, d Doubt, o Outcome) error {
-	_, err := j.rule(ctx, d, o, Decision{By: ByReconciler}, func(e *entry, _ time.Time) bool {
+	_, err := j.rule(ctx, d, o, store.Decision{By: ByReconciler}, func(e *entry, _ time.Time) bool {
 		return d.lapsed && e.version == d.entry.version
 	})
 	return err
 }
 
-func (j *Journal) rule(ctx context.Context, d Doubt, o Outcome, decision Decision, over func(*entry, time.Time) bool) (Record, error) {
-	if d.entry == nil || o.State != Succeeded && o.State != Released {
-		return Record{}, errors.New("settling needs an unknown operation, and whether or not it happened")
+func (j *Journal) rule(ctx context.Context, d Doubt, o Outcome, decision store.Decision, over func(*entry, time.Time) bool) (store.Record, error) {
+	if d.entry == nil || o.State != store.Succeeded && o.State != store.Released {
+		return store.Record{}, errors.New("settling needs an unknown operation, and whether or not it happened")
 	}
 	return j.decide(ctx, d.ID, decision, func(v *view) (*entry, error) {
 		e := v.get(d.entry.key)
 		switch {
 		case e == nil || e.Token != d.entry.Token || !e.unsettled():
-			return nil, ErrNotFound
-		case o.State == Released && !over(e, v.now):
-			return nil, ErrStillRunning
+			return nil, store.ErrNotFound
+		case o.State == store.Released && !over(e, v.now):
+			return nil, store.ErrStillRunning
 		}
 		return settle(v, logDecision(v, *e, o.State, decision), o), nil
 	})
@@ -162,30 +157,30 @@ func (j *Journal) rule(ctx context.Context, d Doubt, o Outcome, decision Decisio
 
 // Waiting returns what needs a person, oldest first: pending approvals and
 // unknown operations.
-func (j *Journal) Waiting(ctx context.Context) ([]Record, error) {
+func (j *Journal) Waiting(ctx context.Context) ([]store.Record, error) {
 	open, err := j.list(ctx, openShelf)
-	return slices.DeleteFunc(records(open), func(r Record) bool { return r.State == Running }), err
+	return slices.DeleteFunc(records(open), func(r store.Record) bool { return r.State == store.Running }), err
 }
 
 // Decisions returns the approvals, denials and settlements of the last 90 days,
 // oldest first.
-func (j *Journal) Decisions(ctx context.Context) ([]Record, error) {
+func (j *Journal) Decisions(ctx context.Context) ([]store.Record, error) {
 	logged, err := j.list(ctx, decisionShelf)
 	slices.SortStableFunc(logged, func(a, b Doubt) int { return a.Decision.At.Compare(b.Decision.At) })
 	return records(logged), err
 }
 
-func records(listed []Doubt) []Record {
-	out := make([]Record, len(listed))
+func records(listed []Doubt) []store.Record {
+	out := make([]store.Record, len(listed))
 	for i, d := range listed {
 		out[i] = d.Record
 	}
 	return out
 }
 
-func (j *Journal) list(ctx context.Context, shelf Shelf) ([]Doubt, error) {
+func (j *Journal) list(ctx context.Context, shelf store.Shelf) ([]Doubt, error) {
 	var listed []Doubt
-	for after := (Key{}); ; {
+	for after := (store.Key{}); ; {
 		rows, now, err := j.store.List(ctx, shelf, after, listPage)
 		if err != nil {
 			return nil, err

@@ -1,4 +1,4 @@
-package store
+package journal
 
 import (
 	"context"
@@ -14,28 +14,30 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // remote is a store some way off. Under synctest its delays take no real time.
 type remote struct {
-	*Memory
+	*store.Memory
 	reads, writes atomic.Int64
 	delay         func() time.Duration // of each way
 	lose          func() bool          // the acknowledgement of a write
 }
 
 func newRemote() *remote {
-	return &remote{Memory: NewMemory(), delay: func() time.Duration { return time.Millisecond }, lose: func() bool { return false }}
+	return &remote{Memory: store.NewMemory(), delay: func() time.Duration { return time.Millisecond }, lose: func() bool { return false }}
 }
 
-func (r *remote) Read(ctx context.Context, keys, aliases []Key) ([]Row, time.Time, error) {
+func (r *remote) Read(ctx context.Context, keys, aliases []store.Key) ([]store.Row, time.Time, error) {
 	r.reads.Add(1)
 	time.Sleep(r.delay())
 	defer time.Sleep(r.delay())
 	return r.Memory.Read(ctx, keys, aliases)
 }
 
-func (r *remote) Write(ctx context.Context, change Change) (time.Time, error) {
+func (r *remote) Write(ctx context.Context, change store.Change) (time.Time, error) {
 	r.writes.Add(1)
 	time.Sleep(r.delay())
 	defer time.Sleep(r.delay())
@@ -46,7 +48,7 @@ func (r *remote) Write(ctx context.Context, change Change) (time.Time, error) {
 	return now, err
 }
 
-func quiet(s Store) *Journal { return NewJournal(s, Options{Logger: slog.New(slog.DiscardHandler)}) }
+func quiet(s store.Store) *Journal { return New(s, Options{Logger: slog.New(slog.DiscardHandler)}) }
 
 func intent(key string, action int) Intent {
 	text := fmt.Append(nil, action)
@@ -55,7 +57,7 @@ func intent(key string, action int) Intent {
 
 func succeed(t *testing.T, j *Journal, in Intent) {
 	if answer, err := j.Claim(t.Context(), in); assert.NoError(t, err) && assert.Equal(t, Run, answer.Verdict) {
-		answer.Attempt.Finish(Outcome{State: Succeeded, Result: in.Canonical})
+		answer.Attempt.Finish(Outcome{State: store.Succeeded, Result: in.Canonical})
 	}
 }
 
@@ -82,7 +84,7 @@ func TestADamagedRecordFailsOnlyItsOwnCall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newRemote()
 		j := quiet(s)
-		_, err := s.Write(t.Context(), Change{Insert: []Row{{Key: newClaim(intent("7", 7), 0).key, Version: 1, Data: []byte("{")}}})
+		_, err := s.Write(t.Context(), store.Change{Insert: []store.Row{{Key: newClaim(intent("7", 7), 0).key, Version: 1, Data: []byte("{")}}})
 		require.NoError(t, err)
 		var callers sync.WaitGroup
 		for n := range 16 {
@@ -102,7 +104,7 @@ func TestADamagedRecordFailsOnlyItsOwnCall(t *testing.T) {
 
 func TestAStoreThatPanicsRunsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j := quiet((*Memory)(nil))
+		j := quiet((*store.Memory)(nil))
 		for range 2 {
 			_, err := j.Claim(t.Context(), intent("k", 1))
 			assert.ErrorContains(t, err, "panicked")
@@ -120,10 +122,10 @@ func TestAClaimThatWasRuledOutWhileItsAcknowledgementTravelledDoesNotRun(t *test
 			time.Sleep(3500 * time.Millisecond)
 			operator := quiet(s.Memory)
 			if doubts, err := operator.Doubts(t.Context()); assert.NoError(t, err) && assert.Len(t, doubts, 1) {
-				assert.NoError(t, operator.Reconcile(t.Context(), doubts[0], Outcome{State: Released}))
+				assert.NoError(t, operator.Reconcile(t.Context(), doubts[0], Outcome{State: store.Released}))
 			}
 		}()
-		j := NewJournal(s, Options{Lease: time.Second})
+		j := New(s, Options{Lease: time.Second})
 		_, err := j.Claim(t.Context(), intent("k", 1))
 		assert.ErrorIs(t, err, errFenced)
 		assert.NoError(t, j.Drain(t.Context()))
@@ -131,7 +133,7 @@ func TestAClaimThatWasRuledOutWhileItsAcknowledgementTravelledDoesNotRun(t *test
 }
 
 func TestListingsGoPastOnePage(t *testing.T) {
-	j := quiet(NewMemory())
+	j := quiet(store.NewMemory())
 	for n := range 2*listPage + 1 {
 		in := intent("k", n)
 		in.Approval, in.Preview = true, new("")
@@ -145,13 +147,16 @@ func TestListingsGoPastOnePage(t *testing.T) {
 
 func TestMemoryClearsExpiredRowsAsItGoes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := NewMemory()
+		s := store.NewMemory()
 		j := quiet(s)
 		for n := range 2000 {
 			succeed(t, j, intent(fmt.Sprint(n), n))
 			time.Sleep(defaultRetention / 10)
 		}
-		assert.Less(t, len(s.rows), 50)
+		rows, _, err := s.List(t.Context(), 0, store.Key{}, 2000)
+		require.NoError(t, err)
+		assert.NotEmpty(t, rows)
+		assert.Less(t, len(rows), 50)
 	})
 }
 
@@ -183,9 +188,9 @@ func TestNoInterleavingRunsAnActionUnasked(t *testing.T) {
 				}
 				assert.EqualValues(t, 1, running[action].Add(1), "attempts at once, seed %d", seed)
 				time.Sleep(s.delay())
-				outcome := Outcome{State: Released}
+				outcome := Outcome{State: store.Released}
 				if draw(3) == 0 {
-					outcome = Outcome{State: Succeeded, Result: in.Canonical}
+					outcome = Outcome{State: store.Succeeded, Result: in.Canonical}
 					effects[action].Add(1)
 				}
 				running[action].Add(-1)

@@ -1,10 +1,12 @@
-package store
+package journal
 
 import (
 	"cmp"
 	"context"
 	"encoding/hex"
 	"time"
+
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 const (
@@ -57,7 +59,7 @@ const (
 // An Answer is a verdict and the record behind it.
 type Answer struct {
 	Verdict Verdict
-	Record  Record
+	Record  store.Record
 	Attempt *Attempt // for Run; the caller must finish it
 
 	// For Replay, and for Duplicate within one conversation. Both are empty if a
@@ -103,8 +105,8 @@ func (j *Journal) Claim(ctx context.Context, in Intent) (Answer, error) {
 type claim struct {
 	Intent
 	lease     time.Duration
-	key       Key
-	scope     Key // its identity or, if idempotent, its tool in its conversation; may be zero
+	key       store.Key
+	scope     store.Key // its identity or, if idempotent, its tool in its conversation; may be zero
 	hash      string
 	id, token string
 	requestID string // should it park a request
@@ -146,7 +148,7 @@ func (c *claim) run(v *view) {
 		v.get(c.approvalKey()) // in the same read
 	}
 	switch {
-	case own != nil && own.State != Released && own.Hash != c.hash:
+	case own != nil && own.State != store.Released && own.Hash != c.hash:
 		c.meet(v, KeyReused, own)
 	case c.Idempotent:
 		c.runIdempotent(v, own, latest)
@@ -156,7 +158,7 @@ func (c *claim) run(v *view) {
 }
 
 func (c *claim) runOnce(v *view, own, latest *entry) {
-	succeeded := own != nil && own.State == Succeeded
+	succeeded := own != nil && own.State == store.Succeeded
 	if succeeded && c.resends(v, own) {
 		c.meet(v, Replay, own)
 		return
@@ -171,7 +173,7 @@ func (c *claim) runOnce(v *view, own, latest *entry) {
 	}
 	for _, e := range []*entry{own, latest} {
 		if e != nil && e.unsettled() {
-			if e.State == Running && e.live(v.now) {
+			if e.State == store.Running && e.live(v.now) {
 				c.meet(v, Busy, e)
 			} else {
 				c.meet(v, Uncertain, e)
@@ -196,7 +198,7 @@ func (c *claim) runOnce(v *view, own, latest *entry) {
 	if c.scope.IsZero() || next.Repeats != nil {
 		before = own
 	}
-	if before != nil && before.State == Released && before.Hash == c.hash {
+	if before != nil && before.State == store.Released && before.Hash == c.hash {
 		next.ID = before.ID
 	}
 	c.begin(v, next)
@@ -213,13 +215,13 @@ func (c *claim) sameConversation(v *view, e *entry) bool {
 func (c *claim) resends(v *view, own *entry) bool { return c.HostKey || c.sameConversation(v, own) }
 
 func (c *claim) duplicates(v *view, e *entry) bool {
-	return e != nil && e.State == Succeeded && e.age(v.now) < c.RepeatWindow
+	return e != nil && e.State == store.Succeeded && e.age(v.now) < c.RepeatWindow
 }
 
 func (c *claim) runIdempotent(v *view, own, latest *entry) {
 	// Of writes that overlapped, nobody knows which landed last.
 	isLatest := own != nil && !own.alias.IsZero() && (latest == nil || latest == own)
-	if isLatest && own.State == Succeeded && len(own.Overlaps) == 0 && c.resends(v, own) {
+	if isLatest && own.State == store.Succeeded && len(own.Overlaps) == 0 && c.resends(v, own) {
 		c.meet(v, Replay, own)
 		return
 	}
@@ -237,7 +239,7 @@ func (c *claim) runIdempotent(v *view, own, latest *entry) {
 		}
 		// The caller of an overdue write has moved on, so whatever it sends now is
 		// a later value, which that write must not land over.
-		if e.Hash == c.hash || e.State == Unknown || len(next.Overlaps) == maxOverlaps {
+		if e.Hash == c.hash || e.State == store.Unknown || len(next.Overlaps) == maxOverlaps {
 			c.meet(v, Busy, e)
 			return
 		}
@@ -248,30 +250,30 @@ func (c *claim) runIdempotent(v *view, own, latest *entry) {
 	if isLatest {
 		latest = own
 	}
-	retried := latest != nil && latest.State != Succeeded && latest.Hash == c.hash
+	retried := latest != nil && latest.State != store.Succeeded && latest.Hash == c.hash
 	if retried {
 		next.ID = latest.ID
 	}
 	if c.begin(v, next) && retried && latest.unsettled() && latest.key != c.key {
 		takenOver := *latest
-		takenOver.State, takenOver.Arguments, takenOver.Token, takenOver.alias = Released, nil, "", Key{}
+		takenOver.State, takenOver.Arguments, takenOver.Token, takenOver.alias = store.Released, nil, "", store.Key{}
 		v.put(takenOver)
 	}
 }
 
-func (c *claim) record(id string, state State) Record {
-	return Record{ID: id, Tool: c.Tool, Tenant: c.Tenant, Conversation: c.Conversation, State: state, Arguments: c.Arguments}
+func (c *claim) record(id string, state store.State) store.Record {
+	return store.Record{ID: id, Tool: c.Tool, Tenant: c.Tenant, Conversation: c.Conversation, State: state, Arguments: c.Arguments}
 }
 
 func (c *claim) entry() entry {
 	return entry{
-		Record: c.record(c.id, Running), Hash: c.hash, Token: c.token, Lease: c.lease,
+		Record: c.record(c.id, store.Running), Hash: c.hash, Token: c.token, Lease: c.lease,
 		Retention: max(cmp.Or(c.Retention, defaultRetention), c.RepeatWindow),
 		key:       c.key, alias: c.scope,
 	}
 }
 
-func (c *claim) approvalKey() Key {
+func (c *claim) approvalKey() store.Key {
 	return hash("approval", c.Tenant, c.Conversation, c.Tool, c.hash)
 }
 
@@ -280,12 +282,12 @@ func (c *claim) begin(v *view, next entry) bool {
 	var spent entry
 	if c.Approval {
 		request := v.get(c.approvalKey())
-		if request == nil || request.State != Approved {
+		if request == nil || request.State != store.Approved {
 			c.ask(v, request)
 			return false
 		}
 		spent = *request
-		spent.State, spent.Arguments, spent.Preview = Spent, nil, ""
+		spent.State, spent.Arguments, spent.Preview = store.Spent, nil, ""
 		v.put(spent)
 		next.Decision = spent.Decision
 	}
@@ -296,20 +298,20 @@ func (c *claim) begin(v *view, next entry) bool {
 
 func (c *claim) ask(v *view, request *entry) {
 	switch {
-	case request != nil && request.State == Denied:
+	case request != nil && request.State == store.Denied:
 		c.meet(v, ApprovalDenied, request)
-	case request != nil && request.State == Pending:
+	case request != nil && request.State == store.Pending:
 		c.meet(v, NeedsApproval, request)
 	case c.Preview == nil:
 		c.answer = Answer{Verdict: NeedsApproval}
 	default:
-		e := entry{Record: c.record(c.requestID, Pending), Retention: approvalLife, key: c.approvalKey()}
+		e := entry{Record: c.record(c.requestID, store.Pending), Retention: approvalLife, key: c.approvalKey()}
 		e.Preview, e.alias = *c.Preview, approvalAlias(e.ID)
 		c.meet(v, NeedsApproval, v.put(e))
 	}
 }
 
-func approvalAlias(id string) Key { return hash("approval id", id) }
+func approvalAlias(id string) store.Key { return hash("approval id", id) }
 
 func (c *claim) meet(v *view, verdict Verdict, e *entry) {
 	c.met, c.answer = e, Answer{Verdict: verdict, Record: e.record(v.now)}
@@ -321,5 +323,15 @@ func (c *claim) meet(v *view, verdict Verdict, e *entry) {
 	}
 	if verdict == Replay || verdict == Duplicate && (e.key == c.key || c.sameConversation(v, e)) {
 		c.answer.Result, c.answer.Fault = e.result, e.Fault
+	}
+}
+
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }
