@@ -75,6 +75,18 @@ func (l *loader) readAttribute(attr *ast.Attribute, carrier ast.Node) (ignores [
 	return ignores
 }
 
+// checkImportedAttributes reports ours in the wrong case. Any other attribute in
+// an imported file may be another program's.
+func (l *loader) checkImportedAttributes(file *ast.File) {
+	ast.Walk(file, nil, func(syntax ast.Node) {
+		if attr, ok := syntax.(*ast.Attribute); ok {
+			if meant := strings.ToLower(attr.Name()); meant != attr.Name() && slices.Contains(attributeNames, "@"+meant) {
+				l.errorf(attr.Pos(), "did you mean @"+meant+"?", "unknown attribute @%s", attr.Name())
+			}
+		}
+	})
+}
+
 // attributesOf returns the attributes on n's declarations.
 func attributesOf(n *node) []*ast.Attribute {
 	var attrs []*ast.Attribute

@@ -93,7 +93,7 @@ func (b *builder) both(syntax ast.Node, first *test, second test) (*test, *probl
 }
 
 func (b *builder) twoFields(syntax ast.Node, first, second test) *problem {
-	return b.problem(syntax.Pos(), "test one field, or "+unionHint, "a condition on both %s and %s is not supported",
+	return b.problem(syntax.Pos(), "test one field, choose among fields as in matchN(<=1, [{a!: _}, {b!: _}]), or "+unionHint, "a condition on both %s and %s is not supported",
 		first.field.label.name, second.field.label.name)
 }
 
@@ -132,34 +132,6 @@ func (b *builder) mentionsArgument(t term, x *ast.Comprehension) (found bool) {
 	}
 	ast.Walk(t.expr, visit, nil)
 	return found
-}
-
-// named is resolve for a caller that reports problems later, or not at all.
-func (l *loader) named(t term) *node {
-	n, _ := l.resolve(t)
-	return n
-}
-
-// isShorthand reports whether n is a let or a hidden field of v that stands for
-// one expression.
-func (n *node) isShorthand(v *value) bool {
-	return n != nil && v != nil && n.label.kind == hidden && n.presence == plain && len(n.terms) == 1 && n.terms[0].scope.self == v
-}
-
-// spelledOut replaces a shorthand in v with what it stands for.
-func (l *loader) spelledOut(t term, v *value) term {
-	for {
-		if _, isName := t.expr.(*ast.Ident); !isName {
-			return t
-		}
-		n := l.named(t)
-		if !n.isShorthand(v) {
-			return t
-		}
-		l.spend(t.expr)
-		n.markRead()
-		t = n.terms[0]
-	}
 }
 
 // argument returns the field of the struct being built that t names, or nil.
@@ -285,6 +257,7 @@ func (b *builder) addGuardedBody(t term, x *ast.Comprehension, within *test, own
 	t.scope = t.scope.nest(body)
 	t.scope.self = b.v
 	g := guarded{at: x.Pos(), when: *when}
+	t.scope.guarded = &g
 	for _, decl := range body.Elts {
 		switch decl := decl.(type) {
 		case *ast.LetClause:

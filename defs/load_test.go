@@ -298,6 +298,12 @@ func TestImportsAndSeveralFiles(t *testing.T) {
 	}))
 }
 
+func TestAMiscasedAttributeInAnImportIsReported(t *testing.T) {
+	extract(t, strings.Replace(shopModule, "@pii()", "@PII()", 1))
+	_, err := defs.Load("billing")
+	assert.ErrorContains(t, err, "id.cue:3:15: unknown attribute @PII; did you mean @pii?")
+}
+
 func TestLoadFilesTakesThePlaceOfTheDisk(t *testing.T) {
 	extract(t, shopModule)
 	set, err := defs.LoadFiles("billing", map[string][]byte{

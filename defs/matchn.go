@@ -104,18 +104,50 @@ func (l *loader) badCount(t term) *problem {
 }
 
 // presenceGroups returns the fields of each element, if all are structs that
-// say no more than `name!: _`.
-func (l *loader) presenceGroups(elements []*node) [][]*node {
+// only ask for fields to be given.
+func (b *builder) presenceGroups(elements []*node) [][]*node {
 	groups := make([][]*node, len(elements))
 	for i, element := range elements {
-		v, p := l.single(element, asType)
-		if p != nil || len(l.evaluate(element, asType).alternatives) > 1 || !v.hasOnlyFields() ||
-			slices.ContainsFunc(v.fields, func(n *node) bool { return n.label.kind != regular || n.presence == optional || !n.unconstrained() }) {
+		v, p := b.single(element, asType)
+		if p != nil || len(b.evaluate(element, asType).alternatives) > 1 || !v.hasOnlyFields() ||
+			slices.ContainsFunc(v.fields, func(n *node) bool { return n.label.kind != regular || n.presence == optional || !b.repeatsType(n) }) {
 			return nil
 		}
 		groups[i] = v.fields
 	}
 	return groups
+}
+
+// repeatsType reports whether a field in a matchN says no more of its value than
+// the field of that name beside the matchN, as `id!: string` and `id!: _` do.
+func (b *builder) repeatsType(n *node) bool {
+	if n.unconstrained() {
+		return true
+	}
+	declared := b.v.byLabel[n.label]
+	// A copy is read, so that the field itself can still be added to.
+	return declared != nil && b.admitsAll(n, &node{label: n.label, parent: b.v, presence: declared.presence, terms: slices.Clone(declared.terms)})
+}
+
+// admitsAll reports whether wide is a bare kind, a definition or a list of
+// those, and narrow is sure to be within it.
+func (l *loader) admitsAll(wide, narrow *node) bool {
+	l.enter(wide.terms[0].expr)
+	defer l.leave()
+	r := l.evaluate(wide, asType)
+	w := sole(r.alternatives)
+	if w == nil || r.problems != nil || w.constant != "" || w.constraints != nil || w.comparisons != nil || w.private || w.allAttributes() != nil {
+		return false
+	}
+	return !slices.ContainsFunc(l.evaluate(narrow, asType).alternatives, func(v *value) bool {
+		switch {
+		case w.ref != nil: // a struct that embeds a definition may admit more than it does
+			return v.ref != w.ref && (v.composite != noComposite || !slices.ContainsFunc(v.sources, func(o *origin) bool { return o.target == w.ref }))
+		case w.items != nil && len(w.elements) == 0:
+			return v.items == nil || len(v.elements) > 0 || !l.admitsAll(w.items, v.items)
+		}
+		return w.composite != noComposite || l.kindsOfValue(v)&^w.kinds != 0
+	})
 }
 
 // unconstrained reports whether all of n's terms are a bare _.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"cuelang.org/go/cue/ast"
+
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -81,6 +83,9 @@ func (l *loader) defaultValue(n *node) model.Value {
 	if v == nil {
 		if marked := r.defaults(); len(marked) > 1 {
 			l.errorf(marked[1].pos(), "mark one constant with *", "%s has more than one default", n.label.name)
+		} else if lost := cancelledDefault(r); lost != nil {
+			l.errorf(lost.Pos(), "to replace a definition's default, write *"+l.text(lost.X)+" | #Name",
+				"the default %s is cancelled by another that it is joined to with &", l.text(lost.X))
 		}
 		return ""
 	}
@@ -97,6 +102,19 @@ func (l *loader) defaultValue(n *node) model.Value {
 		return ""
 	}
 	return constant
+}
+
+// cancelledDefault returns a default that is written in place and fits, of a
+// result that has none: to CUE, two different defaults make no default.
+func cancelledDefault(r *result) *ast.UnaryExpr {
+	for _, v := range r.alternatives {
+		for _, p := range v.picks {
+			if p.marked && p.inPlace {
+				return p.branch.(*ast.UnaryExpr)
+			}
+		}
+	}
+	return nil
 }
 
 // rest sets the type of the members that t does not name, if it admits any.

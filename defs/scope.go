@@ -19,6 +19,7 @@ type scope struct {
 
 	self       *value                   // of a struct
 	lets       map[*ast.LetClause]*node // of a struct
+	guarded    *guarded                 // of the struct under an if that each call decides
 	key, value *node                    // of a clause, a pattern or an alias
 	source     termKey                  // what a for clause takes value from
 }
@@ -101,7 +102,14 @@ func (l *loader) binding(s *scope, id *ast.Ident) (*node, *problem) {
 		aliased, p := l.labelOf(term{scope: s}, target.Label)
 		return s.self.byLabel[aliased], p
 	}
-	return s.self.field(identLabel(id.Name, s.pkg)), nil
+	name := identLabel(id.Name, s.pkg)
+	n := s.self.field(name)
+	if n == nil && s.guarded != nil {
+		if i := slices.IndexFunc(s.guarded.fields, func(n *node) bool { return n.label == name }); i >= 0 {
+			n = s.guarded.fields[i]
+		}
+	}
+	return n, nil
 }
 
 func (l *loader) unknownName(t term, id *ast.Ident) *problem {
@@ -257,4 +265,32 @@ func (l *loader) standardName(expr ast.Expr) (string, bool) {
 // constantNode returns a node for a comprehension's key or a pattern's label.
 func constantNode(t term, at token.Pos, kind token.Token, text string) *node {
 	return nodeOf(term{expr: &ast.BasicLit{ValuePos: at, Kind: kind, Value: text}, scope: t.scope})
+}
+
+// named is resolve for a caller that reports problems later, or not at all.
+func (l *loader) named(t term) *node {
+	n, _ := l.resolve(t)
+	return n
+}
+
+// isShorthand reports whether n is a let or a hidden field of v that stands for
+// one expression.
+func (n *node) isShorthand(v *value) bool {
+	return n != nil && v != nil && n.label.kind == hidden && n.presence == plain && len(n.terms) == 1 && n.terms[0].scope.self == v
+}
+
+// spelledOut replaces a shorthand in v with what it stands for.
+func (l *loader) spelledOut(t term, v *value) term {
+	for {
+		if _, isName := t.expr.(*ast.Ident); !isName {
+			return t
+		}
+		n := l.named(t)
+		if !n.isShorthand(v) {
+			return t
+		}
+		l.spend(t.expr)
+		n.markRead()
+		t = n.terms[0]
+	}
 }

@@ -81,3 +81,10 @@ func TestAClashThatANewToolCausesIsAnError(t *testing.T) {
 	_, err := load(t, "tools: get_user: {}\ntools: getUser: {} @go(GetUserCamel)")
 	assert.NoError(t, err)
 }
+
+func TestBranchesOfOneShapeAreNamedByWhatDiffers(t *testing.T) {
+	set, err := load(t, `#Tag: string
+		tools: find: output: [...int] | [...#Tag] | {[string]: bool} | uint8 | int32 | {string, @format(uuid)} | {string, @format(email)}`)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"IntList", "TagList", "Map", "Uint8", "Int32", "UUID", "Email"}, set.Tools[0].Output.GoFields)
+}

@@ -113,6 +113,8 @@ func branchName(union, branch *model.Type, tag string) string {
 		return "Time"
 	case branch.Format != "" && hasTwin(union, branch):
 		return Pascal(branch.Format)
+	case branch.Sized != "" && hasTwin(union, branch):
+		return Pascal(branch.Sized)
 	case branch.IsMap():
 		return contentName(union, branch, branch.Rest) + "Map"
 	case branch.Kind == model.List:
