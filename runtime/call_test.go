@@ -81,7 +81,7 @@ func TestLimits(t *testing.T) {
 	for members, want := range map[string]string{
 		`"item":"` + strings.Repeat("x", 90) + `"`:     "the arguments have 101 bytes, and the limit is 100",
 		`"item":"x","owner":{"name":"n","aliases":[]}`: "nested more than 2 levels",
-		`"item":"x","tags":[1,2,3,4,5]`:                "Another 3 violations are not listed",
+		`"item":"x","tags":[1,2,3,4,5]`:                "At least 3 more violations are not listed",
 		`"item":"bolts"`:                               `"RESULT_TOO_LARGE","message":"The result has 16 bytes, and the limit is 15.","retryable":false,"suggestion":"Ask for less`,
 		`"item":"bolt"`:                                `"ok"`,
 	} {

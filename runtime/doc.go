@@ -5,9 +5,12 @@
 // a dry run, claims a write in the store, runs the handler with its timeout and
 // retries, validates the output, and tells each [Observer].
 //
-// Hosts use [New] and [Registry.Call]. Handlers use [CallFrom], [Transient],
-// [RetryAfter], [ReportProgress] and [Attach]. [Declaration], [DeclareError],
-// [Preview] and [NewToolset] are for generated code.
+// Hosts use [New], [Registry.Call] and [Registry.Shutdown]; for calls that need a
+// person, [Registry.Approve], [Registry.Deny] and [Registry.Settle].
+//
+// Handlers use [CallFrom], [OperationID], [Transient], [RetryAfter],
+// [ReportProgress] and [Attach]. [Declaration], [DeclareError], [Preview] and
+// [NewToolset] are for generated code.
 package runtime
 
 // IsAtLeastVersion1 is named by generated code, which therefore does not

@@ -45,7 +45,7 @@ func invalidArguments(report *codec.Report, example []byte) *CallError {
 	}
 	e.Message = "The tool was not run. Correct these arguments and call it again."
 	if report.Omitted > 0 {
-		e.Message += fmt.Sprintf(" Another %d violations are not listed.", report.Omitted)
+		e.Message += fmt.Sprintf(" At least %d more violations are not listed.", report.Omitted)
 	}
 	e.Violations = make([]Violation, len(report.Violations))
 	for i, v := range report.Violations {

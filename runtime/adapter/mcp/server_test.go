@@ -161,13 +161,15 @@ func TestServeOutlastsTheWritesThatItStarted(t *testing.T) {
 			serverEnd, clientEnd := net.Pipe()
 			ctx, stop := context.WithCancel(t.Context())
 			defer stop()
+			recorded := make(chan int)
 			go func() {
-				c := connect(t, &sdk.IOTransport{Reader: clientEnd, Writer: clientEnd}, older, nil)
-				time.AfterFunc(time.Second, func() { end(stop, clientEnd) })
-				_, _ = c.CallTool(t.Context(), &sdk.CallToolParams{Name: "send_money", Arguments: json.RawMessage(payment)})
+				_ = mcp.Serve(ctx, b.Registry, &sdk.IOTransport{Reader: serverEnd, Writer: serverEnd}, asAnn)
+				recorded <- len(b.Records(audit.KindCall))
 			}()
-			_ = mcp.Serve(ctx, b.Registry, &sdk.IOTransport{Reader: serverEnd, Writer: serverEnd}, asAnn)
-			assert.Len(t, b.Records(audit.KindCall), 1, name)
+			c := connect(t, &sdk.IOTransport{Reader: clientEnd, Writer: clientEnd}, older, nil)
+			time.AfterFunc(time.Second, func() { end(stop, clientEnd) })
+			_, _ = c.CallTool(t.Context(), &sdk.CallToolParams{Name: "send_money", Arguments: json.RawMessage(payment)})
+			assert.Equal(t, 1, <-recorded, name)
 		})
 	}
 }
