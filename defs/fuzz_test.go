@@ -53,7 +53,7 @@ func FuzzLoadTangles(f *testing.F) {
 var (
 	leaves = []string{
 		"int", "number", "string", "bool", "null", "_", "1", "2", "1.5", `"x"`, `"y"`, "true", ">=1", "<2", `!="x"`, "!=null", `=~"x"`,
-		"[]", "{}", "{...}", "#A", "#A", "#B", "#B", "_h", "#A.a", "list.MinItems(1)", "struct.MaxFields(1)", "time.Time", "uint8",
+		"[]", "{}", "{...}", "#A", "#A", "#B", "#B", "_h", "#A.a", "list.MinItems(1)", "struct.MaxFields(1)", "time.Time", "uint8", "net.IP",
 	}
 	// In a form, each $ is an expression.
 	forms = []string{
@@ -61,6 +61,8 @@ var (
 		"{a!: $}", "{a?: $}", "{a: $, b?: $}", "{a?: $, ...}", "{[string]: $}", `{a?: $, [=~"b"]: $}`, "{[$]: $}", "{$, b?: $}", "{a?: _|_, $}",
 		"{a: $, b!: $ & >=a}", "{a?: $, b?: $, if a != _|_ {b!: _}}", "{a: $, if a == $ {b!: $}}", "{a?: $, b?: $, matchN(1, [{a!: _}, {b!: _}])}",
 		"{#C: $, a?: #C}", "{for k, v in $ {(k)?: v}}", "{$, @format(uri)}", "{a!: $ @pii() @example(1)}",
+		"{a?: $, b?: $, matchN(<=1, [{a!: $}, {b!: $}])}", "{a!: $, if a == $ {$}}", "{a!: $, let c = a == $, if c {b?: $}}", "list.Repeat([$], 2)",
+		"{for k, v in _m {(k)?: v}, _m: $, if true {_m: a: $}}",
 	}
 )
 
