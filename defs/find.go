@@ -8,12 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// toolsField finds `tools:` without parsing, so that a toolset with a syntax
-// error is still found, and the error reported. It may stand in a comprehension.
-// A pattern alone, as in `tools: [string]: ...`, declares no tool.
-var toolsField = regexp.MustCompile(`(?m)^("?tools"?\s*:\s*[^\s[]|(for|if)\s.*\{\s*(\n\s*//.*)*\s*tools\s*:)`)
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/parser"
+)
 
 // Find returns the folders that patterns name, in order and once each. DIR is
 // that folder, and DIR/... is every folder at or below it whose CUE declares
@@ -74,12 +72,71 @@ func passedOver(folder string) bool {
 		slices.Contains([]string{"cue.mod", "node_modules", "testdata", "vendor"}, folder)
 }
 
+// toolsLabel finds a toolset with a syntax error, so that the error is reported.
+var toolsLabel = regexp.MustCompile(`\btools"?\s*:`)
+
 func holdsTools(dir string) (bool, error) {
 	files, err := readFolder(dir)
-	for _, data := range files {
-		if text, err := decode(data); err == nil && toolsField.Match(text) {
+	if err != nil {
+		return false, err
+	}
+	var top topLevel
+	for name, data := range files {
+		text, _ := decode(data) // loading reports why it failed
+		if file, err := parser.ParseFile(name, text); err == nil && len(file.Decls) > 0 {
+			top.read(file.Decls)
+		} else if toolsLabel.Match(text) {
 			return true, nil
 		}
 	}
-	return false, err
+	if !top.declaresTools && top.embedsReference {
+		_, err := LoadFiles(dir, files)
+		return err == nil, nil
+	}
+	return top.declaresTools, nil
+}
+
+// A topLevel is what the syntax of a package tells of its tools.
+type topLevel struct{ declaresTools, embedsReference bool }
+
+func (top *topLevel) read(decls []ast.Decl) {
+	for _, decl := range decls {
+		switch decl := decl.(type) {
+		case *ast.Field:
+			if name, _, _ := ast.LabelName(decl.Label); name == "tools" && mayNameTools(decl.Value) {
+				top.declaresTools = true
+			}
+		case *ast.Comprehension:
+			top.embed(decl.Value)
+		case *ast.EmbedDecl:
+			top.embed(decl.Expr)
+		}
+	}
+}
+
+func (top *topLevel) embed(expr ast.Expr) {
+	if body, ok := expr.(*ast.StructLit); ok {
+		top.read(body.Elts)
+	} else {
+		top.embedsReference = true
+	}
+}
+
+// mayNameTools is false for patterns alone, as in `tools: [string]: ...`, which
+// a folder above the toolsets may hold, and for some other program's list.
+func mayNameTools(expr ast.Expr) bool {
+	switch x := expr.(type) {
+	case *ast.ListLit:
+		return false
+	case *ast.StructLit:
+		return len(x.Elts) == 0 || slices.ContainsFunc(x.Elts, func(decl ast.Decl) bool {
+			field, ok := decl.(*ast.Field)
+			if !ok {
+				return true
+			}
+			_, isPattern := field.Label.(*ast.ListLit)
+			return !isPattern
+		})
+	}
+	return true
 }

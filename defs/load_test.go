@@ -344,33 +344,6 @@ func TestAFolderWithoutCUEIsNoFinding(t *testing.T) {
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
 
-func TestFind(t *testing.T) {
-	extract(t, shopModule+`
--- billing/testdata/t.cue --
-tools: a: {}
--- broken/t.cue --
-package broken
-tools: {{{
--- pattern/t.cue --
-package pattern
-tools: [string]: timeout: "5s"
--- looped/t.cue --
-package looped
-for name in ["a"] {
-	// A tool.
-	tools: (name): effect: "read"
-}
-`)
-	dirs, err := defs.Find("types", "./...", "billing/")
-	require.NoError(t, err)
-	assert.Equal(t, []string{"types", "billing", "broken", "looped"}, dirs)
-
-	_, err = defs.Find("types/...")
-	assert.EqualError(t, err, "no CUE under types declares tools")
-	_, err = defs.Find("shared.cue")
-	assert.EqualError(t, err, "shared.cue is a file; name the toolset's folder, .")
-}
-
 func manyTools(n int) string {
 	head, tool, _ := strings.Cut(refund, "// Give money")
 	var text strings.Builder

@@ -81,7 +81,8 @@ func literalCodec(t *model.Type) *jen.Statement {
 	var code *jen.Statement
 	switch t.Kind {
 	case model.Ref:
-		if code = jen.Id(codecVar(t.Def.GoName)); t.Def.Type.PII {
+		// What holds a recursive type is declared before that is known to be personal.
+		if code = jen.Id(codecVar(t.Def.GoName)); t.Def.Type.PII && !t.Def.Recursive {
 			return code
 		}
 	case model.Any:
@@ -99,7 +100,7 @@ func literalCodec(t *model.Type) *jen.Statement {
 	default:
 		code = scalarCodec(t)
 	}
-	if t.PII {
+	if t.PII || t.Kind == model.Ref && t.Def.Type.PII {
 		return call("PII", code)
 	}
 	return code

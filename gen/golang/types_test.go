@@ -26,3 +26,11 @@ func TestConstantsKeepTheirComments(t *testing.T) {
 	StatusClosed Status = "closed"
 )`)
 }
+
+func TestARecursivePersonalTypeIsMarkedWhereItIsUsed(t *testing.T) {
+	files, err := golang.Files(testdefs.Load(t, `
+		#Person: {parent?: #Person} @pii()
+		tools: find: {effect: "read", input: {who!: #Person, ...}}`))
+	require.NoError(t, err)
+	assert.Contains(t, string(files["codec_gen.go"]), `codec.Required("who", &v.Who, codec.PII(personCodec))`)
+}
