@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/go-faster/jx"
@@ -82,10 +83,18 @@ func Compare(name, operator, other string) Member {
 				if s.discreet {
 					return "must be " + wanted
 				}
-				return s.mustBe(wanted+" ("+shorten(b)+")", shorten(a))
+				return s.mustBe(wanted+" ("+shown(b)+")", shown(a))
 			})
 		})
 	}
+}
+
+// shown returns a form for a message, without the zeros that make times sort.
+func shown(form string) string {
+	if t, ok := parseDateTime(unquoted(form)); ok && len(form) == len(sortableTime) {
+		return quote(t.Format(time.RFC3339Nano))
+	}
+	return shorten(form)
 }
 
 // compareForms orders two numbers, or two strings.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -164,4 +165,13 @@ func TestLargeIntegersCompareExactly(t *testing.T) {
 		return []codec.Member{codec.Required("a", &v[0], integer), codec.Required("b", &v[1], integer), codec.Compare("b", ">", "a")}
 	})
 	verdicts(t, typ, `{"a":9007199254740992,"b":9007199254740993}`, `{"a":9007199254740993,"b":9007199254740992} {"a":1,"b":1}`)
+}
+
+func TestTimesCompareAsInstants(t *testing.T) {
+	typ := codec.Struct(func(v *[2]time.Time) []codec.Member {
+		return []codec.Member{codec.Required("from", &v[0], codec.Time()), codec.Required("to", &v[1], codec.Time()), codec.Compare("to", ">", "from")}
+	})
+	assert.True(t, accepts(typ, `{"from":"2030-01-01T10:00:00Z","to":"2030-01-01T10:00:00.5Z"}`))
+	assert.Equal(t, `error: /to must be greater than from ("2030-01-01T10:00:00Z"), got "2030-01-01T09:00:00Z"`,
+		outcome(t, typ, `{"from":"2030-01-01T10:00:00Z","to":"2030-01-01T11:00:00+02:00"}`, codec.Options{}))
 }

@@ -14,7 +14,10 @@ func Time(rules ...TextRule) Type[time.Time] {
 	return typeOf[time.Time](&timeNode{newText(rules)}, false)
 }
 
-const aDateTime = "a date and time such as 2030-01-31T09:30:00Z"
+const (
+	aDateTime    = "a date and time such as 2030-01-31T09:30:00Z"
+	sortableTime = `"2006-01-02T15:04:05.000000000Z"`
+)
 
 type timeNode struct{ *textNode }
 
@@ -41,7 +44,7 @@ func (n *timeNode) encode(e *encoder, p unsafe.Pointer) {
 		t = t.UTC() // RFC 3339 cannot write such a zone
 	}
 	if e.canonical {
-		layout = `"2006-01-02T15:04:05.000000000Z"` // sorts as text
+		layout = sortableTime
 	}
 	start := len(e.Buf)
 	e.Buf = t.AppendFormat(e.Buf, layout)
