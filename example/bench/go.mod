@@ -66,6 +66,7 @@ require (
 	golang.org/x/oauth2 v0.38.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/term v0.49.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 	golang.org/x/time v0.16.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
@@ -82,4 +83,5 @@ replace github.com/toolgen-dev/toolgen => ../..
 tool (
 	github.com/ogen-go/ogen/cmd/ogen
 	github.com/toolgen-dev/toolgen/cmd/toolgen
+	github.com/toolgen-dev/toolgen/cmd/toolops
 )

@@ -3,6 +3,8 @@ package codec_test
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
+	"strconv"
 	"testing"
 	"time"
 
@@ -108,4 +110,19 @@ func TestPrivateValuesAreFound(t *testing.T) {
 	data := []byte(`[{"id":1, "name": "a\n", "namez": ["b"]}, "{\"id\":2,\"name\":\"c\"}"]`)
 	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"{\"id\":2,\"name\":\"c\"}"`}, found(data, people.Of(&v).Decode(data, o)))
 	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"c"`}, found(people.Of(&v).Encode([]byte("prefix"), o)))
+}
+
+func TestNumbersAreReadAndWrittenAsEncodingJSONDoes(t *testing.T) {
+	typ, random := codec.Number[float64](), rand.New(rand.NewPCG(1, 1))
+	texts := []string{"0", "-0", "-0.0", "0.000001", "0.0000009", "1e-7", "-1E+2", "999999999.999999", "1000000000.5", "999999999999999"}
+	for range 50_000 {
+		texts = append(texts, strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(20)-7), 'f', random.IntN(10), 64))
+	}
+	for _, text := range texts {
+		var v float64
+		require.NoError(t, json.Unmarshal([]byte(text), &v))
+		want, err := json.Marshal(v)
+		require.NoError(t, err)
+		require.Equal(t, string(want), outcome(t, typ, text, codec.Options{}), text)
+	}
 }

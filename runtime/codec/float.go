@@ -20,6 +20,7 @@ func newFloat(rules []NumberRule) node {
 	return &floatNode{
 		min:      r.min.float(-math.MaxFloat64),
 		max:      r.max.float(math.MaxFloat64),
+		plain:    len(r.only)+len(r.excluded)+len(r.factors) == 0,
 		only:     mapped(r.only, nearestFloat),
 		excluded: mapped(r.excluded, nearestFloat),
 		factors:  mapped(r.factors, func(r *big.Rat) decimal { return parseDecimal(allDigits(r)) }),
@@ -46,6 +47,7 @@ func nearestFloat(r *big.Rat) float64 {
 
 type floatNode struct {
 	min, max       float64
+	plain          bool // the range is all that there is to check
 	only, excluded []float64
 	factors        []decimal
 
@@ -59,7 +61,7 @@ func (n *floatNode) decode(d *decoder, kind jx.Type, p unsafe.Pointer) {
 		return
 	}
 	text := view(d.raw())
-	v, err := strconv.ParseFloat(text, 64)
+	v, err := parseFloat(text)
 	if err != nil {
 		d.misshapen(func() string { return d.mustBe("a number that 64 bits can hold", shorten(text)) })
 	} else if *(*float64)(p) = v; !n.accepts(v) {
@@ -72,7 +74,7 @@ func (n *floatNode) encode(e *encoder, p unsafe.Pointer) {
 	if e.canonical && v == 0 {
 		v = 0 // not -0
 	}
-	if e.Float64(v); math.IsNaN(v) || math.IsInf(v, 0) {
+	if e.float(v); math.IsNaN(v) || math.IsInf(v, 0) {
 		e.misshapen(func() string { return e.mustBe("a finite number", strconv.FormatFloat(v, 'g', -1, 64)) })
 	} else if !e.canonical && !n.accepts(v) {
 		e.broken(func() string { return e.mustBe(n.phrase(), string(e.Buf[start:])) })
@@ -80,7 +82,11 @@ func (n *floatNode) encode(e *encoder, p unsafe.Pointer) {
 }
 
 func (n *floatNode) accepts(v float64) bool {
-	if v < n.min || v > n.max || len(n.only) > 0 && !slices.Contains(n.only, v) || slices.Contains(n.excluded, v) {
+	return n.min <= v && v <= n.max && (n.plain || n.acceptsOtherwise(v))
+}
+
+func (n *floatNode) acceptsOtherwise(v float64) bool {
+	if len(n.only) > 0 && !slices.Contains(n.only, v) || slices.Contains(n.excluded, v) {
 		return false
 	}
 	for _, factor := range n.factors {

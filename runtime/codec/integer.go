@@ -114,7 +114,7 @@ func (n *intNode[T]) encode(e *encoder, p unsafe.Pointer) {
 	if v < 0 {
 		e.Buf = strconv.AppendInt(e.Buf, int64(v), 10)
 	} else {
-		e.UInt64(uint64(v))
+		e.Buf = strconv.AppendUint(e.Buf, uint64(v), 10)
 	}
 	if !n.accepts(v) {
 		e.broken(func() string { return e.mustBe(n.phrase(), string(e.Buf[start:])) })
