@@ -15,31 +15,19 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen/golang"
 	"github.com/toolgen-dev/toolgen/gen/schema"
+	"github.com/toolgen-dev/toolgen/internal/manual"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
-const (
-	languagePage = "../docs/language.md"
-	toolsPage    = "../docs/tools.md"
-)
-
 var (
-	cueBlock    = regexp.MustCompile("(?s)```cue\n(.*?)```")
 	firstCell   = regexp.MustCompile("^\\| `([^`]*)` \\|")
 	description = regexp.MustCompile(`"description":"(\\.|[^"\\])*",|,?"description":"(\\.|[^"\\])*"`)
 )
 
-func readText(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return strings.ReplaceAll(string(data), "\r\n", "\n")
-}
-
 func TestLanguagePageIsTrue(t *testing.T) {
-	page := readText(t, languagePage)
-	definitions := cueBlock.FindStringSubmatch(page)[1]
-	lines := strings.Split(page, "\n")
+	page := manual.Read(t, "docs/language.md")
+	definitions := page.Code("cue")[0]
+	lines := strings.Split(page.Text, "\n")
 	var header string
 	rows := map[string]int{}
 	for i, line := range lines {
@@ -61,12 +49,12 @@ func TestLanguagePageIsTrue(t *testing.T) {
 	}
 	assert.Len(t, rows, 2, "both kinds of table are found")
 	if *update {
-		page = strings.Join(lines, "\n")
-		require.NoError(t, os.WriteFile(languagePage, []byte(page), 0o644))
+		page.Text = strings.Join(lines, "\n")
+		require.NoError(t, os.WriteFile(page.Path, []byte(page.Text), 0o644))
 	}
-	assert.Equal(t, page, strings.Join(lines, "\n"), "run with -update")
+	assert.Equal(t, page.Text, strings.Join(lines, "\n"), "run with -update")
 	for _, format := range codec.Formats() {
-		assert.Contains(t, page, "`"+format+"`")
+		assert.Contains(t, page.Text, "`"+format+"`")
 	}
 }
 
@@ -95,9 +83,9 @@ func schemaCell(t *testing.T, tool *model.Tool) string {
 }
 
 func TestToolsPageLoads(t *testing.T) {
-	blocks := cueBlock.FindAllStringSubmatch(readText(t, toolsPage), -1)
+	blocks := manual.Read(t, "docs/tools.md").Code("cue")
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
-		assert.NotEmpty(t, mustLoad(t, block[1]).Tools)
+		assert.NotEmpty(t, mustLoad(t, block).Tools)
 	}
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/manual"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 )
 
 func TestSchemaAndDocsHaveTheLoadersKeys(t *testing.T) {
-	page, err := os.ReadFile("../docs/tools.md")
-	require.NoError(t, err)
+	page := manual.Read(t, "docs/tools.md")
 	schema := cuecontext.New().CompileString(Schema)
 	for name, want := range map[string][]string{
 		"Tool": toolKeys, "Error": errorKeys, "Example": exampleKeys, "Idempotency": idempotencyKeys, "SLO": sloKeys,
@@ -28,7 +28,7 @@ func TestSchemaAndDocsHaveTheLoadersKeys(t *testing.T) {
 		var got []string
 		for fields.Next() {
 			got = append(got, fields.Selector().Unquoted())
-			assert.Contains(t, string(page), "`"+fields.Selector().Unquoted()+"`")
+			assert.Contains(t, page.Text, "`"+fields.Selector().Unquoted()+"`")
 		}
 		assert.Equal(t, want, got, name)
 	}

@@ -3,7 +3,6 @@ package templates
 import (
 	"fmt"
 	"maps"
-	"os"
 	"reflect"
 	"regexp"
 	"slices"
@@ -11,19 +10,13 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/manual"
 )
 
-func manual(t *testing.T) string {
-	page, err := os.ReadFile("../docs/templates.md")
-	require.NoError(t, err)
-	return string(unixLines(page))
-}
-
 func TestManualListsEveryBlockAndFunction(t *testing.T) {
-	page := manual(t)
+	page := manual.Read(t, "docs/templates.md").Text
 	for _, b := range Blocks() {
 		assert.Contains(t, page, fmt.Sprintf("| `%s` | %s | %s |", b.Name, b.Data(), b.Purpose))
 	}
@@ -47,7 +40,7 @@ func TestManualNamesRealFields(t *testing.T) {
 	} {
 		types[reflect.TypeOf(v).Name()] = reflect.TypeOf(v)
 	}
-	_, section, _ := strings.Cut(manual(t), "## The model")
+	_, section, _ := strings.Cut(manual.Read(t, "docs/templates.md").Text, "## The model")
 	checked := 0
 	for _, row := range regexp.MustCompile(`(?m)^\| (.+?) \| (.*)$`).FindAllStringSubmatch(section, -1) {
 		owner := types[row[1]]

@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -14,18 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/manual"
 	"github.com/toolgen-dev/toolgen/internal/starter"
 	"github.com/toolgen-dev/toolgen/internal/testenv"
 	"github.com/toolgen-dev/toolgen/internal/testmod"
 )
-
-func codeBlocks(page, language string) []string {
-	var blocks []string
-	for _, m := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(page, -1) {
-		blocks = append(blocks, m[1])
-	}
-	return blocks
-}
 
 // This runs the commands of the manual, as they are written there.
 func TestGettingStarted(t *testing.T) {
@@ -34,11 +26,11 @@ func TestGettingStarted(t *testing.T) {
 			testenv.Skip(t, program+" is not installed")
 		}
 	}
-	page := fileText(t, "../../docs/getting-started.md")
-	scripts := codeBlocks(page, "sh")
+	page := manual.Read(t, "docs/getting-started.md")
+	scripts := page.Code("sh")
 	steps := strings.Split(strings.TrimSpace(scripts[0]), "\n")
 	require.LessOrEqual(t, len(steps), 5)
-	assert.Contains(t, codeBlocks(fileText(t, "../../README.md"), "sh"), scripts[0])
+	assert.Contains(t, manual.Read(t, "README.md").Code("sh"), scripts[0])
 
 	scratch, empty := t.TempDir(), testmod.Dir(t)
 	shell := func(dir, script string) *exec.Cmd {
@@ -79,7 +71,7 @@ func TestGettingStarted(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(fileText(t, filepath.Join(shop, "data", "audit.jsonl")), `"tool":"adjust_stock"`))
 
 	cue := filepath.Join(shop, "tools.cue")
-	saveFile(t, cue, fileText(t, cue)+"\n"+codeBlocks(page, "cue")[0])
+	saveFile(t, cue, fileText(t, cue)+"\n"+page.Code("cue")[0])
 	assert.Contains(t, run(shop, scripts[1]), "added DeleteProduct to shop.Service in service.go")
 }
 
@@ -131,7 +123,7 @@ func TestInitMisuse(t *testing.T) {
 func TestInitFromAReleaseGivesTheManualsCommandsForFetchingToolgen(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, printNextSteps(&out, ".", &starter.Starter{NeedsURL: true}))
-	for line := range strings.Lines(codeBlocks(fileText(t, "../../docs/getting-started.md"), "sh")[2]) {
+	for line := range strings.Lines(manual.Read(t, "docs/getting-started.md").Code("sh")[2]) {
 		assert.Contains(t, out.String(), line)
 	}
 }

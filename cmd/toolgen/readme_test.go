@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/manual"
 	"github.com/toolgen-dev/toolgen/internal/testmod"
 )
 
@@ -60,12 +62,13 @@ func main() {
 `
 
 func TestReadmeExampleRunsAsShown(t *testing.T) {
-	page := fileText(t, "../../README.md")
-	pieces := codeBlocks(page, "go")
+	page := manual.Read(t, "README.md")
+	pieces := page.Code("go")
+	require.Len(t, pieces, 2, "each piece of Go needs a place in readmeProgram")
 	m := testmod.New(t)
-	m.Write("billing/tools.cue", codeBlocks(page, "cue")[0])
+	m.Write("billing/tools.cue", page.Code("cue")[0])
 	m.Write("billing/billing.go", strings.NewReplacer("HANDLER", pieces[0], "CALL", pieces[1]).Replace(readmeProgram))
 	m.Write("main.go", readmeMain)
 	m.Go("generate", "./billing")
-	assert.Equal(t, codeBlocks(page, "json")[0], m.Go("run", "."))
+	assert.Equal(t, page.Code("json")[0], m.Go("run", "."))
 }

@@ -3,13 +3,13 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/manual"
 	"github.com/toolgen-dev/toolgen/templates"
 )
 
@@ -51,10 +51,13 @@ func TestCompletion(t *testing.T) {
 }
 
 func TestTemplatesManualExamples(t *testing.T) {
-	fences := regexp.MustCompile("(?s)```\\w+ (file|output)=(\\S+)\n(.*?)```").FindAllStringSubmatch(fileText(t, "../../docs/templates.md"), -1)
 	files, outputs := map[string]string{}, map[string]string{}
-	for _, fence := range fences {
-		map[string]map[string]string{"file": files, "output": outputs}[fence[1]][fence[2]] = fence[3]
+	for _, snippet := range manual.Read(t, "docs/templates.md").Snippets {
+		if name, ok := strings.CutPrefix(snippet.Label, "file="); ok {
+			files[name] = snippet.Code
+		} else if name, ok := strings.CutPrefix(snippet.Label, "output="); ok {
+			outputs[name] = snippet.Code
+		}
 	}
 	require.NotEmpty(t, outputs)
 	enterFolder(t, files)

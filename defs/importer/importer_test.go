@@ -3,7 +3,6 @@ package importer_test
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/manual"
 )
 
 func ExampleImport() {
@@ -203,12 +203,6 @@ func requireSurvives(t *testing.T, text string) {
 }
 
 func TestTheManualsExample(t *testing.T) {
-	page, err := os.ReadFile("../../docs/import.md")
-	require.NoError(t, err)
-	block := func(language string) string {
-		_, rest, _ := strings.Cut(string(page), "```"+language+"\n")
-		text, _, _ := strings.Cut(rest, "```")
-		return text
-	}
-	assert.Equal(t, block("cue"), string(importText(t, block("json"), importer.Options{Package: "library"}).CUE))
+	page := manual.Read(t, "docs/import.md")
+	assert.Equal(t, page.Code("cue")[0], string(importText(t, page.Code("json")[0], importer.Options{Package: "library"}).CUE))
 }

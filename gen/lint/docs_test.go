@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/gen/lint"
+	"github.com/toolgen-dev/toolgen/internal/manual"
 	"github.com/toolgen-dev/toolgen/internal/testdefs"
 )
 
@@ -31,18 +32,16 @@ func reference() string {
 }
 
 func TestDocs(t *testing.T) {
-	const file, marker = "../../docs/lint.md", "<!-- Generated from the rules: go test ./gen/lint -run TestDocs -update -->\n"
-	page, err := os.ReadFile(file)
-	require.NoError(t, err)
-	written, generated, ok := strings.Cut(string(page), marker)
+	const marker = "<!-- Generated from the rules: go test ./gen/lint -run TestDocs -update -->\n"
+	page := manual.Read(t, "docs/lint.md")
+	written, generated, ok := strings.Cut(page.Text, marker)
 	require.True(t, ok)
 	if *update {
 		generated = reference()
-		require.NoError(t, os.WriteFile(file, []byte(written+marker+generated), 0o644))
+		require.NoError(t, os.WriteFile(page.Path, []byte(written+marker+generated), 0o644))
 	}
 	assert.Equal(t, reference(), generated)
 
-	_, settings, _ := strings.Cut(written, "```cue\n")
-	settings, _, _ = strings.Cut(settings, "```")
+	settings := page.Code("cue")[0]
 	assert.Empty(t, lint.Run(testdefs.Load(t, settings)))
 }
