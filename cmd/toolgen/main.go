@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/help"
 	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
@@ -37,6 +38,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	help.RefuseUnknownTopics(root)
 
 	// Cobra calls this once flags and arguments have passed its checks.
 	understood := false

@@ -43,3 +43,17 @@ func TestEveryCommandShowsExamples(t *testing.T) {
 		assert.Contains(t, toolgen(t, cmd.Name(), "--help").stdout, "Examples:\n", cmd.Name())
 	}
 }
+
+func TestAnUnknownTopicIsMisuse(t *testing.T) {
+	for _, line := range []string{"help nope", "help templates nope", "completion nope", "templates nope"} {
+		got := toolgen(t, strings.Fields(line)...)
+		assert.Equal(t, exitFailure, got.status, line)
+		assert.Contains(t, got.stderr, `"nope"`, line)
+		assert.Empty(t, got.stdout, line)
+	}
+	for _, line := range []string{"help", "help templates eject", "completion"} {
+		got := toolgen(t, strings.Fields(line)...)
+		assert.Equal(t, exitFine, got.status, line)
+		assert.Contains(t, got.stdout, "Usage:", line)
+	}
+}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolgen-dev/toolgen/internal/help"
 	"github.com/toolgen-dev/toolgen/internal/report"
 	"github.com/toolgen-dev/toolgen/internal/version"
 )
@@ -34,6 +35,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	help.RefuseUnknownTopics(root)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return 0
