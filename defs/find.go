@@ -18,9 +18,14 @@ import (
 // tools. As the go command does, the search passes over testdata, vendor and
 // names that start with a dot or an underscore.
 func Find(patterns ...string) ([]string, error) {
+	return FindAlso(nil, patterns...)
+}
+
+// FindAlso is like [Find], but DIR/... takes in the folders that also accepts too.
+func FindAlso(also func(dir string) bool, patterns ...string) ([]string, error) {
 	var dirs []string
 	for _, pattern := range patterns {
-		found, err := find(pattern)
+		found, err := find(pattern, also)
 		if err != nil {
 			return nil, err
 		}
@@ -33,7 +38,7 @@ func Find(patterns ...string) ([]string, error) {
 	return dirs, nil
 }
 
-func find(pattern string) ([]string, error) {
+func find(pattern string, also func(dir string) bool) ([]string, error) {
 	root, recursive := filepath.Clean(pattern), false
 	if filepath.Base(root) == "..." {
 		root, recursive = filepath.Dir(root), true
@@ -56,7 +61,7 @@ func find(pattern string) ([]string, error) {
 		}
 		dir := filepath.Join(root, path)
 		ok, err := holdsTools(dir)
-		if ok {
+		if ok || also != nil && also(dir) {
 			dirs = append(dirs, dir)
 		}
 		return err

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,6 +38,33 @@ var noticeLine = regexp.MustCompile(`(?m)^(//|#|<!--) ` + regexp.QuoteMeta(notic
 func hasNotice(content []byte) bool {
 	const top = 512
 	return noticeLine.Match(content[:min(top, len(content))])
+}
+
+// HoldsOutput reports whether a toolset was generated in dir. Only Go tells, since
+// people copy TOOLS.md and alerts.yml elsewhere, and only Go that the templates of
+// a toolset further up did not write.
+func HoldsOutput(dir string) bool {
+	dir, _ = filepath.Abs(dir)
+	entries, _ := os.ReadDir(dir) // what cannot be read is not known to be ours
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if !entry.Type().IsRegular() || !strings.HasSuffix(entry.Name(), goSuffix) {
+			return false
+		}
+		content, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+		return hasNotice(plain(content)) && !listedAbove(dir, entry.Name())
+	})
+}
+
+// listedAbove reports whether the manifest of a folder above dir lists dir's file.
+func listedAbove(dir, name string) bool {
+	for parent := filepath.Dir(dir); parent != dir; dir, parent = parent, filepath.Dir(parent) {
+		name = filepath.Base(dir) + "/" + name
+		content, _ := os.ReadFile(filepath.Join(parent, manifestFile))
+		if decodeManifest(plain(content))[name] != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // plain undoes what git and editors on Windows do to a text file.

@@ -78,7 +78,7 @@ func Compare(dir string, files map[string][]byte) (*Plan, error) {
 		_, wanted := files[name]
 		switch {
 		case wanted || old == nil:
-		case hasNotice(old) || listed[name] == checksum(old):
+		case hasNotice(old) || listed[name] == checksum(old) || name == toolsFile && generatedBefore:
 			plan.Changes = append(plan.Changes, Change{Name: name, Action: Remove})
 		case listed[name] != "":
 			plan.Changes = append(plan.Changes, Change{Name: name, Action: Keep})
@@ -105,7 +105,7 @@ func survey(root *os.Root, wanted map[string][]byte) (found map[string][]byte, l
 		return nil, nil, err
 	}
 	for _, entry := range entries {
-		if hasBuiltinName(entry.Name()) {
+		if hasBuiltinName(entry.Name()) || entry.Name() == toolsFile {
 			names = append(names, entry.Name())
 		}
 	}

@@ -42,8 +42,11 @@ func orCurrentFolder(args []string) []string {
 }
 
 // findToolsets returns the folders that a command's DIR arguments name.
-func findToolsets(args []string) ([]string, error) {
-	dirs, err := defs.Find(orCurrentFolder(args)...)
+func findToolsets(args []string) ([]string, error) { return findFolders(args, nil) }
+
+// findFolders is findToolsets, with the folders that also accepts.
+func findFolders(args []string, also func(dir string) bool) ([]string, error) {
+	dirs, err := defs.FindAlso(also, orCurrentFolder(args)...)
 	missing, ok := errors.AsType[*fs.PathError](err)
 	if !ok || !errors.Is(err, fs.ErrNotExist) || folder.Exists(missing.Path) {
 		return dirs, err
@@ -90,19 +93,12 @@ func loadOnlyToolset(args []string) (*model.Toolset, error) {
 	return loadToolset(dirs[0])
 }
 
-// eachToolset calls do on each toolset that loads. It gathers the diagnostics of
-// both steps, so that one run reports them all, and stops at any other error.
-func eachToolset(args []string, do func(*model.Toolset) error) (model.Diagnostics, error) {
-	dirs, err := findToolsets(args)
-	if err != nil {
-		return nil, err
-	}
+// eachFolder calls do on each folder. It gathers their diagnostics, so that one
+// run reports them all, and stops at any other error.
+func eachFolder(dirs []string, do func(dir string) error) (model.Diagnostics, error) {
 	var problems model.Diagnostics
 	for _, dir := range dirs {
-		set, err := loadToolset(dir)
-		if err == nil {
-			err = do(set)
-		}
+		err := do(dir)
 		if found, ok := errors.AsType[model.Diagnostics](err); ok {
 			problems = append(problems, found...)
 		} else if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
 	"github.com/toolgen-dev/toolgen/internal/report"
@@ -23,8 +24,8 @@ func generateCommand() *cobra.Command {
 		Use:   "generate [DIR...]",
 		Short: "Write a toolset's Go, tools.json and TOOLS.md",
 		Long: `Generate writes each toolset's Go, tools.json and TOOLS.md beside its CUE, and
-removes what it wrote before and no longer does. DIR defaults to the current
-folder, and DIR/... means every toolset under DIR.
+removes what it wrote before and no longer does, even where no CUE is left. DIR
+defaults to the current folder, and DIR/... means every toolset under DIR.
 
 Nothing is written unless every toolset is free of errors, and a file that
 toolgen did not write is never replaced.`,
@@ -98,17 +99,30 @@ func (g *generation) write(stdout, stderr io.Writer) error {
 // plans renders every toolset, and reports the problems of all of them at once.
 func (g *generation) plans() ([]*gen.Plan, error) {
 	g.loaded = nil
+	dirs, err := g.folders()
+	if err != nil {
+		return nil, err
+	}
 	var plans []*gen.Plan
-	problems, err := eachToolset(g.patterns, func(set *model.Toolset) error {
-		g.loaded = append(g.loaded, set)
-		plan, err := g.plan(set)
+	problems, err := eachFolder(dirs, func(dir string) error {
+		plan, err := g.plan(dir)
 		plans = append(plans, plan)
 		return err
 	})
 	return plans, errors.Join(err, problems.Err())
 }
 
-func (g *generation) plan(set *model.Toolset) (*gen.Plan, error) {
+// folders returns the toolsets, and the folders where one has left its output behind.
+func (g *generation) folders() ([]string, error) { return findFolders(g.patterns, gen.HoldsOutput) }
+
+func (g *generation) plan(dir string) (*gen.Plan, error) {
+	set, err := loadToolset(dir)
+	if errors.Is(err, defs.ErrNoToolset) && gen.HoldsOutput(dir) {
+		return gen.Compare(dir, nil)
+	} else if err != nil {
+		return nil, err
+	}
+	g.loaded = append(g.loaded, set)
 	tmpl, err := templates.For(set, g.templates)
 	if err != nil {
 		return nil, err

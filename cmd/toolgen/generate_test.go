@@ -56,6 +56,36 @@ func TestGenerateThenCheck(t *testing.T) {
 	assert.Regexp(t, `tools\.json:\d+:\d+: this generated file is out of date`, got.stderr)
 }
 
+func TestOutputGoesWithTheLastOfItsCUE(t *testing.T) {
+	enterFolder(t, map[string]string{
+		"a/tools.cue":               clockCUE + `toolgen: templates: "../t"`,
+		"a/mine.go":                 "package clock\n",
+		"t/client/call_gen.go.tmpl": "package client\n",
+		"imported/tools.json":       "{}",
+	})
+	require.Equal(t, exitFine, toolgen(t, "generate", "./...").status)
+	saveFile(t, "site/TOOLS.md", fileText(t, "a/TOOLS.md"))
+	assert.Equal(t, outcome{}, toolgen(t, "generate", "./..."), "a template's output and a copy are no orphans")
+
+	saveFile(t, "a/tools.cue", strings.Replace(clockCUE, "tools:", "tolos:", 1))
+	assert.Equal(t, exitFindings, toolgen(t, "generate", "./...").status, "CUE that lost its tools is a mistake")
+
+	require.NoError(t, os.Remove("a/tools.cue"))
+	got := toolgen(t, "generate", "--check", "./...")
+	assert.Equal(t, exitFindings, got.status)
+	for _, name := range []string{"a/tools.json", "a/types_gen.go", "a/client/call_gen.go"} {
+		assert.Contains(t, got.stderr, filepath.FromSlash(name)+": this file is no longer generated")
+	}
+
+	got = toolgen(t, "generate", "./...")
+	assert.Equal(t, exitFine, got.status, got.stderr)
+	left, err := filepath.Glob("a/*")
+	require.NoError(t, err)
+	assert.Equal(t, []string{filepath.FromSlash("a/mine.go")}, left)
+	assert.FileExists(t, "site/TOOLS.md")
+	assert.FileExists(t, "imported/tools.json")
+}
+
 func TestOneBadToolsetStopsThemAll(t *testing.T) {
 	enterFolder(t, map[string]string{
 		"a/tools.cue": clockCUE,

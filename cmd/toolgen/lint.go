@@ -75,10 +75,17 @@ func explainRule(w io.Writer, id string) error {
 // lintAll counts a toolset's load errors as findings, so that they reach CI in
 // the format asked for.
 func lintAll(args []string) (model.Diagnostics, error) {
+	dirs, err := findToolsets(args)
+	if err != nil {
+		return nil, err
+	}
 	var findings model.Diagnostics
-	problems, err := eachToolset(args, func(set *model.Toolset) error {
-		findings = append(findings, lint.Run(set)...)
-		return nil
+	problems, err := eachFolder(dirs, func(dir string) error {
+		set, err := loadToolset(dir)
+		if err == nil {
+			findings = append(findings, lint.Run(set)...)
+		}
+		return err
 	})
 	return append(findings, problems...).Sorted(), err
 }

@@ -18,7 +18,7 @@ import (
 // watch generates now and after every change, until it is interrupted. A
 // mistake in a file does not end it: the next save may well mend that.
 func (g *generation) watch(ctx context.Context, stdout, stderr io.Writer) error {
-	if _, err := findToolsets(g.patterns); err != nil {
+	if _, err := g.folders(); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
