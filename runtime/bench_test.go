@@ -17,7 +17,7 @@ import (
 
 const (
 	plainMembers   = `"item":"itm_a1b2c3d4e5f6","count":25,"tags":["7f3c9a2e-41d8-4b6a","Item arrived damaged"]`
-	privateMembers = `"item":"itm_a1b2c3d4e5f6","count":25,"owner":{"name":"Ada Byron","note":"Item arrived damaged"}`
+	privateMembers = `"item":"itm_a1b2c3d4e5f6","count":25,"owner":{"name":"Sample One","note":"Item arrived damaged"}`
 )
 
 var costs = []struct {

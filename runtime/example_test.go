@@ -50,7 +50,7 @@ func ExampleWithObserver() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	reg.Call(context.Background(), runtime.Call{Name: "get_item", Arguments: []byte(`{"item":"hat of Ada Byron","owner":{"name":"Ada Byron"}}`)})
+	reg.Call(context.Background(), runtime.Call{Name: "get_item", Arguments: []byte(`{"item":"hat of Sample One","owner":{"name":"Sample One"}}`)})
 	// Output:
 	// get_item ok {"item":"hat of [pii]","owner":{"name":"[pii]"}}
 }

@@ -23,9 +23,9 @@ func TestRecordOfACall(t *testing.T) {
 			time.Sleep(7 * time.Millisecond)
 			return kit.Output{Text: "for " + string(in.Owner.Name)}, nil
 		}), runtime.WithAudit(&lines))
-		call := kitCall("ship_item", "\r\n \"item\": \"bolt\",\n \"owner\": {\"name\": \"Ada Byron\"}")
+		call := kitCall("ship_item", "\r\n \"item\": \"bolt\",\n \"owner\": {\"name\": \"Sample One\"}")
 		call.ID, call.Model, call.PromptVersion, call.TraceID = "call_1", "m-1", "p-2", "t-3"
-		assert.Contains(t, b.Call(t.Context(), call).String(), "for Ada Byron", "the model's reply is not masked")
+		assert.Contains(t, b.Call(t.Context(), call).String(), "for Sample One", "the model's reply is not masked")
 		clear(call.Arguments)
 
 		got := b.last()
@@ -48,14 +48,14 @@ func TestRecordOfACall(t *testing.T) {
 func TestKeyedMasksFindOnePerson(t *testing.T) {
 	key := []byte("a secret of sixteen bytes")
 	b := newBench(t, kit.Echo, runtime.WithMaskKey(key))
-	mask := audit.Mask(key, "ada@example.com")
-	for email, found := range map[string]bool{`ada@example.com`: true, `Ada\u0040example.com`: true, `bob@example.com`: false} {
+	mask := audit.Mask(key, "one@example.com")
+	for email, found := range map[string]bool{`one@example.com`: true, `One\u0040example.com`: true, `two@example.com`: false} {
 		b.Call(t.Context(), kitCall("get_item", `"item":"bolt","owner":{"name":"n","email":"`+email+`"}`))
 		var in struct{ Owner struct{ Email string } }
 		require.NoError(t, json.Unmarshal(b.last().Arguments, &in))
 		assert.Equal(t, found, in.Owner.Email == mask, email)
 	}
-	assert.NotEqual(t, mask, audit.Mask([]byte("another secret of sixteen"), "ada@example.com"))
+	assert.NotEqual(t, mask, audit.Mask([]byte("another secret of sixteen"), "one@example.com"))
 }
 
 type writerFunc func([]byte) (int, error)

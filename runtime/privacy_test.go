@@ -218,11 +218,11 @@ func driveEveryEnding(t *testing.T, rt *rapid.T) []audit.Record {
 // Without an observer, private values are looked for only once there is something to log.
 func TestTheLogIsMaskedWithoutObservers(t *testing.T) {
 	var log transcript
-	failure := errors.New("Ada Byron is with Bo Peep")
+	failure := errors.New("Sample One is with Sample Two")
 	reg, err := runtime.New(
 		runtime.WithTools(kit.Tools(kit.Handle(func(context.Context, kit.Input) (kit.Output, error) {
 			defer func() { failure = nil }()
-			return kit.Output{Owner: &kit.Person{Name: "Bo Peep"}}, failure
+			return kit.Output{Owner: &kit.Person{Name: "Sample Two"}}, failure
 		}))),
 		runtime.WithStore(store.NewMemory()), runtime.WithBackoff(runtime.Backoff{First: 1}),
 		runtime.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))

@@ -214,7 +214,7 @@ func TestConcurrentCallsKeepTheirOwnResults(t *testing.T) {
 	for _, item := range []string{"a", "bb", "ccc", "dddd"} {
 		callers.Go(func() {
 			for range 200 {
-				res := b.Call(t.Context(), kitCall("get_item", `"item":"`+item+`","owner":{"name":"Ada Byron"}`))
+				res := b.Call(t.Context(), kitCall("get_item", `"item":"`+item+`","owner":{"name":"Sample One"}`))
 				assert.Equal(t, `{"status":"ok","result":{"text":"`+item+`"}}`, res.String())
 			}
 		})

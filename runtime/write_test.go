@@ -25,8 +25,8 @@ import (
 // tests are of what the registry adds to them.
 
 var (
-	sendMoney    = runtime.Call{Name: "send_money", Arguments: []byte(`{"to":7,"cents":500,"idempotency_key":"k1"}`), Tenant: "ada"}
-	closeAccount = runtime.Call{Name: "close_account", Arguments: []byte(`{"account":7,"idempotency_key":"k1"}`), Tenant: "ada"}
+	sendMoney    = runtime.Call{Name: "send_money", Arguments: []byte(`{"to":7,"cents":500,"idempotency_key":"k1"}`), Tenant: "user_1"}
+	closeAccount = runtime.Call{Name: "close_account", Arguments: []byte(`{"account":7,"idempotency_key":"k1"}`), Tenant: "user_1"}
 	closing      = &bank.Fake{CloseAccountFunc: func(context.Context, bank.CloseAccountInput) (bank.CloseAccountOutput, error) {
 		return bank.CloseAccountOutput{}, nil
 	}}
@@ -42,8 +42,8 @@ func TestWritesNeedAStore(t *testing.T) {
 	reg, err := runtime.New()
 	require.NoError(t, err)
 	assert.NoError(t, reg.Shutdown(t.Context()))
-	assert.ErrorContains(t, reg.Approve(t.Context(), "apr_1", "olga"), "no store")
-	assert.ErrorContains(t, reg.Settle(t.Context(), "op_1", "olga", runtime.NotHappened()), "no store")
+	assert.ErrorContains(t, reg.Approve(t.Context(), "apr_1", "on-call"), "no store")
+	assert.ErrorContains(t, reg.Settle(t.Context(), "op_1", "on-call", runtime.NotHappened()), "no store")
 	assert.ErrorContains(t, reg.Reconcile(t.Context()), "WithReconciler")
 }
 
@@ -53,8 +53,8 @@ func TestRecordsFollowAnApproval(t *testing.T) {
 	require.True(t, ok)
 	assert.Equal(t, audit.Approval{State: "pending", ID: request.ID}, b.last().Approval)
 
-	require.NoError(t, b.Approve(t.Context(), request.ID, "olga"))
-	approved := audit.Approval{State: "approved", ID: request.ID, By: "olga"}
+	require.NoError(t, b.Approve(t.Context(), request.ID, "on-call"))
+	approved := audit.Approval{State: "approved", ID: request.ID, By: "on-call"}
 	assert.Equal(t, []any{audit.KindDecision, "close_account", approved}, []any{b.last().Kind, b.last().Tool, b.last().Approval})
 
 	_, ok = b.Call(t.Context(), closeAccount).Approval()
@@ -188,7 +188,7 @@ func ExampleRegistry_Approve() {
 	}
 	if request, ok := reg.Call(ctx, closeAccount).Approval(); ok {
 		fmt.Printf("%s %s?\n", request.Tool, request.Arguments)
-		if err := reg.Approve(ctx, request.ID, "olga"); err != nil {
+		if err := reg.Approve(ctx, request.ID, "on-call"); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -212,7 +212,7 @@ func ExampleRegistry_Settle() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := reg.Settle(ctx, waiting[0].ID, "olga", runtime.Happened(bank.SendMoneyOutput{Receipt: 9})); err != nil {
+	if err := reg.Settle(ctx, waiting[0].ID, "on-call", runtime.Happened(bank.SendMoneyOutput{Receipt: 9})); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(reg.Call(ctx, sendMoney))

@@ -65,7 +65,7 @@ func (o *operator) leaveUnknown(in journal.Intent) string {
 }
 
 func refundOf(arguments string) journal.Intent {
-	return journal.Intent{Tool: "issue_refund", Tenant: "ada", Key: "secret" + arguments, Canonical: []byte(arguments), Arguments: []byte(arguments)}
+	return journal.Intent{Tool: "issue_refund", Tenant: "user_1", Key: "secret" + arguments, Canonical: []byte(arguments), Arguments: []byte(arguments)}
 }
 
 func deletionOf(arguments string) journal.Intent {
@@ -87,19 +87,19 @@ func TestAnOperatorsDay(t *testing.T) {
 			defer running.Attempt.Finish(journal.Outcome{State: store.Released})
 
 			table := o.runs(0, "list")
-			assert.Regexp(t, `^ID +STATE +AGE +TOOL +TENANT +ARGUMENTS\n`+ids[0]+` +pending +\d+s +delete_customer +ada +\{"id":1\}\n +preview: Would delete \[pii\]\.\n`, table)
-			assert.Regexp(t, ids[3]+` +unknown +\d+s +issue_refund +ada +\{"id":4\}\n$`, table)
+			assert.Regexp(t, `^ID +STATE +AGE +TOOL +TENANT +ARGUMENTS\n`+ids[0]+` +pending +\d+s +delete_customer +user_1 +\{"id":1\}\n +preview: Would delete \[pii\]\.\n`, table)
+			assert.Regexp(t, ids[3]+` +unknown +\d+s +issue_refund +user_1 +\{"id":4\}\n$`, table)
 			assert.NotContains(t, table+o.runs(0, "list", "--format", "json"), "secret")
 			assert.NotContains(t, o.runs(0, "list", "--tool", "issue_refund"), "delete_customer")
-			assert.Contains(t, o.runs(0, "list", "--tenant", "bob"), "leaves out 4")
+			assert.Contains(t, o.runs(0, "list", "--tenant", "user_2"), "leaves out 4")
 
-			assert.Contains(t, o.runs(0, "approve", ids[0], "--by", "olga"), "delete_customer for ada: approved (olga, ")
-			o.runs(0, "deny", ids[1], "--by", "omar", "--reason", "Open orders.")
-			assert.Contains(t, o.runs(2, "approve", ids[1], "--by", "olga"), "already decided: denied by omar")
-			o.runs(0, "settle", ids[2], "--by", "olga", "--happened", "--result", "{\"refund_id\": \r\n\"re_7\"}")
-			o.runs(0, "settle", ids[3], "--by", "olga", "--not-happened")
-			assert.Contains(t, o.runs(2, "settle", ids[3], "--by", "olga", "--happened"), "nothing with this id")
-			assert.Contains(t, o.runs(2, "settle", running.Record.ID, "--by", "olga", "--not-happened"), "may still be running")
+			assert.Contains(t, o.runs(0, "approve", ids[0], "--by", "on-call"), "delete_customer for user_1: approved (on-call, ")
+			o.runs(0, "deny", ids[1], "--by", "manager", "--reason", "Open orders.")
+			assert.Contains(t, o.runs(2, "approve", ids[1], "--by", "on-call"), "already decided: denied by manager")
+			o.runs(0, "settle", ids[2], "--by", "on-call", "--happened", "--result", "{\"refund_id\": \r\n\"re_7\"}")
+			o.runs(0, "settle", ids[3], "--by", "on-call", "--not-happened")
+			assert.Contains(t, o.runs(2, "settle", ids[3], "--by", "on-call", "--happened"), "nothing with this id")
+			assert.Contains(t, o.runs(2, "settle", running.Record.ID, "--by", "on-call", "--not-happened"), "may still be running")
 			assert.Equal(t, "Nothing is waiting.\n", o.runs(0, "list"))
 
 			assert.Equal(t, "Open orders.", o.claim(unwanted).Record.Decision.Reason)
@@ -113,11 +113,11 @@ func TestAnOperatorsDay(t *testing.T) {
 			var decided []store.Record
 			require.NoError(t, json.Unmarshal([]byte(o.runs(0, "list", "--decided", "--format", "json")), &decided))
 			require.Len(t, decided, 4)
-			for i, by := range []string{"olga", "omar", "olga", "olga"} {
+			for i, by := range []string{"on-call", "manager", "on-call", "on-call"} {
 				assert.Equal(t, [2]string{ids[i], by}, [2]string{decided[i].ID, decided[i].Decision.By})
 				assert.WithinDuration(t, time.Now(), decided[i].Decision.At, 5*time.Minute)
 			}
-			assert.Regexp(t, ids[3]+` +not happened +olga +20\S+Z +issue_refund +ada +\{"id":4\}\n$`, o.runs(0, "list", "--decided"))
+			assert.Regexp(t, ids[3]+` +not happened +on-call +20\S+Z +issue_refund +user_1 +\{"id":4\}\n$`, o.runs(0, "list", "--decided"))
 		})
 	}
 }

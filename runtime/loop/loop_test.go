@@ -21,7 +21,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/loop"
 )
 
-var ann = runtime.Call{Tenant: "ann"}
+var owner = runtime.Call{Tenant: "owner"}
 
 func balance(account int) loop.Call {
 	return loop.Call{Name: "get_balance", Arguments: fmt.Sprintf(`{"account":%d}`, account)}
@@ -84,7 +84,7 @@ func (s *script) Next(context.Context) (loop.Turn, error) {
 
 func start(t *testing.T, turns ...loop.Turn) (*bank.Bank, *script, *loop.Agent) {
 	b, model := bank.Open(t), &script{turns: turns}
-	return b, model, loop.New(b.Registry, model, ann)
+	return b, model, loop.New(b.Registry, model, owner)
 }
 
 // stopsAt checks the results of a Send or a Resume.
@@ -102,10 +102,10 @@ func TestReadsOverlapAndWritesKeepTheirPlace(t *testing.T) {
 		b := bank.Open(t)
 		b.BeforeRead = func(context.Context) { time.Sleep(time.Second) }
 		began := time.Now()
-		replies := loop.Dispatch(t.Context(), b.Registry, ann, calls(balance(1), balance(2), send(2, "a"), send(1, "b"), balance(3), balance(4)))
+		replies := loop.Dispatch(t.Context(), b.Registry, owner, calls(balance(1), balance(2), send(2, "a"), send(1, "b"), balance(3), balance(4)))
 
 		assert.Equal(t, 2*time.Second, time.Since(began))
-		assert.Equal(t, []string{"ann sent 5 to 2", "ann sent 5 to 1"}, b.Ledger())
+		assert.Equal(t, []string{"owner sent 5 to 2", "owner sent 5 to 1"}, b.Ledger())
 		assert.Equal(t, `{"status":"ok","result":{"account":2,"cents":0}}`, replies[1].JSON)
 		assert.Equal(t, `{"status":"ok","result":{"account":3,"cents":2}}`, replies[4].JSON)
 	})
@@ -124,7 +124,7 @@ func TestParallelReadsAreBounded(t *testing.T) {
 			turn.Calls = append(turn.Calls, balance(i+1))
 		}
 		began := time.Now()
-		loop.Dispatch(t.Context(), b.Registry, ann, turn)
+		loop.Dispatch(t.Context(), b.Registry, owner, turn)
 		assert.Equal(t, 3*time.Second, time.Since(began))
 		assert.EqualValues(t, 40, started.Load())
 	})
@@ -132,17 +132,17 @@ func TestParallelReadsAreBounded(t *testing.T) {
 
 func TestNothingStartsAfterAnEscalation(t *testing.T) {
 	b := bank.Open(t)
-	replies := loop.Dispatch(t.Context(), b.Registry, ann, calls(send(1, "a"), send(bank.Frozen, "b"), send(2, "c"), balance(1)))
+	replies := loop.Dispatch(t.Context(), b.Registry, owner, calls(send(1, "a"), send(bank.Frozen, "b"), send(2, "c"), balance(1)))
 	assert.Equal(t, []string{"", "ACCOUNT_FROZEN", loop.CodeSkipped, loop.CodeSkipped}, codes(replies))
 	assert.Equal(t, &replies[1], replies.Escalation())
-	assert.Equal(t, []string{"ann sent 5 to 1"}, b.Ledger())
+	assert.Equal(t, []string{"owner sent 5 to 1"}, b.Ledger())
 	assert.Len(t, b.Records(audit.KindCall), 4)
 }
 
 func TestOnlyACompleteTurnRuns(t *testing.T) {
 	b := bank.Open(t)
 	for _, end := range []loop.End{loop.Aborted, loop.Truncated, loop.Paused} {
-		replies := loop.Dispatch(t.Context(), b.Registry, ann, loop.Turn{End: end, Calls: []loop.Call{send(1, "a"), balance(1)}})
+		replies := loop.Dispatch(t.Context(), b.Registry, owner, loop.Turn{End: end, Calls: []loop.Call{send(1, "a"), balance(1)}})
 		assert.Equal(t, []string{loop.CodeCutShort, loop.CodeCutShort}, codes(replies))
 	}
 	assert.Empty(t, b.Ledger())
@@ -151,7 +151,7 @@ func TestOnlyACompleteTurnRuns(t *testing.T) {
 func TestACallOfAnotherGroupIsNotOurs(t *testing.T) {
 	b, call := bank.Open(t), send(1, "a")
 	call.Group = "browser"
-	assert.Equal(t, []string{runtime.CodeUnknownTool}, codes(loop.Dispatch(t.Context(), b.Registry, ann, calls(call))))
+	assert.Equal(t, []string{runtime.CodeUnknownTool}, codes(loop.Dispatch(t.Context(), b.Registry, owner, calls(call))))
 }
 
 func TestResumeMeetsThePersonsDecision(t *testing.T) {
@@ -161,12 +161,12 @@ func TestResumeMeetsThePersonsDecision(t *testing.T) {
 		ledger []string
 	}{
 		"approved": {
-			func(b *bank.Bank, id string) error { return b.Approve(t.Context(), id, "bo") },
-			`["" "" ""]`, []string{"ann sent 5 to 1", "ann closed 7", "ann sent 5 to 2"},
+			func(b *bank.Bank, id string) error { return b.Approve(t.Context(), id, "manager") },
+			`["" "" ""]`, []string{"owner sent 5 to 1", "owner closed 7", "owner sent 5 to 2"},
 		},
 		"denied": {
-			func(b *bank.Bank, id string) error { return b.Deny(t.Context(), id, "bo", "no") },
-			`["" "APPROVAL_DENIED" "CALL_SKIPPED"]`, []string{"ann sent 5 to 1"},
+			func(b *bank.Bank, id string) error { return b.Deny(t.Context(), id, "manager", "no") },
+			`["" "APPROVAL_DENIED" "CALL_SKIPPED"]`, []string{"owner sent 5 to 1"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -190,31 +190,31 @@ func TestResumeMeetsThePersonsDecision(t *testing.T) {
 func TestResumeAfterAnUnknownOutcome(t *testing.T) {
 	b := bank.Open(t, runtime.WithLogger(slog.New(slog.DiscardHandler)))
 	model := &script{turns: []loop.Turn{calls(send(bank.Remote, "a"), send(1, "b")), done}}
-	agent := loop.New(b.Registry, model, ann)
+	agent := loop.New(b.Registry, model, owner)
 	stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Pay."))
 	assert.Equal(t, runtime.CodeOutcomeUnknown, stopsAt(t, loop.Escalated)(agent.Resume(t.Context())).Reply.Code)
 
 	waiting, err := b.Waiting(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, b.Settle(t.Context(), waiting[0].ID, "bo", runtime.Happened(bank.SendMoneyOutput{Receipt: 1})))
+	require.NoError(t, b.Settle(t.Context(), waiting[0].ID, "manager", runtime.Happened(bank.SendMoneyOutput{Receipt: 1})))
 	stopsAt(t, loop.Done)(agent.Resume(t.Context()))
 	assert.Equal(t, []string{"Pay.", `["" ""]`}, model.heard)
-	assert.Equal(t, []string{"ann sent 5 to 14", "ann sent 5 to 1"}, b.Ledger())
+	assert.Equal(t, []string{"owner sent 5 to 14", "owner sent 5 to 1"}, b.Ledger())
 }
 
 func TestResumeDoesNotRepeatWhatTheStoreHasForgotten(t *testing.T) {
 	for wait, want := range map[time.Duration]loop.Stop{23 * time.Hour: loop.Done, 25 * time.Hour: loop.Escalated, 73 * time.Hour: loop.Escalated} {
 		synctest.Test(t, func(t *testing.T) {
 			b := bank.Open(t, runtime.WithLogger(slog.New(slog.DiscardHandler)))
-			loop.Dispatch(t.Context(), b.Registry, ann, calls(send(bank.Remote, "first")))
-			agent := loop.New(b.Registry, &script{turns: []loop.Turn{calls(send(bank.Remote, "a"))}}, ann)
+			loop.Dispatch(t.Context(), b.Registry, owner, calls(send(bank.Remote, "first")))
+			agent := loop.New(b.Registry, &script{turns: []loop.Turn{calls(send(bank.Remote, "a"))}}, owner)
 			stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Pay."))
 			saved, err := agent.Save()
 			require.NoError(t, err)
-			require.NoError(t, b.Settle(t.Context(), b.Records(audit.KindCall)[0].OperationID, "bo", runtime.Happened(nil)))
+			require.NoError(t, b.Settle(t.Context(), b.Records(audit.KindCall)[0].OperationID, "manager", runtime.Happened(nil)))
 
 			time.Sleep(wait)
-			agent = loop.New(b.Registry, &script{turns: []loop.Turn{done}}, ann)
+			agent = loop.New(b.Registry, &script{turns: []loop.Turn{done}}, owner)
 			require.NoError(t, agent.Restore(saved))
 			stopsAt(t, want)(agent.Resume(t.Context()))
 			assert.Len(t, b.Ledger(), 1)
@@ -224,7 +224,7 @@ func TestResumeDoesNotRepeatWhatTheStoreHasForgotten(t *testing.T) {
 
 func TestParallelReadsReportOneAtATime(t *testing.T) {
 	var inside, reports atomic.Int32
-	caller := ann
+	caller := owner
 	caller.OnProgress = func(runtime.Progress) {
 		assert.EqualValues(t, 1, inside.Add(1))
 		time.Sleep(time.Millisecond)
@@ -276,7 +276,7 @@ func TestAProvidersErrorLosesNothing(t *testing.T) {
 func TestAgentsDoNotShareKeys(t *testing.T) {
 	b := bank.Open(t)
 	for to := range 2 {
-		agent := loop.New(b.Registry, &script{turns: []loop.Turn{calls(send(to, "key-1")), done}}, ann)
+		agent := loop.New(b.Registry, &script{turns: []loop.Turn{calls(send(to, "key-1")), done}}, owner)
 		stopsAt(t, loop.Done)(agent.Send(t.Context(), "Pay."))
 	}
 	assert.Len(t, b.Ledger(), 2)
@@ -298,13 +298,13 @@ func TestAMessageAndItsCallsShareATrace(t *testing.T) {
 }
 
 func TestRestore(t *testing.T) {
-	const format1 = `{"format":1,"tenant":"ann","conversation":"chat-1","history":["Pay."],"unsent":[
+	const format1 = `{"format":1,"tenant":"owner","conversation":"chat-1","history":["Pay."],"unsent":[
 		{"call":{"name":"send_money","arguments":"{\"to\":1,\"cents\":5,\"idempotency_key\":\"a\"}"},"json":"{}","code":"ACCOUNT_FROZEN","escalate":true}]}`
 	b, model, agent := start(t, done)
 	for data, want := range map[string]string{
-		format1[:50]:                  "is damaged",
-		`{"format":2,"tenant":"ann"}`: "has format 2, and this version reads format 1",
-		`{"format":1,"tenant":"bo"}`:  "belongs to another tenant",
+		format1[:50]:                    "is damaged",
+		`{"format":2,"tenant":"owner"}`: "has format 2, and this version reads format 1",
+		`{"format":1,"tenant":"other"}`: "belongs to another tenant",
 	} {
 		assert.ErrorContains(t, agent.Restore([]byte(data)), want)
 	}

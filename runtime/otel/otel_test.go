@@ -31,14 +31,14 @@ func observed(t *testing.T, o otel.Options, more ...runtime.Option) func(tool, i
 	observer, err := otel.New(o)
 	require.NoError(t, err)
 	handler := kit.Handle(func(ctx context.Context, in kit.Input) (kit.Output, error) {
-		failures := map[string]error{"down": errors.New("down for Ada Byron"), "missing": kit.NotFoundError{}}
+		failures := map[string]error{"down": errors.New("down for Sample One"), "missing": kit.NotFoundError{}}
 		return kit.Output{Text: trace.SpanContextFromContext(ctx).SpanID().String()}, failures[in.Item]
 	})
 	reg, err := runtime.New(append(more, runtime.WithTools(kit.Tools(handler)), runtime.WithStore(store.NewMemory()),
 		runtime.WithObserver(observer), runtime.WithBackoff(runtime.Backoff{Max: 1}), runtime.WithLogger(slog.New(slog.DiscardHandler)))...)
 	require.NoError(t, err)
 	return func(tool, item string) runtime.Result {
-		arguments := fmt.Appendf(nil, `{"item":%q,"idempotency_key":%[1]q,"owner":{"name":"Ada Byron"}}`, item)
+		arguments := fmt.Appendf(nil, `{"item":%q,"idempotency_key":%[1]q,"owner":{"name":"Sample One"}}`, item)
 		return reg.Call(t.Context(), runtime.Call{Name: tool, Arguments: arguments, Tenant: "acme", ID: "call_1"})
 	}
 }

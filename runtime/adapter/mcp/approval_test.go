@@ -26,8 +26,8 @@ func answering(action string) (options *sdk.ClientOptions, asked chan string) {
 
 func TestApprovalByElicitation(t *testing.T) {
 	transports := map[string]func(*testing.T, *bank.Bank) sdk.Transport{
-		"pipe": func(t *testing.T, b *bank.Bank) sdk.Transport { return pipe(t, b.Registry, asAnn) },
-		"http": func(t *testing.T, b *bank.Bank) sdk.Transport { return as("ann", listen(t, b, byKey)) },
+		"pipe": func(t *testing.T, b *bank.Bank) sdk.Transport { return pipe(t, b.Registry, asOwner) },
+		"http": func(t *testing.T, b *bank.Bank) sdk.Transport { return as("owner", listen(t, b, byKey)) },
 	}
 	for name, transport := range transports {
 		for _, revision := range []string{newest, older} {
@@ -44,7 +44,7 @@ func TestApprovalByElicitation(t *testing.T) {
 				c := connect(t, transport(t, b), revision, options)
 				assert.Equal(t, `{"status":"ok","result":{}}`, c.call("close_account", closing, nil))
 				assert.Equal(t, `{"status":"ok","replayed":true,"result":{}}`, c.call("close_account", closing, nil))
-				assert.Equal(t, []string{"ann closed 7"}, b.Ledger())
+				assert.Equal(t, []string{"owner closed 7"}, b.Ledger())
 				require.Len(t, asked, 1)
 				assert.Regexp(t, `(?s)close_account.*"account": 7.*Would close account 7\.`, <-asked)
 			})
@@ -60,8 +60,8 @@ func TestApprovalWaitsForAnOperator(t *testing.T) {
 		server mcp.Options
 		client *sdk.ClientOptions
 	}{
-		"the client cannot ask":   {asAnn, nil},
-		"the client has no forms": {asAnn, onlyURLs},
+		"the client cannot ask":   {asOwner, nil},
+		"the client has no forms": {asOwner, onlyURLs},
 		"the server will not ask": {mcp.Options{OperatorApproval: true}, accepting},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -69,7 +69,7 @@ func TestApprovalWaitsForAnOperator(t *testing.T) {
 			assert.Equal(t, runtime.CodeApprovalRequired, connect(t, pipe(t, b.Registry, c.server), newest, c.client).call("close_account", closing, nil))
 			waiting, err := b.Waiting(t.Context())
 			require.NoError(t, err)
-			require.NoError(t, b.Approve(t.Context(), waiting[0].ID, "bo"))
+			require.NoError(t, b.Approve(t.Context(), waiting[0].ID, "on-call"))
 			assert.Equal(t, `{"status":"ok","result":{}}`, connect(t, pipe(t, b.Registry, c.server), newest, c.client).call("close_account", closing, nil))
 		})
 	}
@@ -80,8 +80,8 @@ func TestAnAnswerCountsOnlyForItsQuestion(t *testing.T) {
 	url := listen(t, b, byKey)
 	options, _ := answering("accept")
 	options.MultiRoundTrip = &sdk.MultiRoundTripOptions{Disabled: true}
-	ann, bo := connect(t, as("ann", url), newest, options), connect(t, as("bo", url), newest, options)
-	state := ann.result("close_account", closing, nil).RequestState
+	owner, other := connect(t, as("owner", url), newest, options), connect(t, as("other", url), newest, options)
+	state := owner.result("close_account", closing, nil).RequestState
 
 	accept := func(c client, arguments, state string) *sdk.CallToolResult {
 		result, err := c.CallTool(t.Context(), &sdk.CallToolParams{
@@ -91,14 +91,14 @@ func TestAnAnswerCountsOnlyForItsQuestion(t *testing.T) {
 		require.NoError(t, err)
 		return result
 	}
-	assert.True(t, accept(ann, closing, "").NeedsInput(), "without state")
-	assert.True(t, accept(ann, `{"account":8,"idempotency_key":"d"}`, state).NeedsInput(), "other arguments")
-	assert.True(t, accept(bo, closing, state).NeedsInput(), "another tenant")
+	assert.True(t, accept(owner, closing, "").NeedsInput(), "without state")
+	assert.True(t, accept(owner, `{"account":8,"idempotency_key":"d"}`, state).NeedsInput(), "other arguments")
+	assert.True(t, accept(other, closing, state).NeedsInput(), "another tenant")
 	assert.Empty(t, b.Ledger())
 
-	accept(ann, closing, state)
-	duplicate := accept(ann, `{"account":7,"idempotency_key":"e"}`, state).Content[0].(*sdk.TextContent).Text
+	accept(owner, closing, state)
+	duplicate := accept(owner, `{"account":7,"idempotency_key":"e"}`, state).Content[0].(*sdk.TextContent).Text
 	repeatKey := jsontree.MustParse(duplicate).Get("details").Get("repeat_key").String()
-	assert.True(t, accept(ann, `{"account":7,"idempotency_key":`+repeatKey+`}`, state).NeedsInput(), "an answer that is spent")
-	assert.Equal(t, []string{"ann closed 7"}, b.Ledger())
+	assert.True(t, accept(owner, `{"account":7,"idempotency_key":`+repeatKey+`}`, state).NeedsInput(), "an answer that is spent")
+	assert.Equal(t, []string{"owner closed 7"}, b.Ledger())
 }

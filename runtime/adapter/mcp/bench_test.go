@@ -41,7 +41,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	_, err = typed.Connect(b.Context(), serverEnd, nil)
 	require.NoError(b, err)
 
-	for name, transport := range map[string]sdk.Transport{"toolgen": pipe(b, reg, asAnn), "sdk": clientEnd} {
+	for name, transport := range map[string]sdk.Transport{"toolgen": pipe(b, reg, asOwner), "sdk": clientEnd} {
 		c := connect(b, transport, newest, nil)
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -20,7 +20,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/internal/bank"
 )
 
-// byKey takes the key "key-of-ann" for the tenant ann.
+// byKey takes the key "key-of-owner" for the tenant owner.
 var byKey = mcp.Options{Authenticate: func(r *http.Request) (string, error) {
 	tenant, ok := strings.CutPrefix(r.Header.Get("X-Key"), "key-of-")
 	if !ok {
@@ -73,29 +73,29 @@ func (h headers) post(t *testing.T, url, arguments string) int {
 func TestResendsAreReplayedWithinATenantOnly(t *testing.T) {
 	b := bank.Open(t)
 	url := listen(t, b, byKey)
-	claim := sdk.Meta{"tenant": "ann"}
-	assert.Equal(t, `{"status":"ok","result":{"receipt":1}}`, connect(t, as("ann", url), older, nil).call("send_money", payment, nil))
-	assert.Equal(t, `{"status":"ok","result":{"receipt":2}}`, connect(t, as("bo", url), newest, nil).call("send_money", payment, claim))
+	claim := sdk.Meta{"tenant": "owner"}
+	assert.Equal(t, `{"status":"ok","result":{"receipt":1}}`, connect(t, as("owner", url), older, nil).call("send_money", payment, nil))
+	assert.Equal(t, `{"status":"ok","result":{"receipt":2}}`, connect(t, as("other", url), newest, nil).call("send_money", payment, claim))
 	for _, revision := range []string{older, newest} {
-		assert.Equal(t, `{"status":"ok","replayed":true,"result":{"receipt":1}}`, connect(t, as("ann", url), revision, nil).call("send_money", payment, nil))
+		assert.Equal(t, `{"status":"ok","replayed":true,"result":{"receipt":1}}`, connect(t, as("owner", url), revision, nil).call("send_money", payment, nil))
 	}
-	assert.Equal(t, []string{"ann sent 5 to 72057594037927937", "bo sent 5 to 72057594037927937"}, b.Ledger())
+	assert.Equal(t, []string{"owner sent 5 to 72057594037927937", "other sent 5 to 72057594037927937"}, b.Ledger())
 }
 
 func TestRequestsThatAreRefused(t *testing.T) {
 	b := bank.Open(t, runtime.WithLimits(runtime.Limits{ArgumentBytes: 1000}))
 	url := listen(t, b, byKey)
-	session := connect(t, as("ann", url), older, nil).ID()
+	session := connect(t, as("owner", url), older, nil).ID()
 
 	assert.Equal(t, http.StatusUnauthorized, headers{"Authorization": "Bearer verified"}.post(t, listen(t, b, mcp.Options{}), payment), "no authentication is set up")
 	assert.Equal(t, http.StatusUnauthorized, headers{"Authorization": "Bearer verified"}.post(t, url, payment), "no key")
 	assert.Equal(t, http.StatusUnauthorized, headers{"X-Key": "key-of-"}.post(t, url, payment), "an empty tenant")
-	assert.Equal(t, http.StatusForbidden, headers{"X-Key": "key-of-bo", "Mcp-Session-Id": session}.post(t, url, payment), "another tenant's session")
-	assert.Equal(t, http.StatusForbidden, headers{"X-Key": "key-of-ann", "Mcp-Session-Id": session, "Sec-Fetch-Site": "cross-site"}.post(t, url, payment), "another site's page")
-	assert.Equal(t, http.StatusRequestEntityTooLarge, headers{"X-Key": "key-of-ann", "Mcp-Session-Id": session}.post(t, url, payment+strings.Repeat(" ", 70_000)))
+	assert.Equal(t, http.StatusForbidden, headers{"X-Key": "key-of-other", "Mcp-Session-Id": session}.post(t, url, payment), "another tenant's session")
+	assert.Equal(t, http.StatusForbidden, headers{"X-Key": "key-of-owner", "Mcp-Session-Id": session, "Sec-Fetch-Site": "cross-site"}.post(t, url, payment), "another site's page")
+	assert.Equal(t, http.StatusRequestEntityTooLarge, headers{"X-Key": "key-of-owner", "Mcp-Session-Id": session}.post(t, url, payment+strings.Repeat(" ", 70_000)))
 	assert.Empty(t, b.Ledger())
 
-	_, err := mcp.NewHandler(b.Registry, asAnn)
+	_, err := mcp.NewHandler(b.Registry, asOwner)
 	assert.ErrorContains(t, err, "over HTTP the tenant comes from Options.Authenticate")
 }
 
@@ -103,7 +103,7 @@ func TestTheSDKsBearerTokensNameTheTenant(t *testing.T) {
 	b := bank.Open(t)
 	handler, err := mcp.NewHandler(b.Registry, mcp.Options{})
 	require.NoError(t, err)
-	users := map[string]string{"secret": "ann"}
+	users := map[string]string{"secret": "owner"}
 	verify := func(_ context.Context, token string, _ *http.Request) (*auth.TokenInfo, error) {
 		return &auth.TokenInfo{UserID: users[token], Expiration: time.Now().Add(time.Hour)}, nil
 	}
@@ -111,14 +111,14 @@ func TestTheSDKsBearerTokensNameTheTenant(t *testing.T) {
 
 	assert.Equal(t, http.StatusUnauthorized, headers{"Authorization": "Bearer of-no-user"}.post(t, url, payment))
 	connect(t, headers{"Authorization": "Bearer secret"}.to(url), newest, nil).call("send_money", payment, nil)
-	assert.Equal(t, []string{"ann sent 5 to 72057594037927937"}, b.Ledger())
+	assert.Equal(t, []string{"owner sent 5 to 72057594037927937"}, b.Ledger())
 }
 
 func TestStatelessKeepsNoSessions(t *testing.T) {
 	options := byKey
 	options.Stateless = true
 	accepting, _ := answering("accept")
-	c := connect(t, as("ann", listen(t, bank.Open(t), options)), older, accepting)
+	c := connect(t, as("owner", listen(t, bank.Open(t), options)), older, accepting)
 	assert.Empty(t, c.ID())
 	assert.Equal(t, runtime.CodeApprovalRequired, c.call("close_account", closing, nil))
 }
@@ -126,7 +126,7 @@ func TestStatelessKeepsNoSessions(t *testing.T) {
 func TestAPublicHostOnLoopbackNeedsBehindProxy(t *testing.T) {
 	options := byKey
 	options.Stateless = true
-	forwarded := headers{"X-Key": "key-of-ann", "Host": "tools.example"}
+	forwarded := headers{"X-Key": "key-of-owner", "Host": "tools.example"}
 	assert.Equal(t, http.StatusForbidden, forwarded.post(t, listen(t, bank.Open(t), options), payment))
 	options.BehindProxy = true
 	assert.Equal(t, http.StatusOK, forwarded.post(t, listen(t, bank.Open(t), options), payment))

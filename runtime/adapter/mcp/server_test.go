@@ -31,7 +31,7 @@ const (
 	closing = `{"account":7,"idempotency_key":"c"}`
 )
 
-var asAnn = mcp.Options{Tenant: "ann"}
+var asOwner = mcp.Options{Tenant: "owner"}
 
 type client struct {
 	*sdk.ClientSession
@@ -82,7 +82,7 @@ func summary(result *sdk.CallToolResult) string {
 
 func TestListIsTheDefinitions(t *testing.T) {
 	b := bank.Open(t)
-	list, err := connect(t, pipe(t, b.Registry, asAnn), newest, nil).ListTools(t.Context(), nil)
+	list, err := connect(t, pipe(t, b.Registry, asOwner), newest, nil).ListTools(t.Context(), nil)
 	require.NoError(t, err)
 	require.Len(t, list.Tools, len(b.Tools()))
 	for _, listed := range list.Tools {
@@ -95,7 +95,7 @@ func TestListIsTheDefinitions(t *testing.T) {
 
 func TestEveryGoodReplyFitsTheOutputSchema(t *testing.T) {
 	b := bank.Open(t)
-	c := connect(t, pipe(t, b.Registry, asAnn), newest, nil)
+	c := connect(t, pipe(t, b.Registry, asOwner), newest, nil)
 	for _, step := range [][3]string{
 		{"get_balance", `{"account":72057594037927937}`, `{"status":"ok","result":{"account":72057594037927937,"cents":0}}`},
 		{"send_money", payment, `{"status":"ok","result":{"receipt":1}}`},
@@ -110,12 +110,12 @@ func TestEveryGoodReplyFitsTheOutputSchema(t *testing.T) {
 		tool, _ := b.Tool(step[0])
 		assert.NoError(t, providertest.Validate(jsontree.MustParse(string(tool.Definition())).Get("outputSchema").Compact(), structured))
 	}
-	assert.Equal(t, []string{"ann sent 5 to 72057594037927937"}, b.Ledger())
+	assert.Equal(t, []string{"owner sent 5 to 72057594037927937"}, b.Ledger())
 }
 
 func TestErrors(t *testing.T) {
 	b := bank.Open(t)
-	c := connect(t, pipe(t, b.Registry, asAnn), newest, nil)
+	c := connect(t, pipe(t, b.Registry, asOwner), newest, nil)
 	result := c.result("get_balance", `{"account":0}`, nil)
 	assert.Equal(t, runtime.CodeInvalidArguments, summary(result))
 	assert.Nil(t, result.StructuredContent)
@@ -140,7 +140,7 @@ func TestAResendAfterARestartIsReplayed(t *testing.T) {
 func TestAnotherDaysChatIsNotTakenForAResend(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := bank.Open(t)
-		c := connect(t, pipe(t, b.Registry, asAnn), older, nil)
+		c := connect(t, pipe(t, b.Registry, asOwner), older, nil)
 		c.call("send_money", payment, nil)
 		time.Sleep(48 * time.Hour)
 		assert.Equal(t, runtime.CodePossibleDuplicate, c.call("send_money", payment, nil))
@@ -163,7 +163,7 @@ func TestServeOutlastsTheWritesThatItStarted(t *testing.T) {
 			defer stop()
 			recorded := make(chan int)
 			go func() {
-				_ = mcp.Serve(ctx, b.Registry, &sdk.IOTransport{Reader: serverEnd, Writer: serverEnd}, asAnn)
+				_ = mcp.Serve(ctx, b.Registry, &sdk.IOTransport{Reader: serverEnd, Writer: serverEnd}, asOwner)
 				recorded <- len(b.Records(audit.KindCall))
 			}()
 			c := connect(t, &sdk.IOTransport{Reader: clientEnd, Writer: clientEnd}, older, nil)
@@ -176,7 +176,7 @@ func TestServeOutlastsTheWritesThatItStarted(t *testing.T) {
 
 func TestMeta(t *testing.T) {
 	b := bank.Open(t)
-	c := connect(t, pipe(t, b.Registry, asAnn), newest, nil)
+	c := connect(t, pipe(t, b.Registry, asOwner), newest, nil)
 	c.call("send_money", `{"to":1,"cents":5,"idempotency_key":"key-1"}`, sdk.Meta{mcp.MetaConversation: "monday"})
 	c.call("send_money", `{"to":2,"cents":5,"idempotency_key":"key-1"}`, sdk.Meta{mcp.MetaConversation: "tuesday"})
 	assert.Equal(t, runtime.CodeInvalidCall, c.call("send_money", payment, sdk.Meta{mcp.MetaConversation: 3}))
@@ -185,7 +185,7 @@ func TestMeta(t *testing.T) {
 	for range 2 {
 		c.call("pay_interest", `{}`, sdk.Meta{mcp.MetaIdempotencyKey: "june"})
 	}
-	assert.Equal(t, []string{"ann sent 5 to 1", "ann sent 5 to 2", "ann paid interest"}, b.Ledger())
+	assert.Equal(t, []string{"owner sent 5 to 1", "owner sent 5 to 2", "owner paid interest"}, b.Ledger())
 }
 
 func TestTraceContext(t *testing.T) {
@@ -193,7 +193,7 @@ func TestTraceContext(t *testing.T) {
 	b := bank.Open(t)
 	parents := make(chan trace.SpanContext, 2)
 	b.BeforeRead = func(ctx context.Context) { parents <- trace.SpanContextFromContext(ctx) }
-	c := connect(t, pipe(t, b.Registry, asAnn), newest, nil)
+	c := connect(t, pipe(t, b.Registry, asOwner), newest, nil)
 	c.call("get_balance", `{"account":1}`, sdk.Meta{"traceparent": "00-" + id + "-00f067aa0ba902b7-01", "tracestate": "a=b"})
 	c.call("get_balance", `{"account":1}`, sdk.Meta{"traceparent": "nonsense"})
 
@@ -210,7 +210,7 @@ func TestProgressAndAttachments(t *testing.T) {
 		"2024-11-05": &sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "attachment:///call.wav", MIMEType: "audio/wav", Blob: binary}},
 	} {
 		progress := make(chan float64, 3)
-		c := connect(t, pipe(t, bank.Open(t).Registry, asAnn), revision, &sdk.ClientOptions{
+		c := connect(t, pipe(t, bank.Open(t).Registry, asOwner), revision, &sdk.ClientOptions{
 			ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { progress <- r.Params.Progress },
 		})
 		result := c.result("get_statement", `{}`, sdk.Meta{"progressToken": "p"})

@@ -23,8 +23,8 @@ func knowing(private string) *Redactor {
 
 func TestText(t *testing.T) {
 	for _, tc := range [][3]string{
-		{`"Ada Byron"`, `no ADA BYRON here`, `no [pii] here`},
-		{`"Ada Byron"`, `GET /?q=Ada+Byron&r=Ada%2520Byron`, `GET /?q=[pii]&r=[pii]`},
+		{`"Sample One"`, `no SAMPLE ONE here`, `no [pii] here`},
+		{`"Sample One"`, `GET /?q=Sample+One&r=Sample%2520One`, `GET /?q=[pii]&r=[pii]`},
 		{`"O'Neil"`, `'O''Neil' O&#39;Neil O&amp;#39;Neil O\u0027Neil`, `'[pii]' [pii] [pii] [pii]`},
 		{`"Zoë"`, `ZOË "Zo\u00eb" Zo%C3%AB Zo\xc3\xab Zo&euml;`, `[pii] "[pii]" [pii] [pii] [pii]`},
 		{`"a😀b"`, `a\ud83d\ude00b a\U0001f600b`, `[pii] [pii]`},
@@ -38,11 +38,11 @@ func TestText(t *testing.T) {
 		{`42`, `42 of 1420`, `[pii] of 1420`},
 		{`12e5`, `1200000 or 1.2e+06`, `[pii] or [pii]`},
 		{`"1815-12-10T00:00:00Z"`, `born 1815-12-10 00:00:00 +0000 UTC`, `born [pii] 00:00:00 +0000 UTC`},
-		{`{"street":"Elm Row","Byron":[true,"Flat 9"]}`, `street Elm Row, Byron, Flat 9, true`, `street [pii], [pii], [pii], true`},
-		{`"[\"Ada Byron\"]"`, `Ada Byron`, `[pii]`},
+		{`{"street":"Elm Row","Annex":[true,"Flat 9"]}`, `street Elm Row, Annex, Flat 9, true`, `street [pii], [pii], [pii], true`},
+		{`"[\"Sample One\"]"`, `Sample One`, `[pii]`},
 		{`["abcdefgh","defghijkl"]`, `-abcdefghijkl-`, `-[pii]-`},
 		{`""`, `nothing`, `nothing`},
-		{`null`, `bounce from bob@example.com in m@v1.2.3/x.go`, `bounce from [pii] in m@v1.2.3/x.go`},
+		{`null`, `bounce from two@example.com in m@v1.2.3/x.go`, `bounce from [pii] in m@v1.2.3/x.go`},
 	} {
 		// Few secrets are searched for, and many are sieved.
 		for _, private := range []string{tc[0], "[" + strings.Repeat(`"unrelated",`, fewSecrets) + tc[0] + "]"} {
@@ -54,12 +54,12 @@ func TestText(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	r := knowing(`["Ada Byron", 4711, "street"]`)
+	r := knowing(`["Sample One", 4711, "street"]`)
 	defer r.Release()
 	for text, want := range map[string]string{
 		`{"a": [1, "b"]}`: `{"a": [1, "b"]}`,
-		`{"Ada Byron": [4711, 1, null, {}, []], "street": "c/o \u0041da Byron"}`: `{"[pii]":["[pii]",1,null,{},[]],"street":"c/o [pii]"}`,
-		`["[pii:0000471100000000]","[pii:Ada Byron]"]`:                           `["[pii:0000471100000000]","[pii:[pii]]"]`,
+		`{"Sample One": [4711, 1, null, {}, []], "street": "c/o \u0053ample One"}`: `{"[pii]":["[pii]",1,null,{},[]],"street":"c/o [pii]"}`,
+		`["[pii:0000471100000000]","[pii:Sample One]"]`:                            `["[pii:0000471100000000]","[pii:[pii]]"]`,
 	} {
 		assert.Equal(t, want, string(r.JSON(Document{JSON: []byte(text)})))
 	}
@@ -115,9 +115,9 @@ func TestHostileSizes(t *testing.T) {
 		r.Release()
 	}
 	for _, escape := range []string{`\`, `%25`, `&amp;`, `&`, `\ud83d`, `a@`} {
-		r := knowing(`"Ada Byron"`)
+		r := knowing(`"Sample One"`)
 		text := strings.Repeat(escape, n/len(escape))
-		assert.True(t, bytes.Equal([]byte(text+" [pii]"), r.secrets.scrub([]byte(text+" Ada Byron"))), escape)
+		assert.True(t, bytes.Equal([]byte(text+" [pii]"), r.secrets.scrub([]byte(text+" Sample One"))), escape)
 		assert.Len(t, r.Text(text), maxText+len("…"))
 		r.Release()
 	}

@@ -32,7 +32,7 @@ type Adapter struct {
 }
 
 // Caller is who the conversations are held for.
-var Caller = runtime.Call{Tenant: "ann"}
+var Caller = runtime.Call{Tenant: "owner"}
 
 type (
 	call = providertest.Call
@@ -174,7 +174,7 @@ func errorAndCorrection(s *session) {
 	assert.Equal(s, []string{runtime.CodeInvalidArguments}, s.results(1))
 	assert.Contains(s, s.server.Requests()[1].Results[0].Text[0], "1 to 1000")
 	assert.Equal(s, []string{`{"receipt":1}`}, s.results(2))
-	assert.Equal(s, []string{"ann sent 5 to 2"}, s.bank.Ledger())
+	assert.Equal(s, []string{"owner sent 5 to 2"}, s.bank.Ledger())
 }
 
 func escalationAndRestart(s *session) {
@@ -184,10 +184,10 @@ func escalationAndRestart(s *session) {
 	assert.Empty(s, s.bank.Ledger())
 
 	s.restart()
-	require.NoError(s, s.bank.Approve(s.Context(), out.Reply.Approval.ID, "bo"))
+	require.NoError(s, s.bank.Approve(s.Context(), out.Reply.Approval.ID, "manager"))
 	s.resume()
 	assert.Equal(s, []string{`{"account":1,"cents":0}`, `{}`, `{"receipt":2}`}, s.results(1))
-	assert.Equal(s, []string{"ann closed 7", "ann sent 5 to 2"}, s.bank.Ledger())
+	assert.Equal(s, []string{"owner closed 7", "owner sent 5 to 2"}, s.bank.Ledger())
 	assert.Contains(s, s.server.Requests()[1].Body, "Closing it.")
 }
 
@@ -206,7 +206,7 @@ func largeIntegers(s *session) {
 		return
 	}
 	assert.Equal(s, []string{`{"receipt":1}`, `{"account":` + large + `,"cents":1}`}, s.results(1))
-	assert.Equal(s, []string{"ann sent 5 to " + large}, s.bank.Ledger())
+	assert.Equal(s, []string{"owner sent 5 to " + large}, s.bank.Ledger())
 	assert.NotContains(s, s.server.Requests()[2].Body, "72057594037927940")
 }
 
