@@ -89,3 +89,17 @@ func TestToolsPageLoads(t *testing.T) {
 		assert.NotEmpty(t, mustLoad(t, block).Tools)
 	}
 }
+
+func TestAnOutputsDefaultIsNotFilledIn(t *testing.T) {
+	type output struct{ Limit int64 }
+	encode := func(limit codec.Type[int64]) ([]byte, codec.Report) {
+		return codec.Struct(func(v *output) []codec.Member {
+			return []codec.Member{codec.Defaulted("limit", &v.Limit, limit, `10`)}
+		}).Of(&output{}).Encode(nil, codec.Options{})
+	}
+	data, report := encode(codec.Int[int64]())
+	require.NoError(t, report.Err())
+	assert.Equal(t, `{"limit":0}`, string(data))
+	_, report = encode(codec.Int[int64](codec.Min(1)))
+	assert.Error(t, report.Err())
+}

@@ -30,9 +30,10 @@ var (
 	name, userID, chatID string
 	orderID              billing.OrderID
 
-	send func(reply []byte)
-	owns func(tenant string, order billing.OrderID) bool
-	bank interface {
+	send      func(reply []byte)
+	stopAgent func()
+	owns      func(tenant string, order billing.OrderID) bool
+	bank      interface {
 		FindRefund(ctx context.Context, operationID string) (refund struct{ ID string }, found bool, err error)
 	}
 
@@ -49,7 +50,7 @@ func Example_call() {
 	res := reg.Call(ctx, runtime.Call{Name: name, Arguments: raw, Tenant: userID, Conversation: chatID})
 	send(res.JSON())
 	if res.Escalate() {
-		// Stop the agent and fetch a person.
+		stopAgent() // and fetch a person
 	}
 }
 
@@ -76,6 +77,7 @@ func Example_typedClient() {
 	fmt.Println(out.RefundID, err)
 }
 
+//nolint:errcheck // the manual keeps its defers short
 func Example_store() {
 	db, err := sqlite.Open("toolgen.db") // or postgres.Open(ctx, pool)
 	if err != nil {
