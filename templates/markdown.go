@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/toolgen-dev/toolgen/internal/report"
 )
 
 var (
@@ -93,10 +95,7 @@ func visible(r rune) rune {
 // code makes a code span.
 func code(text string) string {
 	text = strings.Map(visible, text)
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
+	fence := report.Fence(text, 1)
 	if text == "" || strings.Trim(text, "` ") != text && strings.Trim(text, " ") != "" {
 		text = " " + text + " "
 	}

@@ -77,33 +77,3 @@ func unquoted(n *jsontree.Node) *jsontree.Node {
 	}
 	return n
 }
-
-// brief cuts users' text down to what a message can hold.
-func brief[S ~string](text S) string {
-	const maxBytes = 200
-	if len(text) <= maxBytes {
-		return string(text)
-	}
-	return strings.ToValidUTF8(string(text[:maxBytes]), "") + "..."
-}
-
-// distinct returns the items in order of first appearance.
-func distinct[T comparable](items []T) []T {
-	seen := make(map[T]bool, len(items))
-	var out []T
-	for _, item := range items {
-		if !seen[item] {
-			seen[item] = true
-			out = append(out, item)
-		}
-	}
-	return out
-}
-
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
@@ -62,4 +63,13 @@ func (r *reporter) add(at *place, m remark) remark {
 		r.warnings = append(r.warnings, Warning{r.tool, at.pointer(), m.text, m.lost})
 	}
 	return m
+}
+
+// brief cuts users' text down to what a message can hold.
+func brief[S ~string](text S) string {
+	const maxBytes = 200
+	if len(text) <= maxBytes {
+		return string(text)
+	}
+	return strings.ToValidUTF8(string(text[:maxBytes]), "") + "..."
 }

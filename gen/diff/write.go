@@ -145,16 +145,13 @@ func writeMarkdown(out *strings.Builder, changes []Change) {
 			}
 			fmt.Fprintf(out, "- %s: %s (%s)\n", code(c.subject()), plain(c.explanation()), code(c.place()))
 			if lines := strings.Join(c.lines(), "\n  "); lines != "" {
-				fmt.Fprintf(out, "  %[1]sdiff\n  %[2]s\n  %[1]s\n", fence(lines, 3), lines)
+				fmt.Fprintf(out, "  %[1]sdiff\n  %[2]s\n  %[1]s\n", report.Fence(lines, 3), lines)
 			}
 		}
 	}
 }
 
-var (
-	backticks = regexp.MustCompile("`+")
-	markup    = regexp.MustCompile("\\S*[][\\\\`*_<>&~$|@#/]\\S*")
-)
+var markup = regexp.MustCompile("\\S*[][\\\\`*_<>&~$|@#/]\\S*")
 
 // plain puts in code any word that Markdown would act on, or GitHub would link.
 func plain(text string) string { return markup.ReplaceAllStringFunc(report.Clean(text), code) }
@@ -164,13 +161,6 @@ func code(text string) string {
 	if strings.Contains(text, "`") {
 		text = " " + text + " "
 	}
-	return fence(text, 1) + text + fence(text, 1)
-}
-
-// fence returns a run of backticks longer than any in text.
-func fence(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
+	fence := report.Fence(text, 1)
+	return fence + text + fence
 }

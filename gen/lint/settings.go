@@ -1,11 +1,9 @@
 package lint
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
-	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
 // settings are a toolset's lint options, indexed.
@@ -77,63 +75,4 @@ func (s *settings) around(rule string, pos model.Pos) []*ignore {
 		}
 	}
 	return found
-}
-
-func checkUnknownRules(p *pass) {
-	check := func(pos model.Pos, id string) {
-		if _, err := Find(id); err != nil {
-			p.report(place{pos: pos}, "", "%s", err)
-		}
-	}
-	for _, override := range p.settings.Severities {
-		check(override.Pos, override.Rule)
-	}
-	for _, ig := range p.settings.Ignores {
-		check(ig.Pos, ig.Rule)
-	}
-}
-
-// checkUnusedIgnores has to run after every other rule.
-func checkUnusedIgnores(p *pass) {
-	active := map[string]bool{}
-	for _, rule := range Rules() {
-		active[rule.ID] = rule.ID != p.rule.ID && p.settings.severity(rule) != model.SeverityOff
-	}
-	tools := newDirectory(p.set)
-	for _, ig := range p.settings.all {
-		switch {
-		case ig.used || !active[ig.Rule]:
-		case ig.Tool != "" && !tools.has[ig.Tool]:
-			p.report(place{pos: ig.Pos}, tools.hint(ig.Tool, "remove it"), "this ignore is for %s, which is no tool", ig.Tool)
-		default:
-			p.report(place{pos: ig.Pos}, "remove it", "this ignore of %s silences nothing", ig.Rule)
-		}
-	}
-}
-
-// A directory looks tools up by name.
-type directory struct {
-	names    []string
-	has      map[string]bool
-	searches int
-}
-
-// maxSearches keeps lint linear, as each search reads every name.
-const maxSearches = 20
-
-func newDirectory(set *model.Toolset) *directory {
-	d := &directory{has: map[string]bool{}}
-	for _, tool := range set.Tools {
-		d.names, d.has[tool.Name] = append(d.names, tool.Name), true
-	}
-	return d
-}
-
-func (d *directory) hint(missing, otherwise string) string {
-	if d.searches++; d.searches <= maxSearches {
-		if nearest, ok := suggest.Nearest(missing, d.names); ok {
-			return fmt.Sprintf("did you mean %s?", nearest)
-		}
-	}
-	return otherwise
 }

@@ -1,5 +1,3 @@
-// Package auditreport turns audit records into tables, listings and a web
-// page. Its memory does not grow with the number of records.
 package auditreport
 
 import (
@@ -42,8 +40,8 @@ func (f *Filter) Check() error {
 	return nil
 }
 
-// Picks reports whether r meets every condition.
-func (f *Filter) Picks(r *audit.Record) bool {
+// picks reports whether r meets every condition.
+func (f *Filter) picks(r *audit.Record) bool {
 	holdsMask := func(value []byte) bool { return bytes.Contains(value, []byte(f.Mask)) }
 	return (len(f.Tools) == 0 || slices.Contains(f.Tools, r.Tool)) &&
 		(len(f.Statuses) == 0 || slices.Contains(f.Statuses, string(r.Status)) || slices.Contains(f.Statuses, r.Error)) &&

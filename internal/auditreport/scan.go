@@ -102,7 +102,7 @@ func (s *Scanner) scanFile(ctx context.Context, name string, visit func(*audit.R
 }
 
 func (s *Scanner) offer(record *audit.Record, visit func(*audit.Record) error) error {
-	if s.Read++; !s.Filter.Picks(record) {
+	if s.Read++; !s.Filter.picks(record) {
 		return nil
 	}
 	s.Picked++
