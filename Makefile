@@ -20,6 +20,7 @@ generate:
 	go tool toolgen generate ./...
 	go test ./gen -update
 	go test ./gen/lint -run TestDocs -update
+	go test ./defs -run LanguagePage -update
 
 # Run real tool lists and the JSON Schema test suite, from the folder in TOOLGEN_CORPUS.
 conformance:

@@ -24,8 +24,8 @@ func generateCommand() *cobra.Command {
 		Use:   "generate [DIR...]",
 		Short: "Write a toolset's Go, tools.json and TOOLS.md",
 		Long: `Generate writes each toolset's Go, tools.json and TOOLS.md beside its CUE, and
-removes what it wrote before and no longer does, even where no CUE is left. DIR
-defaults to the current folder, and DIR/... means every toolset under DIR.
+removes what it wrote before and no longer does. DIR defaults to the current
+folder, and DIR/... means every toolset under DIR.
 
 Nothing is written unless every toolset is free of errors, and a file that
 toolgen did not write is never replaced.`,
@@ -118,7 +118,7 @@ func (g *generation) folders() ([]string, error) { return findFolders(g.patterns
 func (g *generation) plan(dir string) (*gen.Plan, error) {
 	set, err := loadToolset(dir)
 	if errors.Is(err, defs.ErrNoToolset) && gen.HoldsOutput(dir) {
-		return gen.Compare(dir, nil)
+		return nil, orphans(dir)
 	} else if err != nil {
 		return nil, err
 	}
@@ -132,6 +132,20 @@ func (g *generation) plan(dir string) (*gen.Plan, error) {
 		return nil, err
 	}
 	return gen.Compare(set.Dir, files)
+}
+
+// orphans reports the output in a folder that has no CUE. It is not removed, since
+// nothing could bring it back, and it may be a copy that was made on purpose.
+func orphans(dir string) error {
+	plan, err := gen.Compare(dir, nil)
+	if err != nil {
+		return err
+	}
+	var problems model.Diagnostics
+	for _, change := range plan.Changes {
+		problems.Errorf(model.Pos{File: filepath.Join(dir, change.Name)}, "restore the CUE, or delete the file", "this file was generated from CUE that is gone")
+	}
+	return problems.Err()
 }
 
 // packageClash warns of Go of another package beside the generated files. It is

@@ -56,7 +56,7 @@ func TestGenerateThenCheck(t *testing.T) {
 	assert.Regexp(t, `tools\.json:\d+:\d+: this generated file is out of date`, got.stderr)
 }
 
-func TestOutputGoesWithTheLastOfItsCUE(t *testing.T) {
+func TestOutputWithoutItsCUEIsReportedAndKept(t *testing.T) {
 	enterFolder(t, map[string]string{
 		"a/tools.cue":               clockCUE + `toolgen: templates: "../t"`,
 		"a/mine.go":                 "package clock\n",
@@ -71,19 +71,15 @@ func TestOutputGoesWithTheLastOfItsCUE(t *testing.T) {
 	assert.Equal(t, exitFindings, toolgen(t, "generate", "./...").status, "CUE that lost its tools is a mistake")
 
 	require.NoError(t, os.Remove("a/tools.cue"))
-	got := toolgen(t, "generate", "--check", "./...")
-	assert.Equal(t, exitFindings, got.status)
-	for _, name := range []string{"a/tools.json", "a/types_gen.go", "a/client/call_gen.go"} {
-		assert.Contains(t, got.stderr, filepath.FromSlash(name)+": this file is no longer generated")
+	for _, args := range [][]string{{"generate", "--check", "./..."}, {"generate", "./..."}} {
+		got := toolgen(t, args...)
+		assert.Equal(t, exitFindings, got.status)
+		for _, name := range []string{"a/tools.json", "a/types_gen.go", "a/client/call_gen.go"} {
+			assert.Contains(t, got.stderr, filepath.FromSlash(name)+": this file was generated from CUE that is gone")
+			assert.FileExists(t, name)
+		}
+		assert.NotRegexp(t, "mine|site|imported", got.stderr)
 	}
-
-	got = toolgen(t, "generate", "./...")
-	assert.Equal(t, exitFine, got.status, got.stderr)
-	left, err := filepath.Glob("a/*")
-	require.NoError(t, err)
-	assert.Equal(t, []string{filepath.FromSlash("a/mine.go")}, left)
-	assert.FileExists(t, "site/TOOLS.md")
-	assert.FileExists(t, "imported/tools.json")
 }
 
 func TestOneBadToolsetStopsThemAll(t *testing.T) {

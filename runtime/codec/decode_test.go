@@ -144,7 +144,7 @@ func TestLongValuesAndKeysAreCutShort(t *testing.T) {
 }
 
 func TestSafePathHoldsNothingThatTheCallerChose(t *testing.T) {
-	report := stockCodec.Of(new(stock)).Decode([]byte(`{"ann@example.com":1,"emial":"x","labels":{"ann":true}}`), codec.Options{})
+	report := stockCodec.Of(new(stock)).Decode([]byte(`{"one@example.com":1,"emial":"x","labels":{"one":true}}`), codec.Options{})
 	var paths []string
 	for _, v := range report.Violations {
 		paths = append(paths, v.SafePath)
