@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime/store"
@@ -16,8 +17,12 @@ const (
 	batchBytes     = 8 << 20
 	batchConflicts = 3 // before the steps of a batch go one by one
 
-	// A wrong guess costs a whole batch a second write, while a read is shared.
-	// So after one, this many batches read first.
+	// A queue of this many steps is worth a commit of its own, beside the one under
+	// way. Shorter ones lose more by sharing less than they gain by not waiting.
+	overlapSteps = 32
+
+	// A conflict costs a whole batch a second write, while a read is shared. So
+	// after one, this many batches read first, and do not overlap.
 	waryBatches = 16
 )
 
@@ -43,24 +48,30 @@ type step struct {
 // next. A lone caller does its own write, and waits for nobody.
 type batcher struct {
 	store store.Store
-	wary  int // batches that are yet to read first; only whoever is flushing uses it
+	wary  atomic.Int32 // batches that are yet to read first
 
 	mu       sync.Mutex
 	queue    []*step
-	flushing bool
+	flushers int // two at most, which meet in the store as two processes would
 }
 
 // do returns once s has run and what it put is durable. It takes no context: a
 // caller that left early could not know what became of its step.
 func (b *batcher) do(s *step) error {
 	b.mu.Lock()
-	if b.flushing {
+	if b.flushers > 0 {
 		s.queued, s.done = time.Now(), make(chan error, 1)
 		b.queue = append(b.queue, s)
+		if b.flushers == 1 && b.mayOverlap() {
+			if batch := b.take(); batch != nil {
+				b.flushers++
+				go b.flush(batch)
+			}
+		}
 		b.mu.Unlock()
 		return <-s.done
 	}
-	b.flushing = true
+	b.flushers++
 	b.mu.Unlock()
 
 	err := b.transact([]*step{s})
@@ -70,10 +81,23 @@ func (b *batcher) do(s *step) error {
 	return err
 }
 
-// next takes a batch from the queue, or ends the flushing if there is none.
+func (b *batcher) mayOverlap() bool { return len(b.queue) >= overlapSteps && b.wary.Load() <= 0 }
+
+// next gives a flusher its next batch, or retires it. The last one empties the queue.
 func (b *batcher) next() (batch []*step) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.flushers == 1 || b.mayOverlap() {
+		batch = b.take()
+	}
+	if batch == nil {
+		b.flushers--
+	}
+	return batch
+}
+
+// take removes a batch from the queue, with b.mu held.
+func (b *batcher) take() (batch []*step) {
 	for size := 0; len(b.queue) > 0 && len(batch) < batchSteps && size < batchBytes; b.queue = b.queue[1:] {
 		if s := b.queue[0]; time.Since(s.queued) > storeTimeout {
 			s.done <- errBacklog
@@ -82,7 +106,6 @@ func (b *batcher) next() (batch []*step) {
 		}
 		b.queue[0] = nil
 	}
-	b.flushing = batch != nil
 	return batch
 }
 
@@ -119,9 +142,9 @@ func (b *batcher) transact(batch []*step) (err error) {
 // try runs the steps until they have seen every row that they ask for, and
 // commits. Each round reads all of its rows anew, so they are of one instant.
 func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
-	blind := guess && (len(batch) == 1 || b.wary <= 0)
+	blind := guess && (len(batch) == 1 || b.wary.Load() <= 0)
 	if guess && !blind {
-		b.wary--
+		b.wary.Add(-1)
 	}
 	var keys, aliases []store.Key
 	for ctx.Err() == nil {
@@ -151,8 +174,8 @@ func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
 			}
 		}
 		err := v.commit(ctx, b.store)
-		if blind && len(batch) > 1 && errors.Is(err, store.ErrConflict) {
-			b.wary = waryBatches
+		if len(batch) > 1 && errors.Is(err, store.ErrConflict) {
+			b.wary.Store(waryBatches)
 		}
 		return err
 	}

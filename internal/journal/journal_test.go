@@ -76,8 +76,30 @@ func TestCallersShareCommits(t *testing.T) {
 			callers.Go(func() { succeed(t, j, intent(fmt.Sprint(n), n)) })
 		}
 		callers.Wait()
-		assert.LessOrEqual(t, s.reads.Load()+s.writes.Load(), int64(5), "round trips for 128 steps")
+		assert.LessOrEqual(t, s.reads.Load()+s.writes.Load(), int64(8), "round trips for 128 steps")
 	})
+}
+
+func TestASecondCommitStartsOnlyForALongQueue(t *testing.T) {
+	for _, c := range []struct{ callers, wary, commits int }{
+		{callers: overlapSteps, commits: 1},
+		{callers: overlapSteps + 1, commits: 2},
+		{callers: 10 * overlapSteps, commits: 2},
+		{callers: 10 * overlapSteps, wary: waryBatches, commits: 1},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := newRemote()
+			j := quiet(s)
+			j.wary.Store(int32(c.wary))
+			var callers sync.WaitGroup
+			for n := range c.callers {
+				callers.Go(func() { succeed(t, j, intent(fmt.Sprint(n), n)) })
+			}
+			synctest.Wait()
+			assert.EqualValues(t, c.commits, s.reads.Load()+s.writes.Load(), "under way at once, %+v", c)
+			callers.Wait()
+		})
+	}
 }
 
 func TestADamagedRecordFailsOnlyItsOwnCall(t *testing.T) {
@@ -197,8 +219,12 @@ func TestNoInterleavingRunsAnActionUnasked(t *testing.T) {
 				answer.Attempt.Finish(outcome)
 				return answer
 			}
+			crowd := 16
+			if seed%8 == 0 { // enough for a journal's own batches to overlap
+				crowd = 4 * overlapSteps
+			}
 			var callers sync.WaitGroup
-			for range 16 {
+			for range crowd {
 				callers.Go(func() {
 					for range 8 {
 						action := draw(actions)
