@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/toolgen-dev/toolgen/runtime/store"
@@ -30,27 +31,25 @@ func (s *Store) Close() error {
 
 // Read implements [store.Store].
 func (s *Store) Read(ctx context.Context, keys, aliases []store.Key) ([]store.Row, time.Time, error) {
-	return s.query(ctx, `toolgen_read($1::bytea[], $2::bytea[])`, byteStrings(keys), byteStrings(aliases))
+	return s.query(ctx, `toolgen_read($1::uuid[], $2::uuid[])`, uuids(keys), uuids(aliases))
 }
 
 // List implements [store.Store].
 func (s *Store) List(ctx context.Context, shelf store.Shelf, after store.Key, limit int) ([]store.Row, time.Time, error) {
-	return s.query(ctx, `(SELECT * FROM toolgen_records WHERE shelf <> 0 AND shelf = $1::smallint AND key > $2::bytea ORDER BY key LIMIT $3::bigint)`,
-		int16(shelf), after[:], limit)
+	return s.query(ctx, `(SELECT * FROM toolgen_records WHERE shelf <> 0 AND shelf = $1::smallint AND key > $2::uuid ORDER BY key LIMIT $3::bigint)`,
+		int16(shelf), uuid(after), limit)
 }
 
 // query returns the time even if source has no rows.
 func (s *Store) query(ctx context.Context, source string, args ...any) (rows []store.Row, now time.Time, err error) {
 	found, _ := s.pool.Query(ctx, `SELECT now(), key, alias, version, written, data FROM (SELECT) one LEFT JOIN `+source+` r ON true ORDER BY key`, args...)
-	var key, alias, data []byte
+	var key, alias pgtype.UUID
+	var data []byte
 	var version *int64
 	var written *time.Time
 	_, err = pgx.ForEachRow(found, []any{&now, &key, &alias, &version, &written, &data}, func() error {
-		if key != nil {
-			row := store.Row{Version: *version, Written: *written, Data: data}
-			copy(row.Key[:], key)
-			copy(row.Alias[:], alias)
-			rows = append(rows, row)
+		if key.Valid {
+			rows = append(rows, store.Row{Key: key.Bytes, Alias: alias.Bytes, Version: *version, Written: *written, Data: data})
 		}
 		return nil
 	})
@@ -66,7 +65,7 @@ const (
 	updateOne = `UPDATE toolgen_records
 		SET version = $2, shelf = $3, written = now(), expires = now() + nullif($4::bigint, 0) * interval '1 microsecond', data = $5
 		WHERE key = $1 AND version = $6 RETURNING written`
-	writeMany = `SELECT written FROM toolgen_write($1::int, $2::int, $3::bytea[], $4::bigint[], $5::bigint[], $6::bytea[], $7::smallint[], $8::bigint[], $9::bytea[]) written`
+	writeMany = `SELECT written FROM toolgen_write($1::int, $2::int, $3::uuid[], $4::bigint[], $5::bigint[], $6::uuid[], $7::smallint[], $8::bigint[], $9::bytea[]) written`
 )
 
 // Write implements [store.Store].
@@ -75,10 +74,10 @@ func (s *Store) Write(ctx context.Context, change store.Change) (now time.Time, 
 	switch {
 	case change.Len() == 1 && len(change.Insert) == 1:
 		r := &change.Insert[0]
-		result = s.pool.QueryRow(ctx, insertOne, r.Key[:], r.Version, int16(r.Shelf), r.Keep.Microseconds(), r.Data, alias(r))
+		result = s.pool.QueryRow(ctx, insertOne, uuid(r.Key), r.Version, int16(r.Shelf), r.Keep.Microseconds(), r.Data, alias(r))
 	case change.Len() == 1 && len(change.Update) == 1:
 		u := &change.Update[0]
-		result = s.pool.QueryRow(ctx, updateOne, u.Key[:], u.Version, int16(u.Shelf), u.Keep.Microseconds(), u.Data, u.From)
+		result = s.pool.QueryRow(ctx, updateOne, uuid(u.Key), u.Version, int16(u.Shelf), u.Keep.Microseconds(), u.Data, u.From)
 	default:
 		c := columnsOf(change)
 		result = s.pool.QueryRow(ctx, writeMany, len(change.Delete), len(change.Update),
@@ -100,14 +99,15 @@ func lostRace(err error) bool {
 
 // columns hold a change as parallel arrays: deletions, updates, then insertions.
 type columns struct {
-	keys, aliases, data   [][]byte
+	keys, aliases         []pgtype.UUID
+	data                  [][]byte
 	from, versions, keeps []int64
 	shelves               []int16
 }
 
 func columnsOf(change store.Change) (c columns) {
 	add := func(r *store.Row, from int64) {
-		c.keys, c.aliases, c.data = append(c.keys, r.Key[:]), append(c.aliases, alias(r)), append(c.data, r.Data)
+		c.keys, c.aliases, c.data = append(c.keys, uuid(r.Key)), append(c.aliases, alias(r)), append(c.data, r.Data)
 		c.from, c.versions, c.keeps = append(c.from, from), append(c.versions, r.Version), append(c.keeps, r.Keep.Microseconds())
 		c.shelves = append(c.shelves, int16(r.Shelf))
 	}
@@ -130,17 +130,15 @@ func (s *Store) Sweep(ctx context.Context, limit int) (int, error) {
 	return int(tag.RowsAffected()), err
 }
 
-func alias(r *store.Row) []byte {
-	if r.Alias.IsZero() {
-		return nil
-	}
-	return r.Alias[:]
-}
+func uuid(key store.Key) pgtype.UUID { return pgtype.UUID{Bytes: key, Valid: true} }
 
-func byteStrings(keys []store.Key) [][]byte {
-	out := make([][]byte, len(keys))
-	for i := range keys {
-		out[i] = keys[i][:]
+// alias is NULL for a row that has none.
+func alias(r *store.Row) pgtype.UUID { return pgtype.UUID{Bytes: r.Alias, Valid: !r.Alias.IsZero()} }
+
+func uuids(keys []store.Key) []pgtype.UUID {
+	out := make([]pgtype.UUID, len(keys))
+	for i, key := range keys {
+		out[i] = uuid(key)
 	}
 	return out
 }

@@ -118,7 +118,7 @@ func TestARoleNeedsNoRightToCreateOnceTheStoreExists(t *testing.T) {
 func TestExpiredRowsAreClearedUnasked(t *testing.T) {
 	url := pgtest.URL(t)
 	require.NoError(t, mustOpen(t, url).Close())
-	execute(t, url, `INSERT INTO toolgen_records SELECT int4send(n), NULL, 1, 0, now(), now(), 'x' FROM generate_series(1, 1200) n`)
+	execute(t, url, `INSERT INTO toolgen_records SELECT md5(n::text)::uuid, NULL, 1, 0, now(), now(), 'x' FROM generate_series(1, 1200) n`)
 	mustOpen(t, url)
 	pool := pgtest.Pool(t, url)
 	assert.Eventually(t, func() bool {

@@ -1,8 +1,9 @@
 INSERT INTO toolgen_format VALUES (1);
 
+-- Keys are hashes. As uuids they are compared faster than as byteas.
 CREATE TABLE toolgen_records (
-    key     bytea PRIMARY KEY,
-    alias   bytea,
+    key     uuid PRIMARY KEY,
+    alias   uuid,
     version bigint NOT NULL,
     shelf   smallint NOT NULL,
     written timestamptz NOT NULL,
@@ -16,7 +17,7 @@ CREATE INDEX toolgen_records_expires ON toolgen_records (expires) WHERE expires 
 -- The functions keep one plan each, and it must use the indexes even if it was
 -- made while the table was empty. Hence their settings.
 
-CREATE FUNCTION toolgen_read(keys bytea[], aliases bytea[]) RETURNS SETOF toolgen_records
+CREATE FUNCTION toolgen_read(keys uuid[], aliases uuid[]) RETURNS SETOF toolgen_records
 LANGUAGE plpgsql STABLE ROWS 10
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
 AS $$
@@ -31,7 +32,7 @@ END $$;
 -- result is the time, or no row after a conflict, which changes nothing.
 CREATE FUNCTION toolgen_write(
     deletes int, updates int,
-    keys bytea[], froms bigint[], versions bigint[], aliases bytea[], shelves smallint[], keeps bigint[], datas bytea[]
+    keys uuid[], froms bigint[], versions bigint[], aliases uuid[], shelves smallint[], keeps bigint[], datas bytea[]
 ) RETURNS SETOF timestamptz
 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off
