@@ -20,8 +20,8 @@ type Store struct {
 	db           *sql.DB
 	stopSweeping func()
 
-	// SQLite has one writer at a time, and the journal sends one batch at a time,
-	// so a single connection loses nothing. Its settings are the ones checked.
+	// SQLite has one writer at a time, and the journal reads in batches too, so a
+	// single connection loses little. Its settings are the ones checked.
 	mu   sync.Mutex
 	conn *sql.Conn
 	statements
