@@ -52,7 +52,7 @@ func quiet(s store.Store) *Journal { return New(s, Options{Logger: slog.New(slog
 
 func intent(key string, action int) Intent {
 	text := fmt.Append(nil, action)
-	return Intent{Tool: "pay", Tenant: "ada", Key: key, Canonical: text, Identity: text, Arguments: text, RepeatWindow: 24 * time.Hour}
+	return Intent{Tool: "pay", Tenant: "user_1", Key: key, Canonical: text, Identity: text, Arguments: text, RepeatWindow: 24 * time.Hour}
 }
 
 func succeed(t *testing.T, j *Journal, in Intent) {

@@ -99,13 +99,13 @@ func newShop(t *testing.T, s store.Store) *shop {
 }
 
 func (sh *shop) call(tool, arguments string) runtime.Result {
-	return sh.Call(sh.t.Context(), runtime.Call{Name: tool, Arguments: []byte(arguments), Tenant: "ada", Conversation: "c1", IdempotencyKey: "h1"})
+	return sh.Call(sh.t.Context(), runtime.Call{Name: tool, Arguments: []byte(arguments), Tenant: "user_1", Conversation: "c1", IdempotencyKey: "h1"})
 }
 
 var succeeded = map[string]string{
-	"pay":    `{"key":"k1","to":"zoë","cents":72057594037927937,"memo":"a \"gift\""}`,
-	"charge": `{"to":"zoë"}`,
-	"set":    `{"key":"k1","to":"zoë"}`,
+	"pay":    `{"key":"k1","to":"café","cents":72057594037927937,"memo":"a \"gift\""}`,
+	"charge": `{"to":"café"}`,
+	"set":    `{"key":"k1","to":"café"}`,
 }
 
 const (
@@ -127,9 +127,9 @@ func writeFixture(t *testing.T) {
 	sh.call("pay", unknownCall)
 	sh.call("erase", pendingCall)
 	request, _ := sh.call("erase", approvedCall).Approval()
-	require.NoError(t, sh.Approve(t.Context(), request.ID, "olga"))
+	require.NoError(t, sh.Approve(t.Context(), request.ID, "on-call"))
 	request, _ = sh.call("erase", deniedCall).Approval()
-	require.NoError(t, sh.Deny(t.Context(), request.ID, "omar", "Not this one."))
+	require.NoError(t, sh.Deny(t.Context(), request.ID, "manager", "Not this one."))
 	require.NoError(t, s.Close())
 }
 
@@ -147,13 +147,13 @@ func TestEveryFormatOpens(t *testing.T) {
 		decisions, err := journal.New(stopped{s, time.Unix(1, 0)}, journal.Options{}).Decisions(t.Context())
 		require.NoError(t, err)
 		require.Len(t, decisions, 2)
-		assert.Equal(t, "olga", decisions[0].Decision.By)
+		assert.Equal(t, "on-call", decisions[0].Decision.By)
 
 		sh := newShop(t, stopped{s, decisions[1].Decision.At.Add(time.Hour)})
 		for tool, arguments := range succeeded {
-			assert.Equal(t, `{"status":"ok","replayed":true,"result":"done for zoë"}`, sh.call(tool, arguments).String(), tool)
+			assert.Equal(t, `{"status":"ok","replayed":true,"result":"done for café"}`, sh.call(tool, arguments).String(), tool)
 		}
-		assert.Equal(t, runtime.CodePossibleDuplicate, sh.call("pay", `{"key":"new","to":"zoë","cents":72057594037927937}`).Code())
+		assert.Equal(t, runtime.CodePossibleDuplicate, sh.call("pay", `{"key":"new","to":"café","cents":72057594037927937}`).Code())
 		assert.Equal(t, runtime.CodeOutcomeUnknown, sh.call("pay", unknownCall).Code())
 		assert.Contains(t, sh.call("erase", deniedCall).String(), "Not this one.")
 		assert.Zero(t, sh.runs)
@@ -162,10 +162,10 @@ func TestEveryFormatOpens(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, waiting, 2)
 		assert.JSONEq(t, `{"to":"void","cents":100,"memo":"[pii]"}`, string(waiting[0].Arguments))
-		require.NoError(t, sh.Settle(t.Context(), waiting[0].ID, "olga", runtime.NotHappened()))
+		require.NoError(t, sh.Settle(t.Context(), waiting[0].ID, "on-call", runtime.NotHappened()))
 		request, _ := sh.call("erase", pendingCall).Approval()
 		assert.Equal(t, waiting[1].ID, request.ID)
-		require.NoError(t, sh.Approve(t.Context(), request.ID, "olga"))
+		require.NoError(t, sh.Approve(t.Context(), request.ID, "on-call"))
 		assert.Equal(t, `{"status":"ok","result":"done for approved"}`, sh.call("erase", approvedCall).String())
 	}
 }

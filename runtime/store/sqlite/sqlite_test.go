@@ -132,7 +132,7 @@ func TestASweptRecordLeavesTheFile(t *testing.T) {
 	path := tempPath(t)
 	s, err := Open(path)
 	require.NoError(t, err)
-	row := store.Row{Key: store.Key{1}, Version: 1, Data: bytes.Repeat([]byte("Ada Byron"), 2000), Keep: time.Millisecond}
+	row := store.Row{Key: store.Key{1}, Version: 1, Data: bytes.Repeat([]byte("Sample One"), 2000), Keep: time.Millisecond}
 	_, err = s.Write(t.Context(), store.Change{Insert: []store.Row{row}})
 	require.NoError(t, err)
 	time.Sleep(2 * row.Keep)
@@ -141,7 +141,7 @@ func TestASweptRecordLeavesTheFile(t *testing.T) {
 	require.NoError(t, s.Close())
 	file, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.False(t, bytes.Contains(file, []byte("Ada Byron")))
+	assert.False(t, bytes.Contains(file, []byte("Sample One")))
 }
 
 func TestADatabaseThatCannotHaveALogIsRefused(t *testing.T) {

@@ -25,19 +25,19 @@ var approvalScenarios = map[string]func(*testing.T, *world){
 		p, call := w.start(setup{}), request(erase, "k1", order)
 		id := p.park(call)
 		assert.Equal(t, id, p.park(request(erase, "k2", order)), "the key is no part of a request")
-		require.NoError(t, p.Approve(t.Context(), id, "olga"))
+		require.NoError(t, p.Approve(t.Context(), id, "on-call"))
 
 		p = w.start(setup{})
-		for _, other := range []runtime.Call{request(erase, "k1", `"order":"o1","amount":900`), from("bob", "c1", call), from("ada", "c2", call)} {
+		for _, other := range []runtime.Call{request(erase, "k1", `"order":"o1","amount":900`), from("user_2", "c1", call), from("user_1", "c2", call)} {
 			assert.NotEqual(t, id, p.park(other))
 		}
 		w.requireEffects(0)
 		p.expect(ran, call)
 		p.expect(replayed, call)
 		repeatKey := p.expect(runtime.CodePossibleDuplicate, request(erase, "k2", order)).Details.RepeatKey
-		require.ErrorIs(t, p.Approve(t.Context(), id, "olga"), store.ErrDecided)
+		require.ErrorIs(t, p.Approve(t.Context(), id, "on-call"), store.ErrDecided)
 		assert.NotEqual(t, id, p.park(request(erase, repeatKey, order)))
-		require.ErrorIs(t, p.Approve(t.Context(), id, "olga"), store.ErrNotFound)
+		require.ErrorIs(t, p.Approve(t.Context(), id, "on-call"), store.ErrNotFound)
 		w.requireEffects(1)
 	},
 
@@ -45,7 +45,7 @@ var approvalScenarios = map[string]func(*testing.T, *world){
 		var asked []runtime.ApprovalRequest
 		p := w.start(setup{approver: func(_ context.Context, r runtime.ApprovalRequest) (runtime.Decision, error) {
 			asked = append(asked, r)
-			return runtime.Approved("olga"), nil
+			return runtime.Approved("on-call"), nil
 		}})
 		call := request(erase, "k1", `"order":"o1","reason":"moved abroad"`)
 		p.expect(ran, call)
@@ -63,7 +63,7 @@ var approvalScenarios = map[string]func(*testing.T, *world){
 			return output{}, declinedError{} // so that only the approval holds the others back
 		}}
 		processes := []*process{w.start(declining), w.start(declining)}
-		require.NoError(t, processes[0].Approve(t.Context(), processes[0].park(request(erase, "k", order)), "olga"))
+		require.NoError(t, processes[0].Approve(t.Context(), processes[0].park(request(erase, "k", order)), "on-call"))
 		var replies []<-chan reply
 		for i := range 16 {
 			replies = append(replies, processes[i%2].sendAside(t.Context(), request(erase, string(rune('a'+i)), order)))
@@ -77,18 +77,18 @@ var approvalScenarios = map[string]func(*testing.T, *world){
 	"a denial stands, and every request and decision expires": func(t *testing.T, w *world) {
 		p, call := w.start(setup{}), request(erase, "k1", order)
 		id := p.park(call)
-		require.NoError(t, p.Approve(t.Context(), id, "olga"))
-		require.NoError(t, p.Deny(t.Context(), id, "omar", "Wrong customer."))
-		require.ErrorIs(t, p.Approve(t.Context(), id, "olga"), store.ErrDecided)
+		require.NoError(t, p.Approve(t.Context(), id, "on-call"))
+		require.NoError(t, p.Deny(t.Context(), id, "manager", "Wrong customer."))
+		require.ErrorIs(t, p.Approve(t.Context(), id, "on-call"), store.ErrDecided)
 		assert.Contains(t, p.expect(runtime.CodeApprovalDenied, request(erase, "k2", order)).Message, "Wrong customer.")
 
 		w.skip(24 * time.Hour)
 		id = p.park(call)
 		w.skip(24 * time.Hour)
 		p.requireWaiting()
-		require.ErrorIs(t, p.Approve(t.Context(), id, "olga"), store.ErrNotFound)
+		require.ErrorIs(t, p.Approve(t.Context(), id, "on-call"), store.ErrNotFound)
 
-		require.NoError(t, p.Approve(t.Context(), p.park(call), "olga"))
+		require.NoError(t, p.Approve(t.Context(), p.park(call), "on-call"))
 		w.skip(24 * time.Hour)
 		p.park(call)
 		w.requireEffects(0)
@@ -101,7 +101,7 @@ var approvalScenarios = map[string]func(*testing.T, *world){
 				return runtime.Decision{}, nil
 			},
 			func(context.Context, runtime.ApprovalRequest) (runtime.Decision, error) {
-				return runtime.Approved("olga"), errReset
+				return runtime.Approved("on-call"), errReset
 			},
 			func(_ context.Context, r runtime.ApprovalRequest) (runtime.Decision, error) { panic(r.Preview) },
 		} {

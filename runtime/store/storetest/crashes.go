@@ -49,7 +49,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		p := w.start(setup{})
 		assert.True(t, p.expect(runtime.CodeInProgress, call).Retryable)
 		p.requireWaiting()
-		require.ErrorIs(t, p.Settle(t.Context(), id, "olga", runtime.NotHappened()), store.ErrStillRunning)
+		require.ErrorIs(t, p.Settle(t.Context(), id, "on-call", runtime.NotHappened()), store.ErrStillRunning)
 
 		w.skip(lease)
 		p.expect(unknown, call)
@@ -60,8 +60,8 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		assert.JSONEq(t, `{"order":"o1","amount":500,"currency":"usd","reason":"[pii]"}`, string(listed.Arguments))
 		w.requireEffects(0)
 
-		require.NoError(t, p.Settle(t.Context(), id, "olga", runtime.NotHappened()))
-		require.ErrorIs(t, p.Settle(t.Context(), id, "omar", runtime.Happened(nil)), store.ErrNotFound)
+		require.NoError(t, p.Settle(t.Context(), id, "on-call", runtime.NotHappened()))
+		require.ErrorIs(t, p.Settle(t.Context(), id, "manager", runtime.Happened(nil)), store.ErrNotFound)
 		p.expect(ran, call)
 		p.expect(replayed, call)
 		assert.Equal(t, id, w.requireEffects(1)[0].operation)
@@ -70,7 +70,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		require.NoError(t, err)
 		require.Len(t, decisions, 1)
 		assert.Equal(t, store.Released, decisions[0].State)
-		assert.Equal(t, store.Decision{By: "olga", At: listed.Started.Add(lease)}, decisions[0].Decision)
+		assert.Equal(t, store.Decision{By: "on-call", At: listed.Started.Add(lease)}, decisions[0].Decision)
 	},
 
 	"08 a kill after the effect is reconciled": func(t *testing.T, w *world) {
@@ -122,7 +122,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		id := receive(t, g.reached)
 		w.skip(lease)
 		p := w.start(setup{})
-		require.NoError(t, p.Settle(t.Context(), id, "olga", runtime.NotHappened()))
+		require.NoError(t, p.Settle(t.Context(), id, "on-call", runtime.NotHappened()))
 		g.open()
 		receive(t, late)
 		p.expect(runtime.CodePossibleDuplicate, request(refund, "k2", order))
@@ -216,7 +216,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 			w.await("a renewal", func() bool { return slow.writes.Load() >= renewals+2 })
 			p.expect(unknown, call)
 			require.NoError(t, p.Reconcile(t.Context()))
-			require.ErrorIs(t, p.Settle(t.Context(), id, "olga", runtime.NotHappened()), store.ErrStillRunning)
+			require.ErrorIs(t, p.Settle(t.Context(), id, "on-call", runtime.NotHappened()), store.ErrStillRunning)
 		}
 		w.requireEffects(0)
 		g.open()
@@ -277,10 +277,10 @@ var crashScenarios = map[string]func(*testing.T, *world){
 			call := request(charge, key, order)
 			id := p.expect(unknown, call).Details.OperationID
 			for _, bad := range []runtime.Outcome{{}, runtime.Happened(output{}), runtime.Happened("text"), runtime.Happened(json.RawMessage(`{"x":1}`))} {
-				require.Error(t, p.Settle(t.Context(), id, "olga", bad))
+				require.Error(t, p.Settle(t.Context(), id, "on-call", bad))
 			}
 			require.ErrorContains(t, p.Settle(t.Context(), id, "", outcome), "name")
-			require.NoError(t, p.Settle(t.Context(), id, "olga", outcome))
+			require.NoError(t, p.Settle(t.Context(), id, "on-call", outcome))
 			if r := p.expect(replayed, call); key == "none" {
 				assert.Contains(t, r.Message, "has happened")
 			} else {

@@ -64,7 +64,7 @@ var idempotentScenarios = map[string]func(*testing.T, *world){
 	"18 open, close, open ends open": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		p.expect(ran, setTo("A", "open"))
-		p.expect(ran, from("ada", "c2", setTo("A", "elsewhere")))
+		p.expect(ran, from("user_1", "c2", setTo("A", "elsewhere")))
 		p.expect(replayed, setTo("A", "open"))
 		p.expect(ran, setTo("B", "closed"))
 		p.expect(runtime.CodeIdempotencyKeyReused, setTo("A", "held"))

@@ -56,7 +56,7 @@ var keyScenarios = map[string]func(*testing.T, *world){
 
 	"without a conversation, an old key is not taken for a resend": func(t *testing.T, w *world) {
 		p := w.start(setup{})
-		pay, open, hosted := from("ada", "", request(refund, "key-1", order)), from("ada", "", setTo("key-1", "open")), from("ada", "", request(charge, "job", order))
+		pay, open, hosted := from("user_1", "", request(refund, "key-1", order)), from("user_1", "", setTo("key-1", "open")), from("user_1", "", request(charge, "job", order))
 		for _, call := range []runtime.Call{pay, open, hosted} {
 			p.expect(ran, call)
 		}
@@ -68,10 +68,10 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		p.expect(replayed, hosted)
 		p.expect(ran, open)
 		assert.Equal(t, output{"o1#1"}, p.expect(runtime.CodePossibleDuplicate, pay).Details.Result)
-		assert.Empty(t, p.expect(runtime.CodePossibleDuplicate, from("ada", "", request(refund, "key-2", order))).Details.Result)
+		assert.Empty(t, p.expect(runtime.CodePossibleDuplicate, from("user_1", "", request(refund, "key-2", order))).Details.Result)
 
 		w.skip(48 * time.Hour) // past the repeat window
-		again := from("ada", "", request(refund, p.expect(runtime.CodePossibleDuplicate, pay).Details.RepeatKey, order))
+		again := from("user_1", "", request(refund, p.expect(runtime.CodePossibleDuplicate, pay).Details.RepeatKey, order))
 		w.requireEffects(4)
 		p.expect(ran, again)
 		p.expect(replayed, again)
@@ -81,9 +81,9 @@ var keyScenarios = map[string]func(*testing.T, *world){
 	"04 tenants and conversations have their own keys": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		calls := []runtime.Call{
-			from("ada", "c1", request(refund, "key-1", `"order":"a"`)),
-			from("bob", "c1", request(refund, "key-1", `"order":"a"`)),
-			from("ada", "c2", request(refund, "key-1", `"order":"b"`)),
+			from("user_1", "c1", request(refund, "key-1", `"order":"a"`)),
+			from("user_2", "c1", request(refund, "key-1", `"order":"a"`)),
+			from("user_1", "c2", request(refund, "key-1", `"order":"b"`)),
 			from("adac", "1", request(refund, "key-1", `"order":"a"`)),
 		}
 		for _, kind := range []string{ran, replayed} {
@@ -91,7 +91,7 @@ var keyScenarios = map[string]func(*testing.T, *world){
 				assert.Equal(t, receipt, p.expect(kind, calls[i]).Result.Receipt)
 			}
 		}
-		elsewhere := p.expect(runtime.CodePossibleDuplicate, from("ada", "c3", calls[0]))
+		elsewhere := p.expect(runtime.CodePossibleDuplicate, from("user_1", "c3", calls[0]))
 		assert.Zero(t, elsewhere.Details.Result, "another conversation is not shown the result")
 		w.requireEffects(4)
 	},
@@ -106,7 +106,7 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		repeat := request(refund, warned.Details.RepeatKey, order)
 		p.expect(ran, repeat)
 		p.expect(replayed, repeat)
-		next := p.expect(runtime.CodePossibleDuplicate, from("ada", "c2", repeat))
+		next := p.expect(runtime.CodePossibleDuplicate, from("user_1", "c2", repeat))
 		assert.NotEqual(t, warned.Details.RepeatKey, next.Details.RepeatKey)
 		assert.Equal(t, output{"o1#1"}, p.expect(replayed, request(refund, "k1", order)).Result)
 		ledger := w.requireEffects(2)
@@ -221,10 +221,10 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		p := w.start(setup{})
 		assert.True(t, p.expect(runtime.CodeInvalidCall, request(charge, "", order)).Escalate)
 		p.expect(ran, request(charge, "h1", order))
-		p.expect(replayed, from("ada", "c2", request(charge, "h1", order)))
+		p.expect(replayed, from("user_1", "c2", request(charge, "h1", order)))
 		p.expect(runtime.CodeIdempotencyKeyReused, request(charge, "h1", `"order":"o2"`))
 		p.expect(ran, request(charge, "h2", order))
-		p.expect(ran, from("bob", "c1", request(charge, "h1", order)))
+		p.expect(ran, from("user_2", "c1", request(charge, "h1", order)))
 		w.requireEffects(3)
 	},
 

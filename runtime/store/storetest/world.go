@@ -199,7 +199,7 @@ func tools(s setup) runtime.Toolset {
 // request is a call by the usual tenant, in the usual conversation. fields are
 // members of a JSON object.
 func request(tool, key, fields string) runtime.Call {
-	call := runtime.Call{Name: tool, Tenant: "ada", Conversation: "c1", Arguments: []byte("{" + fields + "}"), IdempotencyKey: key}
+	call := runtime.Call{Name: tool, Tenant: "user_1", Conversation: "c1", Arguments: []byte("{" + fields + "}"), IdempotencyKey: key}
 	if tool != charge {
 		quoted, _ := json.Marshal(key)
 		call.Arguments, call.IdempotencyKey = fmt.Appendf(nil, `{"key":%s,%s}`, quoted, fields), ""
