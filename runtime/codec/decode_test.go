@@ -149,7 +149,7 @@ func TestSafePathHoldsNothingThatTheCallerChose(t *testing.T) {
 	for _, v := range report.Violations {
 		paths = append(paths, v.SafePath)
 	}
-	assert.Equal(t, []string{"/*", "/email", "/labels/*"}, paths)
+	assert.Equal(t, []string{"/email", "/labels/*", "/*"}, paths)
 }
 
 func TestDepthLimit(t *testing.T) {
