@@ -21,7 +21,11 @@ var reservedMethods = strings.Fields(`Registry Call GobDecode GobEncode MarshalJ
 
 // Assign fills in the Go names of set, keeping those that @go has set.
 func Assign(set *model.Toolset) model.Diagnostics {
-	n := &namer{definitionUsers: map[*model.Definition]*big.Int{}, errorUsers: map[string]*big.Int{}}
+	n := &namer{
+		definitionUsers: map[*model.Definition]*big.Int{},
+		errorUsers:      map[string]*big.Int{},
+		promoted:        map[*model.Definition]string{},
+	}
 	n.pkg = newScope(&n.problems, "Handler", "Tools", "Fake", "TestClient")
 	n.methods = newScope(&n.problems, reservedMethods...)
 	for i, tool := range set.Tools {
@@ -112,9 +116,6 @@ func (n *namer) tool(tool *model.Tool, users *big.Int) func() {
 func (n *namer) promote(t *model.Type, name string) {
 	if t == nil || t.Kind != model.Ref || IsNullable(t) || cmp.Or(t.Def.GoName, Pascal(t.Def.Name)) != name {
 		return
-	}
-	if n.promoted == nil {
-		n.promoted = map[*model.Definition]string{}
 	}
 	n.promoted[t.Def] = name
 }

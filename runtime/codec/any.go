@@ -11,7 +11,7 @@ import (
 
 // Any is any JSON value, kept as compact text so that numbers stay exact. A nil
 // one is null.
-func Any() Type[json.RawMessage] { return typeOf[json.RawMessage](anyNode{}, false) }
+func Any() Type[json.RawMessage] { return typeOf[json.RawMessage](anyNode{}) }
 
 type anyNode struct{}
 

@@ -8,10 +8,10 @@ import (
 )
 
 // Bool is true or false.
-func Bool[T ~bool]() Type[T] { return typeOf[T](&boolNode{}, false) }
+func Bool[T ~bool]() Type[T] { return typeOf[T](&boolNode{}) }
 
 // Exactly is one of true and false.
-func Exactly[T ~bool](v T) Type[T] { return typeOf[T](&boolNode{fixed: true, value: bool(v)}, false) }
+func Exactly[T ~bool](v T) Type[T] { return typeOf[T](&boolNode{fixed: true, value: bool(v)}) }
 
 type boolNode struct{ fixed, value bool }
 

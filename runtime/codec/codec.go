@@ -35,7 +35,7 @@ type shape struct {
 	private  bool // the value, or each of its items, is personal data
 }
 
-func typeOf[T any](n node, private bool) Type[T] { return Type[T]{shape{n, allocate[T], private}} }
+func typeOf[T any](n node) Type[T] { return Type[T]{shape{node: n, allocate: allocate[T]}} }
 
 func allocate[T any]() unsafe.Pointer { return unsafe.Pointer(new(T)) }
 
@@ -149,5 +149,7 @@ func (v Value) Arguments() (data []byte, r Report) {
 //
 // Stored records hold hashes of this form, so it must never change.
 func (v Value) Canonical(dst []byte, fields ...string) []byte {
-	return canonical(dst, v.node, v.at, fields)
+	e := newEncoder(dst, &Options{})
+	e.only = fields
+	return e.canonicalForm(v.node, v.at)
 }

@@ -55,10 +55,10 @@ func (e *encoder) document(v Value, r *Report) []byte {
 	return data
 }
 
-func canonical(dst []byte, n node, p unsafe.Pointer, only []string) []byte {
-	e := newEncoder(dst, &Options{})
+// canonicalForm appends the canonical form of a value, and releases e.
+func (e *encoder) canonicalForm(n node, p unsafe.Pointer) []byte {
 	defer e.release()
-	e.canonical, e.only, e.muted = true, only, 1
+	e.canonical, e.muted = true, 1
 	n.encode(e, p)
 	return e.Buf
 }
@@ -66,10 +66,8 @@ func canonical(dst []byte, n node, p unsafe.Pointer, only []string) []byte {
 // comparableForm appends a form of a value that is equal only for equal values.
 func comparableForm(dst []byte, n node, p unsafe.Pointer) []byte {
 	e := newEncoder(dst, &Options{})
-	defer e.release()
-	e.canonical, e.spellOut, e.muted = true, true, 1
-	n.encode(e, p)
-	return e.Buf
+	e.spellOut = true
+	return e.canonicalForm(n, p)
 }
 
 // open starts a list or object, and reports whether to go on with it.

@@ -16,7 +16,7 @@ func Enum[T ~string](values ...T) Type[T] {
 	for i, v := range values {
 		list[i] = string(v)
 	}
-	return typeOf[T](&enumNode{newNames(list)}, false)
+	return typeOf[T](&enumNode{newNames(list)})
 }
 
 // names finds a string in a fixed list.

@@ -13,7 +13,7 @@ import (
 
 // Number is a finite number that meets all of rules. They judge the float64
 // that the handler sees, not the text that it was rounded from.
-func Number[T ~float64](rules ...NumberRule) Type[T] { return typeOf[T](newFloat(rules), false) }
+func Number[T ~float64](rules ...NumberRule) Type[T] { return typeOf[T](newFloat(rules)) }
 
 func newFloat(rules []NumberRule) node {
 	r := newNumberRules(rules)

@@ -23,7 +23,7 @@ func Int[T Integer](rules ...NumberRule) Type[T] {
 	if ^T(0) > 0 {
 		sign = 1
 	}
-	return typeOf[T](intsBySize[unsafe.Sizeof(T(0))][sign](rules), false)
+	return typeOf[T](intsBySize[unsafe.Sizeof(T(0))][sign](rules))
 }
 
 // intsBySize has a signed and an unsigned constructor for each size in bytes.

@@ -86,7 +86,7 @@ func newList(items *slice, private bool, rules []ListRule) shape {
 // from [Item], then at most one from [MoreItems].
 func Tuple[T any](elements func(*T) []Element, rules ...ListRule) Type[T] {
 	v := new(T)
-	return typeOf[T](newTuple(layoutOf(v), elements(v), rules), false)
+	return typeOf[T](newTuple(layoutOf(v), elements(v), rules))
 }
 
 // An Element is a part of a tuple.

@@ -17,7 +17,7 @@ type Maybe[T any] struct {
 func Some[T any](v T) Maybe[T] { return Maybe[T]{Value: v, Present: true} }
 
 // Null is null and nothing else.
-func Null() Type[struct{}] { return typeOf[struct{}](nullNode{}, false) }
+func Null() Type[struct{}] { return typeOf[struct{}](nullNode{}) }
 
 type nullNode struct{}
 

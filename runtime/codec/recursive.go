@@ -2,7 +2,7 @@ package codec
 
 // Recursive stands for a type that contains itself, until [Define] says what
 // that is. Go does not let a variable's initializer refer to the variable.
-func Recursive[T any]() Type[T] { return typeOf[T](&forwardNode{}, false) }
+func Recursive[T any]() Type[T] { return typeOf[T](&forwardNode{}) }
 
 // Define completes a [Recursive] type.
 func Define[T any](t, definition Type[T]) { t.node.(*forwardNode).node = definition.node }

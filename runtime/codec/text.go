@@ -15,7 +15,7 @@ import (
 type TextRule func(*textNode)
 
 // String is a string that meets all of rules.
-func String[T ~string](rules ...TextRule) Type[T] { return typeOf[T](newText(rules), false) }
+func String[T ~string](rules ...TextRule) Type[T] { return typeOf[T](newText(rules)) }
 
 // MinLength sets the fewest code points.
 //

@@ -11,7 +11,7 @@ import (
 // Time is an RFC 3339 date and time whose text meets all of rules. A leap
 // second is read as the last instant of the second before it.
 func Time(rules ...TextRule) Type[time.Time] {
-	return typeOf[time.Time](&timeNode{newText(rules)}, false)
+	return typeOf[time.Time](&timeNode{newText(rules)})
 }
 
 const (
