@@ -73,6 +73,14 @@ func (t tail) hash(n int) uint64 {
 	return t.low ^ (t.high&(1<<(8*(n-8))-1))*scatter
 }
 
+const slotBits = 12
+
+// slot scatters the last two bytes.
+func (t tail) slot() uint16 {
+	const scatter = 0x9E37
+	return uint16(t.low) * scatter >> (16 - slotBits)
+}
+
 // A reach says where a fragment counts, besides as a whole word.
 type reach uint8
 
@@ -84,16 +92,19 @@ const (
 
 // fragments finds any number of values in one pass over a text.
 type fragments struct {
-	reaches map[uint64]reach // by hash
-	lengths uint16           // bit n is set if a fragment has n bytes
-	endings [1 << 10]uint64  // a bit for each fragment's last two bytes, which spares most look-ups
+	reaches map[uint64]reach       // by hash
+	lengths [1 << slotBits]lengths // of the fragments that end as a slot's tails do, which spares most look-ups
 }
 
+// In lengths, bit n stands for fragments of n bytes.
+type lengths = uint16
+
+func (f *fragments) empty() bool { return len(f.reaches) == 0 }
+
 func (f *fragments) reset() {
-	if f.lengths != 0 {
+	if !f.empty() {
 		clear(f.reaches)
-		clear(f.endings[:])
-		f.lengths = 0
+		clear(f.lengths[:])
 	}
 }
 
@@ -126,16 +137,15 @@ func (f *fragments) add(fragment []byte, r reach) {
 		f.reaches = map[uint64]reach{}
 	}
 	hash := t.hash(len(fragment))
-	f.reaches[hash] = max(f.reaches[hash], r)
-	f.lengths |= 1 << len(fragment)
-	f.allow(uint16(t.low))
+	if r != anywhere {
+		r = max(r, f.reaches[hash])
+	}
+	f.reaches[hash] = r
+	f.lengths[t.slot()] |= 1 << len(fragment)
 	for before := 1; before < 256 && len(fragment) == 1; before++ {
-		f.allow(uint16(before<<8) | uint16(t.low))
+		f.lengths[tail{low: uint64(before)}.push(fragment[0]).slot()] |= 1 << 1
 	}
 }
-
-func (f *fragments) allow(ending uint16)       { f.endings[ending/64] |= 1 << (ending % 64) }
-func (f *fragments) allows(ending uint16) bool { return f.endings[ending/64]&(1<<(ending%64)) != 0 }
 
 // A scan is one pass over a text.
 type scan struct {
@@ -157,39 +167,33 @@ type place struct {
 // find reports each stretch of text that spells a fragment, as it stands or once
 // its escapes are undone.
 func (f *fragments) find(a *alphabet, text []byte, found func(start, end int)) {
-	if f.mayBeIn(a, text) {
+	if f.firstEnd(a, text) >= 0 {
 		(&scan{fragments: f, alphabet: a, text: text, found: found}).run(false)
 	}
-	if f.lengths != 0 && holdsEscape(text) && f.mayBeIn(a, unescaped(text)) {
+	if !f.empty() && holdsEscape(text) && f.firstEnd(a, unescaped(text)) >= 0 {
 		(&scan{fragments: f, alphabet: a, text: text, found: found}).run(true)
 	}
 }
 
-// mayBeIn rules out most text, at a fraction of the cost of a scan.
-func (f *fragments) mayBeIn(a *alphabet, text []byte) bool {
-	if f.lengths == 0 {
-		return false
+// firstEnd returns where the first fragment in text ends, whatever its reach, or
+// -1. It rules out most text at a fraction of the cost of a scan.
+func (f *fragments) firstEnd(a *alphabet, text []byte) int {
+	if f.empty() {
+		return -1
 	}
 	var t tail
-	for _, c := range text {
+	for i, c := range text {
 		if a[c] == 0 {
 			continue
 		}
 		t = t.push(a[c])
-		if f.allows(uint16(t.low)) && f.endsIn(t) {
-			return true
+		for left := f.lengths[t.slot()]; left != 0; left &= left - 1 {
+			if _, known := f.reaches[t.hash(bits.TrailingZeros16(left))]; known {
+				return i
+			}
 		}
 	}
-	return false
-}
-
-func (f *fragments) endsIn(t tail) bool {
-	for lengths := f.lengths; lengths != 0; lengths &= lengths - 1 {
-		if _, known := f.reaches[t.hash(bits.TrailingZeros16(lengths))]; known {
-			return true
-		}
-	}
-	return false
+	return -1
 }
 
 func (s *scan) run(undoEscapes bool) {
@@ -205,7 +209,7 @@ func (s *scan) run(undoEscapes bool) {
 			if heeded := s.alphabet[c]; heeded != 0 {
 				t = t.push(heeded)
 				s.note(place{int32(i), c, previous})
-				if s.allows(uint16(t.low)) {
+				if s.lengths[t.slot()] != 0 {
 					s.match(t, i+width)
 				}
 			}
@@ -222,10 +226,10 @@ func (s *scan) note(p place) {
 
 // match reports the longest fragment that counts at the end of the tail.
 func (s *scan) match(t tail, end int) {
-	fitting := uint16(2<<min(s.count, window) - 1)
-	for lengths := s.lengths & fitting; lengths != 0; {
-		n := bits.Len16(lengths) - 1
-		lengths &^= 1 << n
+	fitting := lengths(2<<min(s.count, window) - 1)
+	for left := s.lengths[t.slot()] & fitting; left != 0; {
+		n := bits.Len16(left) - 1
+		left &^= 1 << n
 		r, known := s.reaches[t.hash(n)]
 		first := s.recent[(s.count-n)&15]
 		if start := int(first.start); known && (r == anywhere || r == unbroken && end-start == n || s.isWord(first, end)) {

@@ -70,29 +70,6 @@ func (r *Redactor) Learn(docs ...Document) {
 	}
 }
 
-// JSON returns a copy of doc with its private values masked, its key hashed, and
-// every secret scrubbed from the rest.
-func (r *Redactor) JSON(doc Document) []byte {
-	if len(doc.JSON) == 0 {
-		return nil
-	}
-	masked := r.Masked(doc)
-	if r.secrets.empty() || !hidesEscapes(masked) && !r.secrets.mayOccurIn(masked) {
-		return masked
-	}
-	s := scrubber{r, make([]byte, 0, len(masked))}
-	if s.value(jx.DecodeBytes(masked)) != nil {
-		return member.Quote(nil, plainMask)
-	}
-	return s.json
-}
-
-// hidesEscapes reports whether JSON's own escapes may spell further ones, which
-// only reading it string by string would undo.
-func hidesEscapes(json []byte) bool {
-	return bytes.Contains(json, []byte(`\\`)) || bytes.Contains(json, []byte(`\u00`))
-}
-
 // KeyHash returns what stands for the call's idempotency key. It is empty if the
 // call has none, or if a key made of a private value could be guessed from it.
 func (r *Redactor) KeyHash() string {
@@ -148,7 +125,7 @@ func (r *Redactor) appendMask(dst, value []byte) []byte {
 		dst = append(member.Quote(dst, Mask(r.scope.MaskKey, content(item))), ',')
 		return err
 	})
-	return closeWith(dst, ']')
+	return append(bytes.TrimSuffix(dst, []byte(",")), ']')
 }
 
 // content returns the text of a JSON string, and the JSON of any other value.
@@ -157,8 +134,4 @@ func content(value []byte) string {
 		return s
 	}
 	return string(bytes.TrimSpace(value))
-}
-
-func closeWith(dst []byte, bracket byte) []byte {
-	return append(bytes.TrimSuffix(dst, []byte{','}), bracket)
 }

@@ -65,11 +65,30 @@ func TestJSON(t *testing.T) {
 	defer r.Release()
 	for text, want := range map[string]string{
 		`{"a": [1, "b"]}`: `{"a": [1, "b"]}`,
-		`{"Sample One": [4711, 1, null, {}, []], "street": "c/o \u0053ample One"}`: `{"[pii]":["[pii]",1,null,{},[]],"street":"c/o [pii]"}`,
+		`{"Sample One": [4711, 1, null, {}, []], "street": "c/o \u0053ample One"}`: `{"[pii]": ["[pii]", 1, null, {}, []], "street": "c/o [pii]"}`,
 		`["[pii:0000471100000000]","[pii:Sample One]"]`:                            `["[pii:0000471100000000]","[pii:[pii]]"]`,
 	} {
 		assert.Equal(t, want, string(r.JSON(Document{JSON: []byte(text)})))
 	}
+}
+
+// JSON reads only the tokens that its first pass suspects.
+func TestJSONScrubsEachTokenAsItWouldAlone(t *testing.T) {
+	testenv.SeedRapid()
+	text := rapid.StringMatching(`(a|b|ab|1|12| |-|:|,|"|\\|%41|&amp;|é){0,8}`)
+	rapid.Check(t, func(t *rapid.T) {
+		r := knowing(jsonList(text.Draw(t, "secret"), text.Draw(t, "another")))
+		defer r.Release()
+		name, value, number := text.Draw(t, "name"), text.Draw(t, "value"), rapid.StringMatching(`-?[12]{1,3}`).Draw(t, "number")
+		scrubbed := func(s string) string { return string(r.scrub([]byte(s))) }
+		wantNumber := number
+		if r.secrets.occurIn([]byte(number)) {
+			wantNumber = `"[pii]"`
+		}
+		const layout = `[%s, {%q :%q},true,%[1]s]`
+		got := r.JSON(Document{JSON: fmt.Appendf(nil, layout, number, name, value)})
+		require.Equal(t, fmt.Sprintf(layout, wantNumber, scrubbed(name), scrubbed(value)), string(got))
+	})
 }
 
 func TestKeyedListIsMaskedByItem(t *testing.T) {
@@ -124,7 +143,7 @@ func TestNoSecretOrKeyCoversAnUnmarkedArgumentInAPreview(t *testing.T) {
 		r, memo := New(Scope{IdempotencyKey: part("key")}), []byte(jsonList(part("memo"), "Sample One"))
 		defer r.Release()
 		r.Learn(Document{JSON: memo, Private: []codec.Span{{End: len(memo)}}})
-		got := r.Preview(strings.Repeat("-", maxText)+preview+" For Sample One.", []byte(masked))
+		got := r.Preview(strings.Repeat("~", maxText)+preview+" For Sample One.", []byte(masked))
 		for _, unmarked := range []string{amount, "acct_778899", "a@example.com", "true"} {
 			require.Contains(t, got[maxText:], unmarked)
 		}

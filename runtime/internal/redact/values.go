@@ -39,17 +39,41 @@ type values struct {
 	scratch []byte
 }
 
-func (v *values) empty() bool { return v.byLetters.lengths == 0 && v.byBytes.lengths == 0 }
+func (v *values) empty() bool { return v.byLetters.empty() && v.byBytes.empty() }
 
 func (v *values) find(text []byte, found func(start, end int)) {
 	v.byLetters.find(letters, text, found)
 	v.byBytes.find(allBytes, text, found)
 }
 
-// mayOccurIn is quicker than occurIn, and false only where that is.
-func (v *values) mayOccurIn(text []byte) bool {
-	mayBeIn := func(text []byte) bool { return v.byLetters.mayBeIn(letters, text) || v.byBytes.mayBeIn(allBytes, text) }
-	return mayBeIn(text) || holdsEscape(text) && mayBeIn(unescaped(text))
+// suspect marks a byte at which a value may end, or an escape may hide one.
+const suspect = 1
+
+// suspects returns a mark for each byte of text, or nil if none is suspect. It
+// takes a fraction of the time of find.
+func (v *values) suspects(text []byte) (marks []byte) {
+	if v.empty() {
+		return nil
+	}
+	markEach := func(index func(rest []byte) int) {
+		for from := 0; ; from++ {
+			skipped := index(text[from:])
+			if skipped < 0 {
+				return
+			}
+			if marks == nil {
+				marks = make([]byte, len(text))
+			}
+			from += skipped
+			marks[from] = suspect
+		}
+	}
+	markEach(func(rest []byte) int { return v.byLetters.firstEnd(letters, rest) })
+	markEach(func(rest []byte) int { return v.byBytes.firstEnd(allBytes, rest) })
+	for _, lead := range []byte(escapeLeads) {
+		markEach(func(rest []byte) int { return bytes.IndexByte(rest, lead) })
+	}
+	return marks
 }
 
 func (v *values) occurIn(text []byte) (occur bool) {
