@@ -59,3 +59,13 @@ func TestEditing(t *testing.T) {
 		assert.Equal(t, "1", before.Get("1").String())
 	}
 }
+
+func TestParseLenientMendsWhatParseRefuses(t *testing.T) {
+	got := jsontree.ParseLenient(`{"z":1,"a":"\ud83d\ud83d\ude00\"` + "\xff" + `","z":1e400}`)
+	assert.Equal(t, "{\"z\":1e400,\"a\":\"\uFFFD😀\\\"\uFFFD\"}", got.String())
+	assert.Nil(t, jsontree.ParseLenient(`{"a":`))
+}
+
+func TestSortedOrdersMembersAtEveryDepth(t *testing.T) {
+	assert.Equal(t, `{"a":[2,{"x":1,"y":1}],"b":1.0}`, jsontree.MustParse(`{"b":1.0,"a":[2,{"y":1,"x":1}]}`).Sorted().String())
+}

@@ -194,6 +194,22 @@ func (n *Node) Clone() *Node {
 	return c
 }
 
+// Sorted returns a deep copy with each object's members in the order of their
+// names, so that equal values have the same text.
+func (n *Node) Sorted() *Node {
+	if n == nil {
+		return nil
+	}
+	c := &Node{kind: n.kind, text: n.text}
+	for _, item := range n.items {
+		c.Append(item.Sorted())
+	}
+	for _, key := range slices.Sorted(slices.Values(n.Keys())) {
+		c.Set(key, n.Get(key).Sorted())
+	}
+	return c
+}
+
 func (n *Node) find(key string) int {
 	switch {
 	case n == nil:

@@ -34,6 +34,18 @@ func Parse(data []byte) (*Node, error) {
 	return b.value()
 }
 
+// ParseLenient reads what others send as encoding/json does: half a character
+// becomes U+FFFD, and the last of two equal keys stands. It returns nil for text
+// that is not JSON.
+func ParseLenient[Text ~string | ~[]byte](text Text) *Node {
+	if !json.Valid([]byte(text)) {
+		return nil
+	}
+	b := builder{text: strings.ToValidUTF8(string(text), "\uFFFD"), lenient: true}
+	n, _ := b.value() // a lenient builder refuses nothing
+	return n
+}
+
 // MustParse is Parse for text that the program wrote itself.
 func MustParse(text string) *Node {
 	n, err := Parse([]byte(text))
@@ -54,8 +66,9 @@ func firstBadRune(s string) int {
 
 // A builder cuts text that encoding/json has found valid into nodes.
 type builder struct {
-	text string
-	at   int
+	text    string
+	at      int
+	lenient bool
 }
 
 func (b *builder) errorAt(offset int, message string) error {
@@ -116,7 +129,7 @@ func (b *builder) object() (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if n.Has(key) {
+		if !b.lenient && n.Has(key) {
 			return nil, b.errorAt(start, fmt.Sprintf("the key %q stands twice in one object", key))
 		}
 		value, err := b.value()
@@ -136,7 +149,7 @@ func (b *builder) string() (string, error) {
 			continue
 		}
 		escaped = true
-		if first := b.unicodeEscape(b.at); utf16.IsSurrogate(first) {
+		if first := b.unicodeEscape(b.at); !b.lenient && utf16.IsSurrogate(first) {
 			if utf16.DecodeRune(first, b.unicodeEscape(b.at+escapeLength)) == utf8.RuneError {
 				return "", b.errorAt(b.at, "half of a surrogate pair stands alone")
 			}

@@ -1,8 +1,7 @@
 package loop
 
 import (
-	"encoding/json"
-	"strings"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
 
 	"github.com/toolgen-dev/toolgen/runtime"
 )
@@ -39,15 +38,12 @@ func fingerprintOf(reg *runtime.Registry, reply Reply) fingerprint {
 	if reply.Code == CodeCutShort {
 		return fingerprint{tool: call.Name}
 	}
-	var arguments map[string]any
-	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
-	decoder.UseNumber()
-	if decoder.Decode(&arguments) != nil {
+	arguments := jsontree.ParseLenient(call.Arguments)
+	if arguments == nil {
 		return fingerprint{call.Name, call.Arguments}
 	}
 	if tool, ok := reg.Tool(call.Name); ok {
-		delete(arguments, tool.Spec().KeyArgument)
+		arguments.Delete(tool.Spec().KeyArgument)
 	}
-	sorted, _ := json.Marshal(arguments) // it was JSON a moment ago
-	return fingerprint{call.Name, string(sorted)}
+	return fingerprint{call.Name, arguments.Sorted().String()}
 }

@@ -21,7 +21,7 @@ func echo(message *sdk.Message, turn loop.Turn) []sdk.MessageParam {
 	var blocks []*jsontree.Node
 	calls := turn.Calls
 	for _, made := range message.Content {
-		block := bridge.Parse(made.RawJSON())
+		block := jsontree.ParseLenient(made.RawJSON())
 		bridge.DropNulls(block)
 		if made.Type == "tool_use" {
 			block.Set("id", jsontree.NewString(calls[0].ID)).Set("name", bridge.EchoName(made.Name))
@@ -135,7 +135,7 @@ func withholdResults(message *jsontree.Node) bool {
 	for _, result := range results {
 		var reply *jsontree.Node
 		if parts := result.Get("content").Items(); len(parts) > 0 {
-			reply = bridge.Parse(parts[0].Get("text").Str())
+			reply = jsontree.ParseLenient(parts[0].Get("text").Str())
 		}
 		result.Set("content", jsontree.NewArray(bridge.TextPart("text", bridge.Withheld(reply).String())))
 	}

@@ -57,15 +57,15 @@ func (d *draft) add(event *sdk.MessageStreamEventUnion) {
 	delta := json.RawMessage(event.JSON.Delta.Raw())
 	switch event.Type {
 	case "message_start":
-		message := bridge.Parse(event.Message.RawJSON())
+		message := jsontree.ParseLenient(event.Message.RawJSON())
 		overlay(d.head, message)
 		overlay(d.usage, message.Get("usage"))
 		for i, block := range event.Message.Content { // a call from code execution comes whole
 			d.block(int64(i)).Add(json.RawMessage(block.RawJSON()))
 		}
 	case "message_delta":
-		overlay(d.head, bridge.Parse(delta))
-		overlay(d.usage, bridge.Parse(event.Usage.RawJSON()))
+		overlay(d.head, jsontree.ParseLenient(delta))
+		overlay(d.usage, jsontree.ParseLenient(event.Usage.RawJSON()))
 	case "message_stop":
 		d.finished = true
 	case "content_block_start":

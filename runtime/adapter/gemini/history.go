@@ -94,7 +94,7 @@ func withholdResults(message *jsontree.Node) bool {
 		response := result.Get("response")
 		for key, reply := range response.Members() {
 			reply = cmp.Or(reply.Get("reply"), reply) // it is wrapped if it has attachments
-			response.Set(key, bridge.Withheld(cmp.Or(bridge.Parse(reply.Str()), reply)))
+			response.Set(key, bridge.Withheld(cmp.Or(jsontree.ParseLenient(reply.Str()), reply)))
 		}
 	}
 	return len(results) > 0

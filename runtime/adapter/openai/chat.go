@@ -111,13 +111,13 @@ func (t *ChatTools) isWhole(call loop.Call) bool {
 		return json.Valid([]byte(call.Arguments))
 	}
 	return slices.ContainsFunc(t.catalog.Tools, func(tool dialect.Tool) bool {
-		return tool.Name == call.Name && bridge.Parse(tool.Parameters).Get("properties").Len() == 0
+		return tool.Name == call.Name && jsontree.ParseLenient(tool.Parameters).Get("properties").Len() == 0
 	})
 }
 
 // contentText also reads a list of parts, which some servers send for a string.
 func contentText(message sdk.ChatCompletionMessage) string {
-	if content := bridge.Parse(message.JSON.Content.Raw()); content.Kind() == jsontree.Array {
+	if content := jsontree.ParseLenient(message.JSON.Content.Raw()); content.Kind() == jsontree.Array {
 		return textOf(content)
 	}
 	return message.Content

@@ -17,7 +17,7 @@ type chatMessage = sdk.ChatCompletionMessageParamUnion
 // echoMessage returns a message as it goes into the history: with whatever the
 // server put on it or on its calls, such as the reasoning that it wants back.
 func echoMessage(made sdk.ChatCompletionMessage, turn loop.Turn) chatMessage {
-	message := bridge.Parse(made.RawJSON()).Set("role", jsontree.NewString("assistant"))
+	message := jsontree.ParseLenient(made.RawJSON()).Set("role", jsontree.NewString("assistant"))
 	bridge.DropNulls(message)
 	for _, list := range []string{"tool_calls", "annotations"} {
 		if message.Get(list).Len() == 0 {
@@ -32,7 +32,7 @@ func echoMessage(made sdk.ChatCompletionMessage, turn loop.Turn) chatMessage {
 	}
 	var calls []*jsontree.Node
 	for i, call := range turn.Calls {
-		calls = append(calls, echoCall(bridge.Parse(made.ToolCalls[i].RawJSON()), call.ID, made.ToolCalls[i].Function.Arguments))
+		calls = append(calls, echoCall(jsontree.ParseLenient(made.ToolCalls[i].RawJSON()), call.ID, made.ToolCalls[i].Function.Arguments))
 	}
 	if calls != nil {
 		message.Set("tool_calls", jsontree.NewArray(calls...))

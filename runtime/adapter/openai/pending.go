@@ -40,7 +40,7 @@ func pendingItems(output []responses.ResponseOutputItemUnion) (pending []loop.Pe
 	}
 	for _, item := range output {
 		if _, waits := declines[item.Type]; waits && (item.CallID == "" || !answered[item.CallID]) && item.Execution != "server" {
-			pending = append(pending, loop.PendingItem{Type: item.Type, ID: cmp.Or(item.CallID, item.ID), JSON: bridge.Parse(item.RawJSON()).Compact()})
+			pending = append(pending, loop.PendingItem{Type: item.Type, ID: cmp.Or(item.CallID, item.ID), JSON: jsontree.ParseLenient(item.RawJSON()).Compact()})
 		}
 	}
 	return pending

@@ -19,7 +19,7 @@ func echoOutput(output []responses.ResponseOutputItemUnion, calls []loop.Call) (
 		output = output[:len(output)-1]
 	}
 	for _, made := range output {
-		item := bridge.Parse(made.RawJSON())
+		item := jsontree.ParseLenient(made.RawJSON())
 		if made.Type == "function_call" {
 			item.Set("call_id", jsontree.NewString(calls[0].ID)).Set("name", bridge.EchoName(made.Name))
 			item.Set("arguments", bridge.EchoArgumentText(made.Arguments.OfString))

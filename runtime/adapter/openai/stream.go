@@ -127,10 +127,10 @@ func (d *chatDraft) add(data []byte, onText func(string)) error {
 	if err := json.Unmarshal(data, &chunk); err != nil {
 		return fmt.Errorf("the provider's stream is damaged: %w", err)
 	}
-	if failure := bridge.Parse(chunk.Error); chunk.Object == "error" || failure != nil && failure.Kind() != jsontree.Null {
+	if failure := jsontree.ParseLenient(chunk.Error); chunk.Object == "error" || failure != nil && failure.Kind() != jsontree.Null {
 		return streamFailure(data)
 	}
-	if usage := bridge.Parse(chunk.Usage); usage.Len() > 0 {
+	if usage := jsontree.ParseLenient(chunk.Usage); usage.Len() > 0 {
 		d.usage = usage
 	}
 	d.model = cmp.Or(chunk.Model, d.model)
@@ -139,7 +139,7 @@ func (d *chatDraft) add(data []byte, onText func(string)) error {
 			continue
 		}
 		d.message.Add(choice.Delta)
-		delta := bridge.Parse(choice.Delta)
+		delta := jsontree.ParseLenient(choice.Delta)
 		d.noteFinish(choice.FinishReason, delta)
 		onText(textOf(delta.Get("content")) + delta.Get("refusal").Str())
 	}

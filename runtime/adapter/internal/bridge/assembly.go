@@ -51,7 +51,7 @@ func (a *Assembly) Add(piece json.RawMessage) {
 	case jx.Array:
 		_ = d.Arr(func(d *jx.Decoder) error {
 			value, err := d.Raw()
-			a.itemFor(Parse(value)).Add(json.RawMessage(value))
+			a.itemFor(jsontree.ParseLenient(value)).Add(json.RawMessage(value))
 			return err
 		})
 	default:
@@ -67,7 +67,7 @@ func (a *Assembly) addMember(name string, piece json.RawMessage) {
 	if a.members[name] == nil {
 		a.names, a.members[name] = append(a.names, name), new(Assembly)
 	}
-	repeated := slices.Contains(labels, name) && a.label(name) != "" || name == "name" && a.label(name) == Parse(piece).Str()
+	repeated := slices.Contains(labels, name) && a.label(name) != "" || name == "name" && a.label(name) == jsontree.ParseLenient(piece).Str()
 	if !repeated || a.members[name].kind != jx.String {
 		a.members[name].Add(piece)
 	}
@@ -109,7 +109,7 @@ func (a *Assembly) Node() *jsontree.Node {
 	case jx.Invalid:
 		return jsontree.NewNull()
 	case jx.String:
-		return Parse(`"` + string(a.text) + `"`)
+		return jsontree.ParseLenient(`"` + string(a.text) + `"`)
 	case jx.Object:
 		object := jsontree.NewObject()
 		for _, name := range a.names {
@@ -123,6 +123,6 @@ func (a *Assembly) Node() *jsontree.Node {
 		}
 		return array
 	default:
-		return Parse(a.text)
+		return jsontree.ParseLenient(a.text)
 	}
 }

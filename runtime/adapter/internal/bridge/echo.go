@@ -42,7 +42,7 @@ func EchoName(name string) *jsontree.Node {
 
 // EchoArguments returns arguments as an object, which is empty if they are none.
 func EchoArguments(arguments string) *jsontree.Node {
-	if object := Parse(arguments); object.Kind() == jsontree.Object {
+	if object := jsontree.ParseLenient(arguments); object.Kind() == jsontree.Object {
 		return object
 	}
 	return jsontree.NewObject()

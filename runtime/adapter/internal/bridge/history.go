@@ -34,7 +34,7 @@ type Protocol[M any] struct {
 // integers and cannot decode all that they encode.
 func (p Protocol[M]) Restore(messages []json.RawMessage) (history []M) {
 	for _, message := range messages {
-		history = append(history, p.FromJSON(Parse(message).Compact()))
+		history = append(history, p.FromJSON(jsontree.ParseLenient(message).Compact()))
 	}
 	return history
 }
