@@ -3,14 +3,13 @@ package runtime_test
 import (
 	"context"
 	"io"
-	"runtime/debug"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/internal/testkit/kit"
+	"github.com/toolgen-dev/toolgen/internal/testkit/testenv"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
@@ -58,7 +57,7 @@ func BenchmarkCall(b *testing.B) {
 }
 
 func TestCallAllocations(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if testenv.Race() {
 		t.Skip("the race detector makes sync.Pool drop its items")
 	}
 	for _, c := range costs {

@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/testkit/kit"
+	"github.com/toolgen-dev/toolgen/internal/testkit/testenv"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
@@ -49,6 +51,9 @@ func forkCodec() codec.Type[fork] {
 }
 
 func TestEncodingStopsSoonAfterTheResultLimit(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	result, allocated := serve(t, noMembers, forkCodec(), func(struct{}) fork {
 		f := new(fork)
 		for range 40 {
@@ -72,6 +77,9 @@ func TestEncodingStopsSoonAfterTheResultLimit(t *testing.T) {
 }
 
 func TestTheDepthLimitHoldsForResults(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	for depth, code := range map[int]string{64: "", 65: runtime.CodeInvalidOutput, 901: runtime.CodeInvalidOutput} {
 		result, _ := serve(t, noMembers, forkCodec(), func(struct{}) (f fork) {
 			for range depth - 1 {
@@ -92,6 +100,9 @@ func oneField[T any](typ codec.Type[T]) codec.Type[T] {
 }
 
 func TestWhatWouldDecodeToFarMoreThanItsBytesIsRefused(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	type row [20][]int64
 	rows := codec.List(codec.Struct(func(v *row) (members []codec.Member) {
 		for i := range v {
@@ -113,6 +124,9 @@ func TestWhatWouldDecodeToFarMoreThanItsBytesIsRefused(t *testing.T) {
 }
 
 func TestAKeptValuePinsNothingLarge(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	type input struct {
 		ID, Text *string
 		Kind     string
@@ -146,8 +160,34 @@ func TestAKeptValuePinsNothingLarge(t *testing.T) {
 }
 
 func TestAPatternIsNotTriedOnAStringThatIsTooLong(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	name := codec.String[string](codec.MaxLength(80), codec.Pattern(`(a|b)*c$`))
 	result, allocated := serve(t, oneField(name), noMembers, func(string) struct{} { return struct{}{} })(`{"x":"` + strings.Repeat("ab", megabyte) + `"}`)
 	assert.Contains(t, result.String(), "must have at most 80 characters, got")
 	assert.Less(t, allocated, uint64(5*megabyte))
+}
+
+func TestMaskingTheLargestCallTakesBoundedMemory(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
+	const size, limit = 4<<20 - 1<<10, 150 << 20
+	var prose, names strings.Builder
+	for i := 0; prose.Len() < size; i++ {
+		fmt.Fprintf(&prose, `Café %d, 50%%25 off\n`, i*i)
+	}
+	for i := 0; names.Len() < size; i++ {
+		fmt.Fprintf(&names, `"Zoë Sample%d",`, i)
+	}
+	b := newBench(t, kit.Echo)
+	for _, owner := range []string{`"name":"` + prose.String() + `"`, `"name":"a","aliases":[` + names.String() + `"b"]`} {
+		call := kit.Call("get_item", `"item":"https://example.com/a%20b","owner":{`+owner+`}`)
+		var before, after goruntime.MemStats
+		goruntime.ReadMemStats(&before)
+		require.False(t, b.Call(t.Context(), call).IsError())
+		goruntime.ReadMemStats(&after)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(limit))
+	}
 }

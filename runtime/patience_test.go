@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/internal/testkit/bank"
 	"github.com/toolgen-dev/toolgen/internal/testkit/kit"
+	"github.com/toolgen-dev/toolgen/internal/testkit/testenv"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
@@ -96,6 +97,9 @@ func TestTheTypedClientWaitsForALongWrite(t *testing.T) {
 }
 
 func TestStuckHandlersAreBounded(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})
 		b := newBench(t, kit.Handle(func(context.Context, kit.Input) (kit.Output, error) {
@@ -103,7 +107,7 @@ func TestStuckHandlersAreBounded(t *testing.T) {
 			return kit.Output{}, nil
 		}), runtime.WithTools(bank.Tools(closing)))
 		var started int
-		for range 2000 {
+		for range 20_000 {
 			b.send("get_item")
 			started += b.last().Attempts
 		}
@@ -118,6 +122,9 @@ func TestStuckHandlersAreBounded(t *testing.T) {
 }
 
 func TestWaitingCallsAreBoundedByDefault(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	d := runtime.Declaration[map[string]string, string]{
 		Spec:  runtime.Spec{Name: "post", Effect: runtime.Destructive, Timeout: time.Hour, HostKey: true, Approval: true},
 		Input: codec.Map(codec.String[string]()), Output: codec.String[string](),
@@ -125,9 +132,9 @@ func TestWaitingCallsAreBoundedByDefault(t *testing.T) {
 	reg, err := runtime.New(runtime.WithStore(store.NewMemory()), runtime.WithTools(runtime.NewToolset(`{"tools":[{"name":"post"}]}`, d.Bind(nil, nil))))
 	require.NoError(t, err)
 	codes := map[string]int{}
-	for n := range 34 {
+	for n := range 100 {
 		arguments := `{"text":"` + strings.Repeat("x", 1<<20+n) + `"}`
 		codes[reg.Call(t.Context(), runtime.Call{Name: "post", Arguments: []byte(arguments), Tenant: "user_1", IdempotencyKey: "k"}).Code()]++
 	}
-	assert.Equal(t, map[string]int{runtime.CodeApprovalRequired: 31, runtime.CodeRateLimited: 3}, codes)
+	assert.Equal(t, map[string]int{runtime.CodeApprovalRequired: 31, runtime.CodeRateLimited: 69}, codes)
 }

@@ -3,9 +3,11 @@ package runtime_test
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/internal/testkit/kit"
@@ -35,4 +37,29 @@ func TestAnInvalidOutputIsLoggedWithItsRuleAndNoValue(t *testing.T) {
 	}))
 	b.send("get_item")
 	require.Equal(t, "invalid output: /left must be at least 0", b.last().Cause)
+}
+
+func TestAPrivateValueHidesNoOtherArgumentFromWhoeverReconciles(t *testing.T) {
+	var asked runtime.Operation
+	b := newBench(t, returning(io.ErrUnexpectedEOF), runtime.WithReconciler(func(_ context.Context, op runtime.Operation) (runtime.Outcome, error) {
+		asked = op
+		return runtime.Outcome{}, nil
+	}))
+	call := kit.Call("ship_item", `"item":"bolt-7788","count":40,"owner":{"name":"bolt-7788","pin":40}`)
+	b.Call(t.Context(), call)
+	b.Call(t.Context(), call)
+
+	const want = `{"item":"bolt-7788","count":40,"owner":{"name":"[pii]","pin":"[pii]"}}`
+	waiting, err := b.Waiting(t.Context())
+	require.NoError(t, err)
+	assert.JSONEq(t, want, string(waiting[0].Arguments))
+	assert.JSONEq(t, want, string(asked.Arguments))
+}
+
+func TestAKeyMadeOfANameShowsNoneOfIt(t *testing.T) {
+	b := newBench(t, returning(errors.New("no account for Bartholomew Sample Oneton")))
+	b.Call(t.Context(), runtime.Call{Name: "ship_item", Tenant: "acme", Arguments: []byte(`{"item":"bolt","owner":{"name":"Bartholomew Sample Oneton"},"idempotency_key":"Bartholomew"}`)})
+	assert.Equal(t, "no account for [pii]", b.last().Cause)
+	assert.JSONEq(t, `{"item":"bolt","owner":{"name":"[pii]"},"idempotency_key":"[pii]"}`, string(b.last().Arguments))
+	assert.NotRegexp(t, "Bartholomew|Sample|Oneton", b.log.String())
 }

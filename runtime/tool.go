@@ -43,7 +43,7 @@ type Spec struct {
 	AnswerWithin   time.Duration // before a write answers IN_PROGRESS; zero is the default
 	MaxResultBytes int           // zero is Limits.ResultBytes
 
-	Identity     []string // the fields that make two calls the same action
+	Identity     []string // the fields that, with the host's, make two calls the same action
 	IdentityAll  bool
 	HostKey      bool // the key is Call.IdempotencyKey, not an argument
 	RepeatWindow time.Duration

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -130,8 +131,9 @@ func (w *write) describe() {
 	}
 	in.Approval = spec.needsApproval(input, arguments, in.Arguments.Full)
 	if spec.IdentityAll || len(spec.Identity) > 0 {
-		in.Identity = forms(input, codec.Form{Only: spec.Identity, Folded: true}, len(arguments))
-		in.FormerIdentity = input.Canonical(make([]byte, 0, len(in.Identity.Lean)), spec.Identity...)
+		fields := spec.identityFields(input)
+		in.Identity = forms(input, codec.Form{Only: fields, Folded: true}, len(arguments))
+		in.FormerIdentity = input.Canonical(make([]byte, 0, len(in.Identity.Lean)), fields...)
 	}
 	if len(report.Private) > 0 {
 		document, r := redact.Document{JSON: arguments, Private: report.Private}, w.redactor(w.arguments())
@@ -142,8 +144,15 @@ func (w *write) describe() {
 	w.intent = in
 }
 
-// forms writes v into buffers of about the right size, which a large one would
-// otherwise outgrow many times.
+// identityFields returns nil for all. The host's fields say whose call it is, so
+// they count even if the identity does not name them.
+func (s *Spec) identityFields(input codec.Value) []string {
+	if len(s.Identity) == 0 {
+		return nil
+	}
+	return slices.Concat(s.Identity, input.HostFields())
+}
+
 // needsApproval errs towards asking: a call needs approval if it meets the tool's
 // test as the handler gets it, or in one of the spellings that mean the same.
 func (s *Spec) needsApproval(input codec.Value, arguments, canonical []byte) bool {
@@ -151,6 +160,8 @@ func (s *Spec) needsApproval(input codec.Value, arguments, canonical []byte) boo
 	return s.Approval && (meets == nil || meets(arguments) || meets(canonical) || meets(input.Form(nil, codec.Form{Defaults: true, Folded: true})))
 }
 
+// forms writes v into buffers of about the right size, which a large one would
+// otherwise outgrow many times.
 func forms(v codec.Value, form codec.Form, size int) journal.Forms {
 	lean := v.Form(make([]byte, 0, size), form)
 	form.Defaults = true

@@ -107,6 +107,14 @@ func TestHostFieldsCountInIdentityAndAreRecordedMasked(t *testing.T) {
 	assert.NotContains(t, log.String(), "0207946")
 }
 
+func TestAHostFieldCountsInAnIdentityThatDoesNotNameIt(t *testing.T) {
+	call := echo(t, `effect: "non_idempotent_write", identity: ["isbn"], input: {isbn!: int, days?: int, member!: string @host()}`)
+	lend := func(n int, member string) string {
+		return call(fmt.Sprintf(`{"idempotency_key":"k%d","isbn":7,"days":%[1]d}`, n), fmt.Sprintf(`{"member":%q}`, member)).Code()
+	}
+	assert.Equal(t, []string{"", "", runtime.CodePossibleDuplicate}, []string{lend(1, "a"), lend(2, "b"), lend(3, "a")})
+}
+
 func TestAnOpenInputTakesNoFieldForAnExtraMember(t *testing.T) {
 	call := echo(t, `effect: "destructive", approval: false, dry_run_argument: true, identity: "all", input: {
 		status: *"open" | string, limit: *20 | int, min_price?: int, line1?: string, filter?: {colour?: string, ...}, ...

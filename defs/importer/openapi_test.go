@@ -18,6 +18,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
 	"github.com/toolgen-dev/toolgen/internal/testkit/manual"
+	"github.com/toolgen-dev/toolgen/internal/testkit/testenv"
 )
 
 // importDocument imports the api.yaml of an archive in testdata/openapi.
@@ -147,6 +148,9 @@ func web(n int) string {
 }
 
 func TestOutputsStaySmallAndLoseNothing(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
 	got := importText(t, web(200), importer.Options{})
 	for _, tool := range got.set.Tools {
 		require.Less(t, len(gen.ToolJSON(tool)), 3000)

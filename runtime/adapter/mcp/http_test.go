@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/internal/testkit/bank"
+	"github.com/toolgen-dev/toolgen/internal/testkit/testenv"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/mcp"
 )
@@ -168,4 +170,22 @@ func TestASessionKeepsLittleOfItsClient(t *testing.T) {
 	assert.ErrorContains(t, err, http.StatusText(http.StatusRequestEntityTooLarge))
 	err = connect(t, as("owner", url), older, nil).SetLoggingLevel(t.Context(), &sdk.SetLoggingLevelParams{Level: sdk.LoggingLevel(large)}) //nolint:staticcheck // older clients send it
 	assert.ErrorContains(t, err, "no such log level")
+}
+
+func TestSessionsThatAreNeverClosedFitTheMemoryCap(t *testing.T) {
+	if testenv.RanUnderMemoryCap(t) {
+		return
+	}
+	url, client := listen(t, bank.Open(t), byKey), http.Client{Transport: headers{
+		"X-Key": "key-of-owner", "Content-Type": "application/json", "Accept": "application/json, text/event-stream",
+	}}
+	opening := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"` + older +
+		`","capabilities":{},"clientInfo":{"version":"1","name":"` + strings.Repeat("x", 60_000) + `"}}}`
+	for range 1500 {
+		response, err := client.Post(url, "", strings.NewReader(opening))
+		require.NoError(t, err)
+		_, err = io.Copy(io.Discard, response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		require.Equal(t, http.StatusOK, response.StatusCode)
+	}
 }

@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -42,6 +43,7 @@ var (
 )
 
 func (a *alphabet) filter(dst, text []byte) []byte {
+	dst = slices.Grow(dst, len(text))
 	for _, c := range text {
 		if a[c] != 0 {
 			dst = append(dst, a[c])

@@ -121,7 +121,7 @@ func (v *values) learnNext(d *jx.Decoder) error {
 func (v *values) learnString(s []byte) {
 	const day = len(time.DateOnly)
 	s = bytes.TrimSpace(s)
-	v.addSpellings(s)
+	inEachSpelling(s, v.add)
 	switch {
 	case len(s) >= day && isDigit(s[0]) && s[4] == '-' && s[7] == '-' && (len(s) == day || !isDigit(s[day])):
 		v.add(s[:day])
@@ -156,21 +156,17 @@ func (v *values) learnNumber(n []byte) {
 	}
 }
 
-// respellings returns the forms of a value that a search does not take for it.
-func respellings(value []byte) (forms [][]byte) {
+// inEachSpelling calls add with a value, and with the forms of it that a search
+// does not take for it.
+func inEachSpelling(value []byte, add func([]byte)) {
+	add(value)
 	if holdsEscape(value) {
-		forms = append(forms, unescaped(value), unescaped(bytes.ToLower(value)))
+		add(unescaped(value))
+		add(unescaped(bytes.ToLower(value)))
 	}
 	if slices.ContainsFunc(value, isWide) {
-		forms = append(forms, bytes.ToLower(value), bytes.ToUpper(value))
-	}
-	return forms
-}
-
-func (v *values) addSpellings(value []byte) {
-	v.add(value)
-	for _, form := range respellings(value) {
-		v.add(form)
+		add(bytes.ToLower(value))
+		add(bytes.ToUpper(value))
 	}
 }
 
@@ -197,10 +193,7 @@ func (v *values) addWords(value []byte) {
 		if len(word) < minWordBytes || len(word) < minWordDigits && isDigit(word[0]) {
 			continue
 		}
-		v.addWord(word)
-		for _, form := range respellings(word) {
-			v.addWord(form)
-		}
+		inEachSpelling(word, v.addWord)
 	}
 }
 
