@@ -29,6 +29,7 @@ func RanUnderMemoryCap(t *testing.T) bool {
 		t.Skip("the race detector takes memory of its own")
 	}
 	if os.Getenv(cappedTest) == t.Name() {
+		debug.SetMemoryLimit(MemoryCap * 3 / 4) // or a collector that is late on a busy machine would decide
 		go func() {
 			for range time.Tick(time.Millisecond) {
 				exitPastCap()

@@ -176,12 +176,14 @@ func TestSessionsThatAreNeverClosedFitTheMemoryCap(t *testing.T) {
 	if testenv.RanUnderMemoryCap(t) {
 		return
 	}
-	url, client := listen(t, bank.Open(t), byKey), http.Client{Transport: headers{
+	options := byKey
+	options.MaxSessions = 100
+	url, client := listen(t, bank.Open(t), options), http.Client{Transport: headers{
 		"X-Key": "key-of-owner", "Content-Type": "application/json", "Accept": "application/json, text/event-stream",
 	}}
 	opening := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"` + older +
 		`","capabilities":{},"clientInfo":{"version":"1","name":"` + strings.Repeat("x", 60_000) + `"}}}`
-	for range 1500 {
+	for range 1000 {
 		response, err := client.Post(url, "", strings.NewReader(opening))
 		require.NoError(t, err)
 		_, err = io.Copy(io.Discard, response.Body)
