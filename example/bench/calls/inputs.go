@@ -36,6 +36,19 @@ func usualInputs(dir string) ([]input, error) {
 	return inputs, nil
 }
 
+// mistakes are what every contender has to refuse. Only toolgen also refuses a
+// repeated key.
+var mistakes = []input{
+	{"an unknown field", "count_readings", []byte(`{"readings":[],"unit":"m"}`)},
+	{"a missing number", "count_readings", []byte(`{"readings":[{"place":"a"}]}`)},
+	{"a missing string", "count_readings", []byte(`{"readings":[{"value":1}]}`)},
+	{"a missing inner field", "echo_drawing", []byte(`{"layers":[{"name":"a","visible":true,"origin":{"x":1}}]}`)},
+	{"an item out of range", "echo_drawing", []byte(`{"pixels":[[256]]}`)},
+	{"a map's value out of range", "echo_drawing", []byte(`{"counts":{"a":-1}}`)},
+	{"another branch's field", "echo_drawing", []byte(`{"shapes":[{"kind":"circle","radius":1,"text":"a"}]}`)},
+	{"a raw line break", "echo_drawing", []byte("{\"scripts\":[\"\n\"]}")},
+}
+
 // otherInputs have shapes that the usual ones lack.
 func otherInputs() ([]input, error) {
 	var pretty bytes.Buffer

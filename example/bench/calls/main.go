@@ -62,6 +62,7 @@ func run(dir string) error {
 
 	codecs := []entrant{bare("toolgen", orders.Bare), bare("ogen", ogenJobs), bare("sonic, checks by hand", sonicJobs)}
 	calls := []entrant{whole("toolgen", reg), whole("toolgen with audit", audited), typed}
+	err = refuseAlike(codecs)
 	for _, in := range append(usual, other...) {
 		if in.name != "invalid" {
 			err = errors.Join(err, compare("decode, validate, handle, encode", in, codecs))
@@ -72,6 +73,18 @@ func run(dir string) error {
 	}
 	for _, in := range usual {
 		err = errors.Join(err, compare("an MCP round trip", in, roundTrips))
+	}
+	return err
+}
+
+// refuseAlike checks that no entrant is faster for leaving a check out.
+func refuseAlike(entrants []entrant) (err error) {
+	for _, in := range mistakes {
+		for _, e := range entrants {
+			if _, refusal := e.answer(in); refusal == nil {
+				err = errors.Join(err, fmt.Errorf("%s admits %s", e.name, in.name))
+			}
+		}
 	}
 	return err
 }

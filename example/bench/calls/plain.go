@@ -9,6 +9,7 @@ import (
 
 // The tools as one writes them without a generator: tagged structs, checks by
 // hand and handlers. Sonic uses all of it; the MCP SDK checks by schema instead.
+// A required field whose zero is valid is a pointer, so that its absence shows.
 
 var (
 	orderIDPattern = regexp.MustCompile(`^ord_[a-z0-9]{12}$`)
@@ -117,12 +118,16 @@ type drawing struct {
 }
 
 type layer struct {
-	Name    string `json:"name"`
-	Visible bool   `json:"visible"`
+	Name    *string `json:"name"`
+	Visible *bool   `json:"visible"`
 	Origin  struct {
-		X int64 `json:"x"`
-		Y int64 `json:"y"`
+		X *int64 `json:"x"`
+		Y *int64 `json:"y"`
 	} `json:"origin"`
+}
+
+func (l layer) valid() bool {
+	return l.Name != nil && l.Visible != nil && l.Origin.X != nil && l.Origin.Y != nil
 }
 
 type shape struct {
@@ -143,7 +148,8 @@ func (d *drawing) valid() bool {
 		}
 	}
 	return !slices.ContainsFunc(d.Points, func(p float64) bool { return p < -1000 || p > 1000 }) &&
-		!slices.ContainsFunc(d.Shapes, func(s shape) bool { return !s.valid() })
+		!slices.ContainsFunc(d.Shapes, func(s shape) bool { return !s.valid() }) &&
+		!slices.ContainsFunc(d.Layers, func(l layer) bool { return !l.valid() })
 }
 
 func (s shape) valid() bool {
@@ -158,14 +164,14 @@ type readings struct {
 }
 
 type reading struct {
-	Value   float64 `json:"value"`
-	Samples *int64  `json:"samples"`
-	Place   string  `json:"place"`
+	Value   *float64 `json:"value"`
+	Samples *int64   `json:"samples"`
+	Place   *string  `json:"place"`
 }
 
 func (r *readings) valid() bool {
 	return r.Readings != nil && !slices.ContainsFunc(r.Readings, func(r reading) bool {
-		return r.Samples != nil && *r.Samples < 1 || !hasLength(r.Place, 0, 40)
+		return r.Value == nil || r.Samples != nil && *r.Samples < 1 || r.Place == nil || !hasLength(*r.Place, 0, 40)
 	})
 }
 

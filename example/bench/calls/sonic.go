@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/bytedance/sonic"
 	"github.com/bytedance/sonic/encoder"
 )
@@ -22,9 +20,13 @@ func sonicJob[In, Out any](valid func(*In) bool, handle func(*In) Out) job {
 			return nil, err
 		}
 		if !valid(in) {
-			return nil, errors.New("invalid arguments")
+			return nil, errRefused
 		}
-		err := encoder.EncodeInto(&dst, new(handle(in)), 0)
+		out := new(handle(in))
+		if constrained, ok := any(out).(interface{ valid() bool }); ok && !constrained.valid() {
+			return nil, errRefused
+		}
+		err := encoder.EncodeInto(&dst, out, encoder.ValidateString)
 		return dst, err
 	}
 }
