@@ -67,13 +67,15 @@ func isThinking(block *jsontree.Node) bool {
 }
 
 var protocol = bridge.Protocol[sdk.MessageParam]{
-	FromJSON: func(message json.RawMessage) sdk.MessageParam { return param.Override[sdk.MessageParam](message) },
+	UserMessage: func(text string) sdk.MessageParam { return sdk.NewUserMessage(sdk.NewTextBlock(bridge.Nonblank(text))) },
+	Verbatim:    func(message json.RawMessage) sdk.MessageParam { return param.Override[sdk.MessageParam](message) },
 	Failure: func(err error) (int, string) {
 		if failure, ok := errors.AsType[*sdk.Error](err); ok {
 			return failure.StatusCode, failure.RawJSON()
 		}
 		return 0, ""
 	},
+	Withhold:  withholdResults,
 	DropMedia: replaceInResults(bridge.MediaDropped, "image", "document"),
 	Repairs: []bridge.Repair{
 		// Thinking is bound to the tools, the system prompt and the messages before it.
@@ -86,31 +88,26 @@ var protocol = bridge.Protocol[sdk.MessageParam]{
 
 // dropBlocks removes blocks, and any message that this leaves empty.
 func dropBlocks(unwanted func(block *jsontree.Node) bool) bridge.Edit {
-	return func(history []*jsontree.Node) {
-		for i, message := range history {
-			content := message.Get("content").Items()
-			if !slices.ContainsFunc(content, unwanted) {
-				continue
-			}
-			content = slices.DeleteFunc(content, unwanted)
-			message.Set("content", jsontree.NewArray(content...))
-			if len(content) == 0 {
-				history[i] = nil
+	return func(history []*jsontree.Node) []*jsontree.Node {
+		for _, message := range history {
+			if content := message.Get("content").Items(); slices.ContainsFunc(content, unwanted) {
+				message.Set("content", jsontree.NewArray(slices.DeleteFunc(content, unwanted)...))
 			}
 		}
+		return slices.DeleteFunc(history, func(message *jsontree.Node) bool { return message.Get("content").String() == "[]" })
 	}
 }
 
 // dropUnansweredServerCalls removes the calls to Anthropic's own tools that a
 // cut or an abandoned pause has left without a result.
-func dropUnansweredServerCalls(history []*jsontree.Node) {
+func dropUnansweredServerCalls(history []*jsontree.Node) []*jsontree.Node {
 	answered := map[string]bool{}
 	for _, message := range history {
 		for _, block := range message.Get("content").Items() {
 			answered[block.Get("tool_use_id").Str()] = true
 		}
 	}
-	dropBlocks(func(block *jsontree.Node) bool {
+	return dropBlocks(func(block *jsontree.Node) bool {
 		return strings.HasSuffix(typeOf(block), "_tool_use") && !answered[block.Get("id").Str()]
 	})(history)
 }
@@ -121,13 +118,11 @@ func toolResults(message *jsontree.Node) []*jsontree.Node {
 
 // replaceInResults puts a note in place of each part of the given types.
 func replaceInResults(note string, types ...string) bridge.Edit {
-	return func(history []*jsontree.Node) {
-		for _, message := range history {
-			for _, result := range toolResults(message) {
-				bridge.ReplaceParts(result.Get("content"), bridge.TextPart("text", note), types...)
-			}
+	return bridge.Each(func(message *jsontree.Node) {
+		for _, result := range toolResults(message) {
+			bridge.ReplaceParts(result.Get("content"), bridge.TextPart("text", note), types...)
 		}
-	}
+	})
 }
 
 func withholdResults(message *jsontree.Node) bool {

@@ -31,16 +31,18 @@ func (c *conversation) offered(found []string) []sdk.ToolUnionParam {
 	return append(toolParams(catalog.InView), hidden...)
 }
 
-// referToFound turns the result of each search into references, beside which
-// the API takes nothing else.
-func (c *conversation) referToFound(replies loop.Replies, results []sdk.MessageParam) {
+// results turns the result of each search into references, where the model
+// takes those. The API takes nothing else beside them.
+func (c *conversation) results(replies loop.Replies) []sdk.MessageParam {
+	messages := results(replies)
 	for i, reply := range replies {
 		var references []sdk.ToolResultBlockParamContentUnion
 		for _, name := range c.tools.catalog.Finds(reply) {
 			references = append(references, sdk.ToolResultBlockParamContentUnion{OfToolReference: &sdk.ToolReferenceBlockParam{ToolName: name}})
 		}
-		if references != nil {
-			results[0].OfUser.Content[i].OfToolResult.Content = references
+		if references != nil && c.defersLoading() {
+			messages[0].OfUser.Content[i].OfToolResult.Content = references
 		}
 	}
+	return messages
 }

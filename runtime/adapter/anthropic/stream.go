@@ -7,13 +7,14 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
 )
 
-// stream asks for a message in pieces.
+// stream asks for a message in pieces, and puts it together. The SDK's Accumulate
+// would drop deltas that it does not know, and turn input that is not JSON into {},
+// which many tools would run with.
 func stream(ctx context.Context, client *sdk.Client, request sdk.MessageNewParams, onText func(string)) (*sdk.Message, error) {
 	var response *http.Response
 	events := client.Messages.NewStreaming(ctx, request, option.WithResponseInto(&response))
@@ -21,13 +22,7 @@ func stream(ctx context.Context, client *sdk.Client, request sdk.MessageNewParam
 	if events.Err() == nil && bridge.Unstreamed(response) {
 		return bridge.ReadWhole[sdk.Message](response)
 	}
-	return receive(events, onText)
-}
 
-// receive puts a streamed message together. The SDK's Accumulate would drop
-// deltas that it does not know, and turn input that is not JSON into {}, which
-// many tools would run with.
-func receive(events *ssestream.Stream[sdk.MessageStreamEventUnion], onText func(string)) (*sdk.Message, error) {
 	d := draft{head: jsontree.NewObject(), usage: jsontree.NewObject(), byIndex: map[int64]*bridge.Assembly{}}
 	for events.Next() {
 		event := events.Current()

@@ -3,8 +3,6 @@ package gemini
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"slices"
 
 	"google.golang.org/genai"
 
@@ -23,18 +21,16 @@ type Params struct {
 // Agent starts a conversation from a copy of params, which may therefore serve
 // many. Each request is that copy with these tools added.
 func (t *Tools) Agent(client *genai.Client, params *Params, caller runtime.Call) *loop.Agent {
-	own := *params
-	own.Contents = slices.Clone(own.Contents)
-	return t.catalog.NewAgent(&conversation{t, client, &own}, caller)
+	c := &conversation{t, client, new(*params)}
+	return bridge.Conversation[Params, *genai.Content]{
+		Protocol: protocol, Params: c.params, Messages: &c.params.Contents, Results: results, Ask: c.ask,
+	}.Start(t.catalog, caller)
 }
 
 // Params returns an agent's own copy, in which its history grows, to read or
 // change between turns. It is nil for an agent of another API.
 func (*Tools) Params(agent *loop.Agent) *Params {
-	if c, ok := agent.Model().(*conversation); ok {
-		return c.params
-	}
-	return nil
+	return bridge.ParamsOf[Params, *genai.Content](agent)
 }
 
 type conversation struct {
@@ -43,51 +39,29 @@ type conversation struct {
 	params *Params
 }
 
-func (c *conversation) Say(text string) {
-	c.params.Contents = append(c.params.Contents, genai.NewContentFromText(bridge.Nonblank(text), genai.RoleUser))
-}
-
-func (c *conversation) Answer(replies loop.Replies) {
-	c.params.Contents = protocol.AddResults(c.params.Contents, replies, results(replies))
-}
-
-func (c *conversation) Next(ctx context.Context) (loop.Turn, error) {
-	asked := loop.RequestFrom(ctx)
-	config := c.config(asked)
-	var response *genai.GenerateContentResponse
-	history, err := protocol.Send(c.params.Contents, func(history []*genai.Content) (err error) {
-		if asked.OnText == nil {
-			response, err = c.client.Models.GenerateContent(ctx, c.params.Model, history, config)
-		} else {
-			response, err = receive(c.client.Models.GenerateContentStream(ctx, c.params.Model, history, config), asked.OnText)
-		}
-		return err
-	})
+func (c *conversation) ask(ctx context.Context, asked loop.Request, history []*genai.Content) (loop.Turn, []*genai.Content, error) {
+	response, err := c.send(ctx, asked, history)
 	if err != nil {
-		return loop.Turn{}, err
+		return loop.Turn{}, nil, err
 	}
-
 	turn := c.tools.read(response)
-	switch turn.End {
-	case loop.Refused: // the prompt would be blocked again
-		history, _ = protocol.Apply(bridge.Retract(withholdResults), history)
-	case loop.Void:
-	default:
-		history = append(history, echo(parts(response))...)
+	return turn, append(history, echo(parts(response))...), nil
+}
+
+func (c *conversation) send(ctx context.Context, asked loop.Request, history []*genai.Content) (*genai.GenerateContentResponse, error) {
+	if asked.OnText == nil {
+		return c.client.Models.GenerateContent(ctx, c.params.Model, history, c.config(asked))
 	}
-	c.params.Contents = history
-	return turn, nil
+	return receive(c.client.Models.GenerateContentStream(ctx, c.params.Model, history, c.config(asked)), asked.OnText)
 }
 
 // config returns that of one turn. It changes nothing that it shares with the agent's.
 func (c *conversation) config(asked loop.Request) *genai.GenerateContentConfig {
 	config := c.params.Config
 	config.Tools = mergeTools(declarations(c.tools.catalog.WithFound(asked.Found)), config.Tools)
-	if !asked.First && config.ToolConfig != nil {
-		config.ToolConfig = unforced(*config.ToolConfig)
-	}
-	if config.ToolConfig != nil {
-		config.ToolConfig = withWholeCalls(*config.ToolConfig)
+	if tools := config.ToolConfig; tools != nil && tools.FunctionCallingConfig != nil {
+		config.ToolConfig = new(*tools)
+		config.ToolConfig.FunctionCallingConfig = calling(*tools.FunctionCallingConfig, asked.First)
 	}
 	options := *cmp.Or(config.HTTPOptions, &genai.HTTPOptions{})
 	options.RetryOptions = cmp.Or(options.RetryOptions, c.client.ClientConfig().HTTPOptions.RetryOptions, &defaultRetries)
@@ -109,33 +83,12 @@ func mergeTools(ours []*genai.FunctionDeclaration, theirs []*genai.Tool) []*gena
 	return append(group(bridge.Without(ours, declared)), theirs...)
 }
 
-// unforced also drops the allowed names, which the API refuses beside AUTO.
-func unforced(config genai.ToolConfig) *genai.ToolConfig {
-	if calling := config.FunctionCallingConfig; calling != nil && calling.Mode == genai.FunctionCallingConfigModeAny {
-		config.FunctionCallingConfig = &genai.FunctionCallingConfig{Mode: genai.FunctionCallingConfigModeAuto}
+// calling forces a call only on the first turn. It turns off Vertex's streaming
+// of arguments, whose first piece looks like a call that has none.
+func calling(config genai.FunctionCallingConfig, first bool) *genai.FunctionCallingConfig {
+	if !first && config.Mode == genai.FunctionCallingConfigModeAny {
+		return &genai.FunctionCallingConfig{Mode: genai.FunctionCallingConfigModeAuto} // the API refuses allowed names beside it
 	}
+	config.StreamFunctionCallArguments = nil
 	return &config
-}
-
-// withWholeCalls turns off Vertex's streaming of arguments, whose first piece
-// looks like a call that has none.
-func withWholeCalls(config genai.ToolConfig) *genai.ToolConfig {
-	if calling := config.FunctionCallingConfig; calling != nil {
-		config.FunctionCallingConfig = new(*calling)
-		config.FunctionCallingConfig.StreamFunctionCallArguments = nil
-	}
-	return &config
-}
-
-func (c *conversation) History() any { return c.params.Contents }
-
-func (c *conversation) SetHistory(messages []json.RawMessage) error {
-	contents := make([]*genai.Content, len(messages))
-	for i, message := range messages {
-		if err := json.Unmarshal(message, &contents[i]); err != nil {
-			return err
-		}
-	}
-	c.params.Contents = contents
-	return nil
 }

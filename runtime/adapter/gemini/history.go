@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"reflect"
 
@@ -51,15 +50,15 @@ func isEmpty(part *genai.Part) bool {
 }
 
 var protocol = bridge.Protocol[*genai.Content]{
-	FromJSON: func(message json.RawMessage) (content *genai.Content) {
-		_ = json.Unmarshal(message, &content) // it was one before an edit
-		return content
+	UserMessage: func(text string) *genai.Content {
+		return genai.NewContentFromText(bridge.Nonblank(text), genai.RoleUser)
 	},
 	Failure: func(err error) (int, string) {
 		failure, _ := errors.AsType[genai.APIError](err)
 		return failure.Code, failure.Message
 	},
-	DropMedia: dropMedia,
+	DropMedia: bridge.Each(dropMedia),
+	Withhold:  withholdResults,
 }
 
 func functionResponses(message *jsontree.Node) (responses []*jsontree.Node) {
@@ -72,17 +71,15 @@ func functionResponses(message *jsontree.Node) (responses []*jsontree.Node) {
 }
 
 // dropMedia puts its note beside the reply, since the API reads only one member of a response.
-func dropMedia(history []*jsontree.Node) {
-	for _, message := range history {
-		for _, result := range functionResponses(message) {
-			if !result.Has("parts") {
-				continue
-			}
-			result.Delete("parts")
-			response := result.Get("response")
-			for key, reply := range response.Members() {
-				response.Set(key, jsontree.NewObject().Set("reply", reply).Set("attachments", jsontree.NewStrings(bridge.MediaDropped)))
-			}
+func dropMedia(message *jsontree.Node) {
+	for _, result := range functionResponses(message) {
+		if !result.Has("parts") {
+			continue
+		}
+		result.Delete("parts")
+		response := result.Get("response")
+		for key, reply := range response.Members() {
+			response.Set(key, jsontree.NewObject().Set("reply", reply).Set("attachments", jsontree.NewStrings(bridge.MediaDropped)))
 		}
 	}
 }

@@ -73,48 +73,46 @@ func echoCall(call *jsontree.Node, id, arguments string) *jsontree.Node {
 }
 
 var chatProtocol = bridge.Protocol[chatMessage]{
-	FromJSON: verbatim[chatMessage],
-	Failure:  failure,
-	Repairs: []bridge.Repair{{
-		Complaint: regexp.MustCompile(`(?i)unsupported|unknown|unrecognized|not (permitted|allowed|supported)|extra|additional|reasoning`),
-		Edit:      dropServersMembers,
-	}},
+	UserMessage: sdk.UserMessage[string],
+	Verbatim:    verbatim[chatMessage],
+	Failure:     failure,
+	Repairs: []bridge.Repair{
+		// Mistral and some chat templates let the user speak only after the model has.
+		{Complaint: regexp.MustCompile(`(?i)after role \W*tool|roles must alternate`), Edit: alternate},
+		{Complaint: regexp.MustCompile(`(?i)unsupported|unknown|unrecognized|not (permitted|allowed|supported)|extra|additional|reasoning`), Edit: bridge.Each(dropServersMembers)},
+	},
 }
 
-// dropServersMembers is for a server that refuses the members which it, or
-// another server, has added to OpenAI's.
-func dropServersMembers(history []*jsontree.Node) {
-	keepOnly := func(object *jsontree.Node, names ...string) {
-		for _, name := range object.Keys() {
-			if !slices.Contains(names, name) {
-				object.Delete(name)
-			}
-		}
-	}
-	for _, message := range history {
-		if message.Get("role").Str() != "assistant" {
-			continue
-		}
-		keepOnly(message, "role", "content", "refusal", "name", "audio", "tool_calls")
-		for _, call := range message.Get("tool_calls").Items() {
-			keepOnly(call, "id", "type", "function", "custom")
-		}
-	}
-}
-
-// Mistral and some chat templates let the user speak only after the model has.
-var wantsAlternation = regexp.MustCompile(`(?i)after role \W*tool|roles must alternate`)
-
-// alternating gives the model a turn wherever the user spoke without waiting for
+// alternate gives the model a turn wherever the user spoke without waiting for
 // one: after an escalation, an error or an empty turn.
-func alternating(history []chatMessage) (filled []chatMessage) {
+func alternate(history []*jsontree.Node) (filled []*jsontree.Node) {
 	previous := ""
 	for _, message := range history {
-		role := bridge.Tree(message).Get("role").Str()
+		role := message.Get("role").Str()
 		if role == "user" && (previous == "user" || previous == "tool") {
-			filled = append(filled, sdk.AssistantMessage("(no answer)"))
+			filled = append(filled, bridge.Tree(sdk.AssistantMessage("(no answer)")))
 		}
 		filled, previous = append(filled, message), role
 	}
 	return filled
+}
+
+// dropServersMembers is for a server that refuses the members which it, or
+// another server, has added to OpenAI's.
+func dropServersMembers(message *jsontree.Node) {
+	if message.Get("role").Str() != "assistant" {
+		return
+	}
+	keepOnly(message, "role", "content", "refusal", "name", "audio", "tool_calls")
+	for _, call := range message.Get("tool_calls").Items() {
+		keepOnly(call, "id", "type", "function", "custom")
+	}
+}
+
+func keepOnly(object *jsontree.Node, names ...string) {
+	for _, name := range object.Keys() {
+		if !slices.Contains(names, name) {
+			object.Delete(name)
+		}
+	}
 }

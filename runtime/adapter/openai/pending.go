@@ -64,7 +64,7 @@ func declineUnanswered(input []inputItem, pending []loop.PendingItem) []inputIte
 			return item.Get("type").Str() == answer.Get("type").Str() && cmp.Or(item.Get("call_id"), item.Get(decline.idMember)).Str() == p.ID
 		})
 		if !answered {
-			input = append(input, protocol.FromJSON(answer.Compact()))
+			input = append(input, verbatim[inputItem](answer.Compact()))
 		}
 	}
 	return input

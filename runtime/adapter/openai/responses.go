@@ -128,7 +128,7 @@ func readMessages(output []responses.ResponseOutputItemUnion, turn *loop.Turn) {
 	}
 }
 
-func outputs(replies loop.Replies) (items responses.ResponseInputParam) {
+func outputs(replies loop.Replies) (items []inputItem) {
 	var used bridge.Allowance
 	for _, reply := range replies {
 		output := &responses.ResponseInputItemFunctionCallOutputParam{CallID: sdk.String(reply.Call.ID)}
@@ -137,7 +137,7 @@ func outputs(replies loop.Replies) (items responses.ResponseInputParam) {
 		} else {
 			output.Output.OfResponseFunctionCallOutputItemArray = parts(&used, reply)
 		}
-		items = append(items, responses.ResponseInputItemUnionParam{OfFunctionCallOutput: output})
+		items = append(items, inputItem{OfFunctionCallOutput: output})
 	}
 	return items
 }

@@ -3,9 +3,7 @@ package openai
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/packages/param"
@@ -20,23 +18,20 @@ import (
 // many. Each request is that copy with these tools added. If params.Conversation
 // names one that OpenAI keeps, only new input is sent.
 func (t *Tools) Agent(client *sdk.Client, params *responses.ResponseNewParams, caller runtime.Call) *loop.Agent {
-	own := *params
-	own.Input.OfInputItemList = slices.Clone(own.Input.OfInputItemList)
-	c := &conversation{t, client, &own}
-	if opening := own.Input.OfString; opening.Valid() {
-		own.Input = responses.ResponseNewParamsInputUnion{}
-		c.Say(opening.Value)
+	c := &conversation{t, client, new(*params)}
+	input := &c.params.Input
+	if input.OfString.Valid() {
+		*input = responses.ResponseNewParamsInputUnion{OfInputItemList: []inputItem{userMessage(input.OfString.Value)}}
 	}
-	return t.catalog.NewAgent(c, caller)
+	return bridge.Conversation[responses.ResponseNewParams, inputItem]{
+		Protocol: protocol, Params: c.params, Messages: (*[]inputItem)(&input.OfInputItemList), Results: outputs, Ask: c.ask,
+	}.Start(t.catalog, caller)
 }
 
 // Params returns an agent's own copy, in which its history grows, to read or
 // change between turns. It is nil for an agent of another API.
 func (*Tools) Params(agent *loop.Agent) *responses.ResponseNewParams {
-	if c, ok := agent.Model().(*conversation); ok {
-		return c.params
-	}
-	return nil
+	return bridge.ParamsOf[responses.ResponseNewParams, inputItem](agent)
 }
 
 type conversation struct {
@@ -45,50 +40,34 @@ type conversation struct {
 	params *responses.ResponseNewParams
 }
 
-func (c *conversation) Say(text string) {
-	input := &c.params.Input
-	input.OfInputItemList = append(input.OfInputItemList, responses.ResponseInputItemParamOfMessage(text, responses.EasyInputMessageRoleUser))
-}
-
-func (c *conversation) Answer(replies loop.Replies) {
-	input := &c.params.Input
-	input.OfInputItemList = protocol.AddResults(input.OfInputItemList, replies, outputs(replies))
-}
-
-func (c *conversation) Next(ctx context.Context) (loop.Turn, error) {
-	asked := loop.RequestFrom(ctx)
+func (c *conversation) ask(ctx context.Context, asked loop.Request, history []inputItem) (loop.Turn, []inputItem, error) {
 	request := *c.params
-	request.Input.OfInputItemList = declineUnanswered(request.Input.OfInputItemList, asked.Pending)
+	request.Input.OfInputItemList = declineUnanswered(history, asked.Pending)
 	c.offerTools(&request, asked.Found)
 	request.PromptCacheKey = cacheKey(request.PromptCacheKey, request.Model, c.tools.catalog)
 	if !asked.First {
 		request.ToolChoice = unforcedChoice(request.ToolChoice)
 	}
-
-	var response *responses.Response
-	history, err := protocol.Send(request.Input.OfInputItemList, func(history []inputItem) (err error) {
-		request.Input.OfInputItemList = history
-		if asked.OnText == nil {
-			response, err = c.client.Responses.New(ctx, request)
-		} else {
-			response, err = streamResponse(ctx, c.client, request, asked.OnText)
-		}
-		return err
-	})
+	response, err := c.send(ctx, request, asked.OnText)
 	if err != nil {
-		return loop.Turn{}, err
+		return loop.Turn{}, nil, err
 	}
 	if status := response.Status; status != responses.ResponseStatusCompleted && status != responses.ResponseStatusIncomplete {
-		return loop.Turn{}, fmt.Errorf("response %s is %s: %s", response.ID, status, cmp.Or(response.Error.Message, "an agent needs a finished one"))
+		return loop.Turn{}, nil, fmt.Errorf("response %s is %s: %s", response.ID, status, cmp.Or(response.Error.Message, "an agent needs a finished one"))
 	}
-
 	turn := c.tools.read(response)
-	c.params.Input.OfInputItemList = nil
-	if param.IsOmitted(c.params.Conversation) {
-		bridge.EnsureIDs(turn.Calls)
-		c.params.Input.OfInputItemList = append(history, echoOutput(response.Output, turn.Calls)...)
+	if !param.IsOmitted(request.Conversation) { // OpenAI keeps the history
+		return turn, nil, nil
 	}
-	return turn, nil
+	bridge.EnsureIDs(turn.Calls)
+	return turn, append(request.Input.OfInputItemList, echoOutput(response.Output, turn.Calls)...), nil
+}
+
+func (c *conversation) send(ctx context.Context, request responses.ResponseNewParams, onText func(string)) (*responses.Response, error) {
+	if onText == nil {
+		return c.client.Responses.New(ctx, request)
+	}
+	return streamResponse(ctx, c.client, request, onText)
 }
 
 func unforcedChoice(choice responses.ResponseNewParamsToolChoiceUnion) responses.ResponseNewParamsToolChoiceUnion {
@@ -100,11 +79,4 @@ func unforcedChoice(choice responses.ResponseNewParamsToolChoiceUnion) responses
 		return responses.ResponseNewParamsToolChoiceUnion{OfToolChoiceMode: param.NewOpt(responses.ToolChoiceOptionsAuto)}
 	}
 	return choice
-}
-
-func (c *conversation) History() any { return c.params.Input.OfInputItemList }
-
-func (c *conversation) SetHistory(items []json.RawMessage) error {
-	c.params.Input.OfInputItemList = protocol.Restore(items)
-	return nil
 }

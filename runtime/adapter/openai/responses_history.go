@@ -2,6 +2,7 @@ package openai
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/openai/openai-go/v3/responses"
 
@@ -26,20 +27,23 @@ func echoOutput(output []responses.ResponseOutputItemUnion, calls []loop.Call) (
 			calls = calls[1:]
 		}
 		if item.Kind() == jsontree.Object {
-			items = append(items, protocol.FromJSON(item.Compact()))
+			items = append(items, verbatim[inputItem](item.Compact()))
 		}
 	}
 	return items
 }
 
+func userMessage(text string) inputItem {
+	return responses.ResponseInputItemParamOfMessage(text, responses.EasyInputMessageRoleUser)
+}
+
 var protocol = bridge.Protocol[inputItem]{
-	FromJSON: verbatim[inputItem],
-	Failure:  failure,
-	DropMedia: func(history []*jsontree.Node) {
-		for _, item := range history {
-			bridge.ReplaceParts(item.Get("output"), bridge.TextPart("input_text", bridge.MediaDropped), "input_image", "input_file")
-		}
-	},
+	UserMessage: userMessage,
+	Verbatim:    verbatim[inputItem],
+	Failure:     failure,
+	DropMedia: bridge.Each(func(item *jsontree.Node) {
+		bridge.ReplaceParts(item.Get("output"), bridge.TextPart("input_text", bridge.MediaDropped), "input_image", "input_file")
+	}),
 	Repairs: []bridge.Repair{
 		{Complaint: regexp.MustCompile(`(?i)reasoning|encrypted|\brs_`), Edit: dropReasoning},
 		{Complaint: regexp.MustCompile(`without its required`), Edit: dropHostedCalls},
@@ -48,24 +52,21 @@ var protocol = bridge.Protocol[inputItem]{
 
 // dropReasoning is for reasoning that OpenAI no longer has, or cannot decrypt.
 // The items that followed it lose their ids, by which they are tied to it.
-func dropReasoning(history []*jsontree.Node) {
-	for i, item := range history {
-		switch item.Get("type").Str() {
-		case "reasoning":
-			history[i] = nil
-		case "message", "function_call", "custom_tool_call", "shell_call", "apply_patch_call":
+func dropReasoning(history []*jsontree.Node) []*jsontree.Node {
+	for _, item := range history {
+		if ofType("message", "function_call", "custom_tool_call", "shell_call", "apply_patch_call")(item) {
 			item.Delete("id")
 		}
 	}
+	return slices.DeleteFunc(history, ofType("reasoning"))
 }
 
 // dropHostedCalls is for the calls to OpenAI's own tools whose reasoning is gone.
 // They cannot do without their ids. What the model made of them stays in its messages.
-func dropHostedCalls(history []*jsontree.Node) {
-	for i, item := range history {
-		switch item.Get("type").Str() {
-		case "web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call":
-			history[i] = nil
-		}
-	}
+func dropHostedCalls(history []*jsontree.Node) []*jsontree.Node {
+	return slices.DeleteFunc(history, ofType("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call"))
+}
+
+func ofType(types ...string) func(item *jsontree.Node) bool {
+	return func(item *jsontree.Node) bool { return slices.Contains(types, item.Get("type").Str()) }
 }

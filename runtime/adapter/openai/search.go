@@ -31,39 +31,34 @@ func (c *conversation) offerTools(request *responses.ResponseNewParams, found []
 	}
 	request.Tools = bridge.MergeTools(toolParams(listed), request.Tools)
 	if len(found) > 0 {
-		request.Input.OfInputItemList = load(request.Input.OfInputItemList, loaded)
+		request.Input.OfInputItemList, _ = protocol.Apply(load(bridge.Tree(loaded)), request.Input.OfInputItemList)
 	}
 }
 
-// loadedType marks an input item that holds tools.
-const loadedType = "additional_tools"
-
-// load returns an input that holds just the given tools. Those that it has stay
-// where they are, unless their definitions have changed.
-func load(input []inputItem, tools []responses.ToolUnionParam) []inputItem {
-	missing := bridge.Tree(tools).Items()
-	input, _ = protocol.Apply(func(history []*jsontree.Node) {
-		for i, item := range history {
-			if item.Get("type").Str() != loadedType {
+// load returns the edit that makes an input hold just the given tools. Those that
+// it has stay where they are, unless their definitions have changed.
+func load(tools *jsontree.Node) bridge.Edit {
+	missing := map[string]bool{}
+	for _, tool := range tools.Items() {
+		missing[tool.String()] = true
+	}
+	isLoad := ofType("additional_tools")
+	last := jsontree.MustParse(`{"type":"additional_tools","role":"developer"}`).Set("tools", tools)
+	return func(history []*jsontree.Node) []*jsontree.Node {
+		history = append(history, last)
+		for _, item := range history {
+			if !isLoad(item) {
 				continue
 			}
 			current := jsontree.NewArray()
 			for _, tool := range item.Get("tools").Items() {
-				same := func(other *jsontree.Node) bool { return other.String() == tool.String() }
-				if slices.ContainsFunc(missing, same) {
+				if missing[tool.String()] {
+					delete(missing, tool.String())
 					current.Append(tool)
-					missing = slices.DeleteFunc(missing, same)
 				}
 			}
 			item.Set("tools", current)
-			if current.Len() == 0 {
-				history[i] = nil
-			}
 		}
-	}, input)
-	if len(missing) == 0 {
-		return input
+		return slices.DeleteFunc(history, func(item *jsontree.Node) bool { return isLoad(item) && item.Get("tools").Len() == 0 })
 	}
-	item := jsontree.NewObject().Set("type", jsontree.NewString(loadedType)).Set("role", jsontree.NewString("developer"))
-	return append(input, protocol.FromJSON(item.Set("tools", jsontree.NewArray(missing...)).Compact()))
 }

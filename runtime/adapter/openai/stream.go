@@ -19,7 +19,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/loop"
 )
 
-// streamResponse asks for a response in pieces.
+// streamResponse asks for a response in pieces, and returns the one that the stream ends with.
 func streamResponse(ctx context.Context, client *sdk.Client, request responses.ResponseNewParams, onText func(string)) (*responses.Response, error) {
 	var response *http.Response
 	stream := client.Responses.NewStreaming(ctx, request, option.WithResponseInto(&response))
@@ -27,11 +27,7 @@ func streamResponse(ctx context.Context, client *sdk.Client, request responses.R
 	if stream.Err() == nil && bridge.Unstreamed(response) {
 		return bridge.ReadWhole[responses.Response](response)
 	}
-	return receive(stream, onText)
-}
 
-// receive returns the response that a stream ends with.
-func receive(stream *ssestream.Stream[responses.ResponseStreamEventUnion], onText func(string)) (*responses.Response, error) {
 	var items []responses.ResponseOutputItemUnion
 	speaking := "" // the id of the message that the last text was of
 	for stream.Next() {
@@ -51,7 +47,7 @@ func receive(stream *ssestream.Stream[responses.ResponseStreamEventUnion], onTex
 			}
 			return &event.Response, nil
 		case "error":
-			return nil, fmt.Errorf("the provider's stream failed: %s", event.Message)
+			return nil, streamFailure([]byte(event.Message))
 		}
 	}
 	if err := stream.Err(); err != nil {

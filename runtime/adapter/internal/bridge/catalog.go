@@ -60,13 +60,6 @@ func NewSearchingCatalog(index *search.Index, keep []string, target dialect.Targ
 	return c, c.Err()
 }
 
-// NewAgent returns an agent that runs the catalog's tools.
-func (c Catalog) NewAgent(model loop.Model, caller runtime.Call) *loop.Agent {
-	agent := loop.New(c.Registry, model, caller)
-	agent.Finds = c.Finds
-	return agent
-}
-
 // Finds returns the names in a reply of the search tool, and nil for any other.
 func (c Catalog) Finds(reply loop.Reply) []string {
 	if c.searchTool == "" || reply.Call.Name != c.searchTool {

@@ -1,18 +1,26 @@
 package bridge
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"regexp"
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
-	"github.com/toolgen-dev/toolgen/runtime/loop"
 )
 
-// An Edit changes a history in place, and removes a message by setting it to nil.
-type Edit func(history []*jsontree.Node)
+// An Edit returns the messages that are to stay in a history, and may change them.
+type Edit func(history []*jsontree.Node) []*jsontree.Node
+
+// Each returns the edit that changes every message, and removes none.
+func Each(change func(message *jsontree.Node)) Edit {
+	return func(history []*jsontree.Node) []*jsontree.Node {
+		for _, message := range history {
+			change(message)
+		}
+		return history
+	}
+}
 
 // A Repair takes out of a history what a provider has complained of.
 type Repair struct {
@@ -22,79 +30,48 @@ type Repair struct {
 
 // A Protocol keeps histories of one API, whose messages are M, fit to be sent.
 type Protocol[M any] struct {
-	FromJSON func(json.RawMessage) M
+	UserMessage func(text string) M
+	// Verbatim returns a message that is sent as the given JSON. It is for the
+	// SDKs that round integers and cannot decode all that they encode.
+	Verbatim func(json.RawMessage) M
 	// Failure returns the status and the message of the provider's error, or zeros.
 	Failure func(error) (status int, message string)
 	// DropMedia replaces the images and files in tools' results with [MediaDropped].
 	DropMedia Edit
 	Repairs   []Repair
+	// Withhold puts [Withheld] in place of a message's results, and reports whether it had any.
+	Withhold func(message *jsontree.Node) bool
 }
 
-// Restore returns a saved history. The messages stay JSON, since the SDKs round
-// integers and cannot decode all that they encode.
-func (p Protocol[M]) Restore(messages []json.RawMessage) (history []M) {
-	for _, message := range messages {
-		history = append(history, p.FromJSON(jsontree.ParseLenient(message).Compact()))
+func (p Protocol[M]) decode(data json.RawMessage) (message M, err error) {
+	if p.Verbatim != nil {
+		return p.Verbatim(data), nil
 	}
-	return history
+	err = json.Unmarshal(data, &message)
+	return message, err
 }
 
 // Apply returns an edited copy of a history, and whether that differs. A message
 // that the edit leaves alone stays the value that it was.
 func (p Protocol[M]) Apply(edit Edit, history []M) (edited []M, changed bool) {
-	trees, before := make([]*jsontree.Node, len(history)), make([][]byte, len(history))
+	trees := make([]*jsontree.Node, len(history))
+	originals, before := map[*jsontree.Node]M{}, map[*jsontree.Node]string{}
 	for i, message := range history {
-		trees[i] = Tree(message)
-		before[i] = trees[i].Compact()
+		tree := Tree(message)
+		trees[i], originals[tree], before[tree] = tree, message, tree.String()
 	}
-	edit(trees)
-	for i, tree := range trees {
-		after := tree.Compact()
-		if bytes.Equal(after, before[i]) {
-			edited = append(edited, history[i])
-			continue
+	for _, tree := range edit(trees) {
+		message := originals[tree]
+		if tree.String() != before[tree] {
+			changed = true
+			message, _ = p.decode(tree.Compact()) // it was one before the edit
 		}
-		changed = true
-		if tree != nil {
-			edited = append(edited, p.FromJSON(after))
-		}
+		edited = append(edited, message)
 	}
-	return edited, changed
-}
-
-// maxHistoryBytes leaves room for the tools in the smallest request, Gemini's 20 MB.
-const maxHistoryBytes = 18_000_000
-
-// AddResults appends the messages that hold replies. If their attachments would
-// make the history too large to send, the earlier ones make room.
-func (p Protocol[M]) AddResults(history []M, replies loop.Replies, results []M) []M {
-	if slices.ContainsFunc(replies, func(r loop.Reply) bool { return len(r.Attachments) > 0 }) {
-		whole, _ := json.Marshal(slices.Concat(history, results)) // the SDK reports that when it sends them
-		if len(whole) > maxHistoryBytes {
-			history, _ = p.Apply(p.DropMedia, history)
-		}
-	}
-	return append(history, results...)
+	return edited, changed || len(edited) != len(history)
 }
 
 var mediaComplaint = regexp.MustCompile(`(?i)image|pdf|document|file|media|mime|too.large|payload size`)
-
-// Send calls send with a history. While the provider refuses it for something
-// that can be repaired, it sends a repaired copy. It returns the history that
-// was accepted, so a repair that did not help costs nothing but a request.
-func (p Protocol[M]) Send(history []M, send func([]M) error) ([]M, error) {
-	for {
-		err := send(history)
-		if err == nil {
-			return history, nil
-		}
-		repaired, ok := p.repair(history, p.Complaint(err))
-		if !ok {
-			return nil, err
-		}
-		history = repaired
-	}
-}
 
 // Complaint returns what the provider found wrong with a request, or "" if the
 // error is of another kind.
@@ -111,7 +88,7 @@ func (p Protocol[M]) Complaint(err error) string {
 }
 
 // repair makes the first repair that suits the complaint and changes something.
-// None changes a history twice, which is why Send ends.
+// None changes a history twice, which is why Next ends.
 func (p Protocol[M]) repair(history []M, complaint string) ([]M, bool) {
 	for _, r := range slices.Concat(p.Repairs, []Repair{{mediaComplaint, p.DropMedia}}) {
 		if r.Edit == nil || !r.Complaint.MatchString(complaint) {
@@ -124,21 +101,16 @@ func (p Protocol[M]) repair(history []M, complaint string) ([]M, bool) {
 	return nil, false
 }
 
-// Retract returns the edit that takes back what a provider has refused to go on
-// from: the user's side of the history since the model's last turn. Results must
-// stay, so withhold empties those of a message, and reports whether it had any.
-func Retract(withhold func(message *jsontree.Node) bool) Edit {
-	return func(history []*jsontree.Node) {
-		for i, message := range slices.Backward(history) {
-			if message.Get("role").Str() != "user" {
-				return
-			}
-			hadResults := withhold(message)
-			if !hadResults {
-				history[i] = nil
-			}
+// retract takes back what a provider has refused to go on from: the user's side
+// of the history since the model's last turn. Results must stay, and are emptied.
+func (p Protocol[M]) retract(history []*jsontree.Node) []*jsontree.Node {
+	for i := len(history) - 1; i >= 0 && history[i].Get("role").Str() == "user"; i-- {
+		hadResults := p.Withhold(history[i])
+		if !hadResults {
+			history = slices.Delete(history, i, i+1)
 		}
 	}
+	return history
 }
 
 // Withheld returns what is left of a reply once it is retracted: whether the call succeeded.
