@@ -16,6 +16,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/folder"
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
 )
 
 func importCommand() *cobra.Command {
@@ -60,8 +61,7 @@ and exit status 1. The rest is still written.`,
 	flags.StringVar(&out, "out", ".", "write the toolset to `DIR`")
 	flags.StringVar(&options.Package, "package", "", "the package's `NAME` (default: that of the Go in the folder, or else after the folder)")
 	flags.StringSliceVar(&options.Only, "only", nil, "import only what has a name, id, tag or path that matches `GLOB`; may be repeated")
-	addChoiceFlag(cmd, &options.Effect, "effect", "the `EFFECT` of tools with no annotations, and of POST and PATCH",
-		model.Read, model.IdempotentWrite, model.NonIdempotentWrite, model.Destructive)
+	addChoiceFlag(cmd, &options.Effect, "effect", "the `EFFECT` of tools with no annotations, and of POST and PATCH", toolspec.Effects...)
 	flags.StringVar(&options.IdempotencyKey, "idempotency-key", "", "the `NAME` of the header or body member in which the API takes one")
 	flags.BoolVar(&options.Close, "close", false, "refuse unknown members in objects that a tool list leaves open")
 	flags.BoolVar(&force, "force", false, "overwrite a "+importer.FileName+" that holds someone's work, and keep a copy beside it")

@@ -22,6 +22,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
 )
 
 // FileName is the name under which the CUE is meant to be saved.
@@ -110,11 +111,10 @@ func (o Options) Validate() error {
 	if o.IdempotencyKey != "" && !httpspec.CanCarry(httpspec.Header, o.IdempotencyKey) {
 		return fmt.Errorf("%q cannot carry an idempotency key: name a header or a member of the body", o.IdempotencyKey)
 	}
-	switch o.Effect {
-	case "", model.Read, model.IdempotentWrite, model.NonIdempotentWrite, model.Destructive:
-		return nil
+	if o.Effect != "" && !slices.Contains(toolspec.Effects, o.Effect) {
+		return fmt.Errorf("%q is no effect: use read, idempotent_write, non_idempotent_write or destructive", o.Effect)
 	}
-	return fmt.Errorf("%q is no effect: use read, idempotent_write, non_idempotent_write or destructive", o.Effect)
+	return nil
 }
 
 // A catalog is what a file offers to import.

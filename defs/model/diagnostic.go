@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A Pos is a place in a source file. Line and Column count from 1, and Column
@@ -76,10 +78,4 @@ func (ds Diagnostics) Err() error {
 	return ds.Sorted()
 }
 
-func (ds Diagnostics) Error() string {
-	lines := make([]string, len(ds))
-	for i, d := range ds {
-		lines[i] = d.String()
-	}
-	return strings.Join(lines, "\n")
-}
+func (ds Diagnostics) Error() string { return strings.Join(lists.Map(ds, Diagnostic.String), "\n") }

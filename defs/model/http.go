@@ -1,6 +1,9 @@
 package model
 
-import "github.com/toolgen-dev/toolgen/internal/httpspec"
+import (
+	"github.com/toolgen-dev/toolgen/internal/httpspec"
+	"github.com/toolgen-dev/toolgen/internal/lists"
+)
 
 // The `http` keys are loaded into the types that runtime/httpcall takes.
 type (
@@ -12,11 +15,5 @@ type (
 
 // HTTPTools returns the tools whose work is done by an HTTP request.
 func (s *Toolset) HTTPTools() []*Tool {
-	var tools []*Tool
-	for _, tool := range s.Tools {
-		if tool.HTTP != nil {
-			tools = append(tools, tool)
-		}
-	}
-	return tools
+	return lists.Keep(s.Tools, func(tool *Tool) bool { return tool.HTTP != nil })
 }

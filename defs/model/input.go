@@ -3,6 +3,8 @@ package model
 import (
 	"cmp"
 	"slices"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // EditForms returns a copy of an input in which edit has changed each object
@@ -27,9 +29,11 @@ func EditForms(input *Type, edit func(form *Type)) *Type {
 // HostFields returns the fields of an input that the host supplies, each name once.
 func HostFields(input *Type) []*Field {
 	var fields []*Field
+	seen := map[string]bool{}
 	for _, form := range Alternatives(input) {
 		for _, f := range form.Fields {
-			if f.Host && !slices.ContainsFunc(fields, func(other *Field) bool { return other.Name == f.Name }) {
+			if f.Host && !seen[f.Name] {
+				seen[f.Name] = true
 				fields = append(fields, f)
 			}
 		}
@@ -59,19 +63,15 @@ func hideHostFields(t *Type) {
 		}
 	}
 	isHidden := func(name string) bool { return hidden[name] }
-	t.Fields = without(t.Fields, func(f *Field) bool { return f.Host })
-	t.Comparisons = without(t.Comparisons, func(c Comparison) bool { return hidden[c.Field] || hidden[c.Other] })
-	t.Choices = without(t.Choices, func(c Choice) bool { return slices.ContainsFunc(slices.Concat(c.Groups...), isHidden) })
+	t.Fields = lists.Drop(t.Fields, func(f *Field) bool { return f.Host })
+	t.Comparisons = lists.Drop(t.Comparisons, func(c Comparison) bool { return hidden[c.Field] || hidden[c.Other] })
+	t.Choices = lists.Drop(t.Choices, func(c Choice) bool { return slices.ContainsFunc(slices.Concat(c.Groups...), isHidden) })
 	conditionals := t.Conditionals
 	t.Conditionals = nil
 	for _, c := range conditionals {
-		c.Require, c.Forbid = without(c.Require, isHidden), without(c.Forbid, isHidden)
+		c.Require, c.Forbid = lists.Drop(c.Require, isHidden), lists.Drop(c.Forbid, isHidden)
 		if !hidden[c.When.Field] && len(c.Require)+len(c.Forbid) > 0 {
 			t.Conditionals = append(t.Conditionals, c)
 		}
 	}
-}
-
-func without[T any](items []T, drop func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), drop)
 }

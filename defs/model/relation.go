@@ -3,6 +3,8 @@ package model
 import (
 	"reflect"
 	"slices"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // The relations in this file answer true only when they are sure.
@@ -37,13 +39,7 @@ func Covers(wider, t *Type) bool {
 // IsScalar reports whether t is a boolean, a number or a string.
 func IsScalar(t *Type) bool { return t.Kind == Bool || t.Kind == String || t.Kind.Family() == Number }
 
-func isSubset(some, all []Value) bool {
-	listed := make(map[Value]bool, len(all))
-	for _, v := range all {
-		listed[v] = true
-	}
-	return !slices.ContainsFunc(some, func(v Value) bool { return !listed[v] })
-}
+func isSubset(some, all []Value) bool { return len(lists.Without(some, all)) == 0 }
 
 // Same reports whether two types admit the same values and mask the same parts,
 // whatever their places and comments.
@@ -113,7 +109,7 @@ func distinctConstants(types []*Type) bool {
 	taken := map[Value]bool{}
 	for _, t := range types {
 		enum := t.Resolve().Enum
-		if enum == nil || slices.ContainsFunc(enum, func(v Value) bool { return taken[v] }) {
+		if len(enum) == 0 || slices.ContainsFunc(enum, func(v Value) bool { return taken[v] }) {
 			return false
 		}
 		for _, v := range enum {
@@ -150,7 +146,7 @@ func (s *separator) disjoint(a, b *Type, depth int) bool {
 
 func (s *separator) requiresWhatIsRefused(a, b *Type, depth int) bool {
 	return slices.ContainsFunc(a.Fields, func(f *Field) bool {
-		if !f.Required {
+		if !f.Required || s.steps < 0 {
 			return false
 		}
 		if other := b.Field(f.Name); other != nil {

@@ -2,7 +2,11 @@
 // generators, the linter and users' templates read this and nothing else.
 package model
 
-import "time"
+import (
+	"time"
+
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
+)
 
 // A Toolset is one CUE package of tools.
 type Toolset struct {
@@ -82,22 +86,17 @@ type Ignore struct {
 	From, To Pos    // set by @nolint: the extent of the field that carries it
 }
 
-// An Effect is a tool's side-effect class.
-type Effect string
+// An Effect says what running a tool changes. Its Writes method reports whether
+// that is anything, and Repeatable whether running the tool twice is harmless.
+type Effect = toolspec.Effect
 
-// The side-effect classes, from harmless to irreversible.
+// The effects, from harmless to irreversible.
 const (
-	Read               Effect = "read"
-	IdempotentWrite    Effect = "idempotent_write"
-	NonIdempotentWrite Effect = "non_idempotent_write"
-	Destructive        Effect = "destructive"
+	Read               = toolspec.Read
+	IdempotentWrite    = toolspec.IdempotentWrite
+	NonIdempotentWrite = toolspec.NonIdempotentWrite
+	Destructive        = toolspec.Destructive
 )
-
-// Writes reports whether a tool of this class changes anything.
-func (e Effect) Writes() bool { return e != Read }
-
-// Repeatable reports whether running a tool of this class twice is harmless.
-func (e Effect) Repeatable() bool { return e == Read || e == IdempotentWrite }
 
 // A Tool is one entry under `tools:`, with every default filled in.
 type Tool struct {
@@ -174,13 +173,13 @@ type Example struct {
 }
 
 // A Category tells the model what to do about an error.
-type Category string
+type Category = toolspec.Category
 
 // The error categories.
 const (
-	Nominal   Category = "nominal"   // correct the call
-	Transient Category = "transient" // try again
-	Fatal     Category = "fatal"     // stop and fetch a person
+	Nominal   = toolspec.Nominal   // correct the call
+	Transient = toolspec.Transient // try again
+	Fatal     = toolspec.Fatal     // stop and fetch a person
 )
 
 // An Error is a failure that a tool declares. Tools that share a code agree on

@@ -253,7 +253,7 @@ func (t *Type) Tag() string {
 		return ""
 	}
 	for _, f := range t.Branches[0].Resolve().Fields {
-		if t.taggedBy(f.Name) {
+		if canTag(f) && t.taggedBy(f.Name) {
 			return f.Name
 		}
 	}
@@ -278,21 +278,20 @@ func (t *Type) StringTags() (tag string, values [][]string) {
 	return tag, values
 }
 
+func canTag(f *Field) bool {
+	return f != nil && f.Required && !f.Type.AdmitsNull() && len(f.Type.Resolve().Enum) > 0
+}
+
 func (t *Type) taggedBy(name string) bool {
-	taken := map[Value]bool{}
+	var tags []*Type
 	for _, branch := range t.Branches {
 		f := branch.Resolve().Field(name)
-		if f == nil || !f.Required || f.Type.AdmitsNull() || len(f.Type.Resolve().Enum) == 0 {
+		if !canTag(f) {
 			return false
 		}
-		for _, v := range f.Type.Resolve().Enum {
-			if taken[v] {
-				return false
-			}
-			taken[v] = true
-		}
+		tags = append(tags, f.Type)
 	}
-	return true
+	return distinctConstants(tags)
 }
 
 // All yields t and every type inside it, parents first. It does not follow Refs.

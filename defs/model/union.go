@@ -5,6 +5,9 @@ import (
 	"iter"
 )
 
+// MaxBranches is how many a union may have, its enums aside.
+const MaxBranches = 500
+
 // An Alternative is one of the shapes that a type admits. It is never a Ref, and
 // its Nullable is to be ignored: null is an alternative of its own.
 type Alternative struct {

@@ -3,6 +3,8 @@ package model
 import (
 	"encoding/json"
 	"math/big"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A Value is a constant, as compact JSON. Equal scalars have equal text: whole
@@ -27,13 +29,7 @@ func (v Value) Text() string {
 }
 
 // Texts returns the Text of each value.
-func Texts(values []Value) []string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = v.Text()
-	}
-	return texts
-}
+func Texts(values []Value) []string { return lists.Map(values, Value.Text) }
 
 // Rat returns the exact value of a number constant, and nil for any other.
 func (v Value) Rat() *big.Rat {

@@ -9,12 +9,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
-)
-
-// What the runtime takes where a tool does not say.
-const (
-	defaultResultBytes  = 1 << 20
-	defaultAnswerWithin = 45 * time.Second
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
 )
 
 // A setting is one of a tool's, as it was and as it is.
@@ -51,7 +46,7 @@ func callSettings(old, tool *model.Tool) []setting {
 	}
 	// An open input may have had a value of its own under the new argument's name.
 	dryRunBreaks := old.DryRunArgument != "" || isOpen(old.Input)
-	bytesBefore, bytesAfter := cmp.Or(old.MaxResultBytes, defaultResultBytes), cmp.Or(tool.MaxResultBytes, defaultResultBytes)
+	bytesBefore, bytesAfter := cmp.Or(old.MaxResultBytes, toolspec.DefaultResultBytes), cmp.Or(tool.MaxResultBytes, toolspec.DefaultResultBytes)
 	all := []setting{
 		{"effect", "effect-changed", true, "the effect", string(old.Effect), string(tool.Effect)},
 		{"timeout", timeoutKind, cutShort, "the timeout", display.Duration(old.Timeout), display.Duration(tool.Timeout)},
@@ -86,7 +81,7 @@ func writeSettings(old, tool *model.Tool) []setting {
 		{"idempotency", "key-source-changed", true, "the key's source", keySource(old), keySource(tool)},
 		period("idempotency", "window-changed", "retention", old.Idempotency.Retention, tool.Idempotency.Retention),
 		{"atomic", "atomic-changed", old.Atomic, "atomic", onOff(old.Atomic), onOff(tool.Atomic)},
-		period("answer_within", "limit-changed", "answer_within", cmp.Or(old.AnswerWithin, defaultAnswerWithin), cmp.Or(tool.AnswerWithin, defaultAnswerWithin)),
+		period("answer_within", "limit-changed", "answer_within", cmp.Or(old.AnswerWithin, toolspec.DefaultAnswerWithin), cmp.Or(tool.AnswerWithin, toolspec.DefaultAnswerWithin)),
 	}
 	if !old.Effect.Repeatable() && !tool.Effect.Repeatable() {
 		all = append(all,
