@@ -2,6 +2,7 @@ package e2e_test
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"log"
 	"testing"
@@ -55,6 +56,11 @@ func Example_atomic() {
 			in.OrderID, in.AmountCents).Scan(&out.RefundID)
 		return out, err
 	}})
+}
+
+func Example_ownTables() {
+	tables, err := sql.Open("sqlite", "toolgen.db?_pragma=busy_timeout(10000)")
+	fmt.Println(tables, err)
 }
 
 func Example_resendable() {

@@ -17,18 +17,13 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the rules in docs/lint.md")
 
+// reference lists the rules. Their reasons and examples are left to --explain.
 func reference() string {
-	var table, sections strings.Builder
-	group := ""
+	var table strings.Builder
 	for _, rule := range lint.Rules() {
-		fmt.Fprintf(&table, "| [%[1]s](#%[1]s) | %[2]s | %[3]s |\n", rule.ID, rule.Severity, rule.Summary)
-		if rule.Group != group {
-			group = rule.Group
-			fmt.Fprintf(&sections, "\n## Rules: %s\n", strings.ToLower(group))
-		}
-		fmt.Fprintf(&sections, "\n### %s\n\n%s %s\n\nBad:\n\n```cue\n%s\n```\n\nGood:\n\n```cue\n%s\n```\n", rule.ID, rule.Summary, rule.Reason, rule.Bad, rule.Good)
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", rule.ID, rule.Severity, rule.Summary)
 	}
-	return "\n## Rules\n\n| Rule | Default | Finds |\n|---|---|---|\n" + table.String() + sections.String()
+	return "\n## Rules\n\n| Rule | Default | Finds |\n|---|---|---|\n" + table.String()
 }
 
 func TestDocs(t *testing.T) {

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
@@ -11,7 +12,6 @@ import (
 // A Rule is one check, with all that `lint --explain` and the docs say of it.
 type Rule struct {
 	ID        string
-	Group     string
 	Severity  model.Severity // unless the toolset sets another
 	Summary   string
 	Reason    string
@@ -24,24 +24,7 @@ type Rule struct {
 
 // Rules returns every rule, in the order in which they run.
 func Rules() []Rule {
-	var rules []Rule
-	for _, group := range []struct {
-		name  string
-		rules []Rule
-	}{
-		{"Names", nameRules},
-		{"Prose", proseRules},
-		{"Schemas", schemaRules},
-		{"Safety", safetyRules},
-		{"Surface", surfaceRules},
-		{"Settings", settingRules()},
-	} {
-		for _, rule := range group.rules {
-			rule.Group = group.name
-			rules = append(rules, rule)
-		}
-	}
-	return rules
+	return slices.Concat(nameRules, proseRules, schemaRules, safetyRules, surfaceRules, settingRules())
 }
 
 // Find returns the rule with the given id.
