@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 // An Observer is given the record of every call, with @pii values masked,
 // before the call returns. It may keep the record but not change its slices.
-// Its error or panic is logged, and does not fail the call.
+// Its error or panic is logged with the record, and does not fail the call.
 type Observer interface {
 	Observe(ctx context.Context, record audit.Record) error
 }
@@ -137,8 +138,9 @@ func (inv *invocation) logPanic(ctx context.Context, who string, panicked error)
 func (c *config) emit(ctx context.Context, record *audit.Record) {
 	for _, observer := range c.observers {
 		if err := deliver(ctx, observer, record); err != nil {
-			c.log().LogAttrs(ctx, slog.LevelError, "toolgen: an observer failed, and may have lost a record",
-				append(identify(record), slog.Any("cause", err))...)
+			whole, _ := json.Marshal(*record) // a copy, or every record would go to the heap
+			c.log().LogAttrs(ctx, slog.LevelError, "toolgen: an observer failed, so its record is here",
+				append(identify(record), slog.Any("cause", err), slog.Any("record", json.RawMessage(whole)))...)
 		}
 	}
 }

@@ -80,6 +80,7 @@ func TestFailingObserverIsLoggedAndFailsNothing(t *testing.T) {
 		assert.Len(t, b.records, 2, "the next observer still gets its records")
 		assert.Len(t, b.log.lines(), 2)
 		assert.Contains(t, b.log.String(), logged)
+		assert.Contains(t, b.log.String(), `\"arguments\":{\"item\":\"bolt\"}`, "the record is not lost")
 	}
 }
 
