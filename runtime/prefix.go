@@ -26,9 +26,7 @@ func (s Toolset) Prefix(prefix string) Toolset {
 	for _, t := range s.tools {
 		renaming[t.Name()] = prefix + t.Name()
 	}
-	prefixed := Toolset{err: s.err}
-	for _, original := range s.tools {
-		t := *original.tool
+	return s.edited(func(t *tool) {
 		t.spec.Name = renaming[t.spec.Name]
 		t.spec.Errors = slices.Clone(t.spec.Errors)
 		var inProse func(string) string
@@ -38,9 +36,7 @@ func (s Toolset) Prefix(prefix string) Toolset {
 			e.Message, e.Suggestion = inProse(e.Message), inProse(e.Suggestion)
 		}
 		t.hash = hashDefinition(t.entry.JSON, t.spec)
-		prefixed.tools = append(prefixed.tools, Tool{&t})
-	}
-	return prefixed
+	})
 }
 
 // nameOf returns the name under which the registry has a declared tool.

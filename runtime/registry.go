@@ -24,13 +24,7 @@ func New(options ...Option) (*Registry, error) {
 	}
 	r := &Registry{config: c, byName: map[string]Tool{}}
 	for _, set := range c.toolsets {
-		c.reject(set.err)
-		for _, t := range set.tools {
-			c.reject(t.spec.check())
-			if !r.add(t) {
-				c.reject(fmt.Errorf("two tools are named %s", t.Name()))
-			}
-		}
+		c.reject(r.addAll(set))
 	}
 	for _, name := range c.middlewareTools {
 		c.reject(r.lacks("WithToolMiddleware", name))
@@ -51,12 +45,22 @@ func New(options ...Option) (*Registry, error) {
 	return r, nil
 }
 
-func (r *Registry) add(t Tool) bool {
-	if _, taken := r.byName[t.Name()]; taken {
-		return false
+func (r *Registry) addAll(set Toolset) error {
+	mistakes := []error{set.err}
+	for _, t := range set.tools {
+		mistakes = append(mistakes, t.spec.check())
+		if _, taken := r.byName[t.Name()]; taken {
+			mistakes = append(mistakes, fmt.Errorf("two tools are named %s", t.Name()))
+		}
+		r.add(t)
 	}
-	r.tools, r.names, r.byName[t.Name()] = append(r.tools, t), append(r.names, t.Name()), t
-	return true
+	return errors.Join(mistakes...)
+}
+
+func (r *Registry) add(t Tool) {
+	r.tools = append(r.tools, t)
+	r.names = append(r.names, t.Name())
+	r.byName[t.Name()] = t
 }
 
 // lacks returns an error if the registry has no tool of the name given to user.
@@ -77,19 +81,6 @@ func (r *Registry) Tools() []Tool { return slices.Clone(r.tools) }
 func (r *Registry) Tool(name string) (Tool, bool) {
 	t, ok := r.byName[name]
 	return t, ok
-}
-
-// Only returns a registry that lists and runs just the named tools, and shares
-// everything else with r. A name that r lacks is an error.
-func (r *Registry) Only(names ...string) (*Registry, error) {
-	wanted := map[string]bool{}
-	for _, name := range names {
-		if err := r.lacks("Only", name); err != nil {
-			return nil, err
-		}
-		wanted[name] = true
-	}
-	return r.subset(func(t Tool) bool { return wanted[t.Name()] }), nil
 }
 
 // Limits returns the limits in force.

@@ -1,8 +1,6 @@
 package runtime
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -87,46 +85,6 @@ func (t Tool) Spec() Spec { return t.spec }
 // Definition returns the tool as an MCP tool object: its name, prose, schemas
 // and annotations.
 func (t Tool) Definition() json.RawMessage { return slices.Clone(t.entry.JSON) }
-
-// A Toolset is what a generated package's Tools function returns.
-type Toolset struct {
-	tools []Tool
-	err   error // reported by New
-}
-
-// NewToolset joins bound tools with their definitions in toolsJSON.
-func NewToolset(toolsJSON string, tools ...Tool) Toolset {
-	entries, err := manifest.Read(toolsJSON)
-	if err != nil {
-		return Toolset{err: fmt.Errorf("tools.json is damaged (%w); run toolgen generate", err)}
-	}
-	var set Toolset
-	for _, bound := range tools {
-		entry, ok := entries[bound.Name()]
-		if !ok {
-			return Toolset{err: fmt.Errorf("tools.json has no tool %s; run toolgen generate", bound.Name())}
-		}
-		t := *bound.tool
-		t.entry, t.hash = entry, hashDefinition(entry.JSON, t.spec)
-		set.tools = append(set.tools, Tool{&t})
-	}
-	return set
-}
-
-// hashDefinition names each setting, so that a new field of Spec does not
-// change the hashes in audit records.
-func hashDefinition(definition []byte, s Spec) string {
-	h := sha256.New()
-	fmt.Fprintf(h, "%s %s %d %d %t %q %t %t %d %d", definition, s.Effect, s.Timeout, s.Retries, s.Approval,
-		s.Identity, s.IdentityAll, s.HostKey, s.RepeatWindow, s.Retention)
-	if s.ApprovalByOther || s.Atomic || s.AnswerWithin != 0 || s.MaxResultBytes != 0 {
-		fmt.Fprintf(h, " %t %t %d %d", s.ApprovalByOther, s.Atomic, s.AnswerWithin, s.MaxResultBytes)
-	}
-	for _, e := range s.Errors {
-		fmt.Fprintf(h, " %q %q %q %q", e.Code, e.Category, e.Message, e.Suggestion)
-	}
-	return hex.EncodeToString(h.Sum(nil)[:8])
-}
 
 // check refuses settings that no valid definition has.
 func (s *Spec) check() error {

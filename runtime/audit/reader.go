@@ -7,8 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/go-faster/jx"
 )
@@ -145,81 +146,52 @@ func (r *Reader) parse(line []byte) (Record, error) {
 	return record, nil
 }
 
-// readMember spares the common members the cost of reflection, and passes over
-// those that a later version may add.
-func (r *Record) readMember(d *jx.Decoder, name []byte) (err error) {
+// readMember is several times quicker than encoding/json. It passes over the
+// members that a later version may add.
+func (r *Record) readMember(d *jx.Decoder, name []byte) error {
 	if d.Next() == jx.Null && string(name) != "result" {
 		return d.Null()
 	}
-	switch field := r.field(name).(type) {
-	case nil:
-		err = d.Skip()
-	case *string:
-		*field, err = d.Str()
-	case *bool:
-		*field, err = d.Bool()
-	case *int:
-		*field, err = d.Int()
-	case *int64:
-		*field, err = d.Int64()
-	case *time.Time:
-		var text []byte
-		if text, err = d.StrBytes(); err == nil {
-			err = field.UnmarshalText(text)
-		}
-	case *json.RawMessage:
-		var raw []byte
-		raw, err = d.Raw()
-		*field = bytes.Clone(bytes.TrimSpace(raw))
+	index, known := fieldIndexes[string(name)]
+	if !known {
+		return d.Skip()
+	}
+	switch field := reflect.ValueOf(r).Elem().Field(index); field.Kind() {
+	case reflect.String:
+		text, err := d.Str()
+		field.SetString(text)
+		return err
+	case reflect.Bool:
+		flag, err := d.Bool()
+		field.SetBool(flag)
+		return err
+	case reflect.Int, reflect.Int64:
+		n, err := d.Int64()
+		field.SetInt(n)
+		return err
 	default:
-		var raw []byte
-		if raw, err = d.Raw(); err == nil {
-			err = json.Unmarshal(raw, field)
+		raw, err := d.Raw()
+		if err != nil {
+			return err
 		}
+		return unmarshal(bytes.TrimSpace(raw), field.Addr().Interface())
 	}
-	return err
 }
 
-// field returns a pointer to the field with the given JSON name, or nil.
-func (r *Record) field(name []byte) any {
-	if at, ok := fields[string(name)]; ok {
-		return at(r)
+// unmarshal spares valid JSON a second check.
+func unmarshal(valid []byte, target any) error {
+	if u, ok := target.(json.Unmarshaler); ok {
+		return u.UnmarshalJSON(valid)
 	}
-	return nil
+	return json.Unmarshal(valid, target)
 }
 
-var fields = map[string]func(*Record) any{
-	"v":              func(r *Record) any { return &r.Format },
-	"kind":           func(r *Record) any { return (*string)(&r.Kind) },
-	"time":           func(r *Record) any { return &r.Time },
-	"tool":           func(r *Record) any { return &r.Tool },
-	"effect":         func(r *Record) any { return &r.Effect },
-	"definition":     func(r *Record) any { return &r.Definition },
-	"status":         func(r *Record) any { return (*string)(&r.Status) },
-	"error":          func(r *Record) any { return &r.Error },
-	"message":        func(r *Record) any { return &r.Message },
-	"cause":          func(r *Record) any { return &r.Cause },
-	"retryable":      func(r *Record) any { return &r.Retryable },
-	"escalate":       func(r *Record) any { return &r.Escalate },
-	"replayed":       func(r *Record) any { return &r.Replayed },
-	"dry_run":        func(r *Record) any { return &r.DryRun },
-	"preview":        func(r *Record) any { return &r.Preview },
-	"attempts":       func(r *Record) any { return &r.Attempts },
-	"latency_ns":     func(r *Record) any { return (*int64)(&r.Latency) },
-	"tenant":         func(r *Record) any { return &r.Tenant },
-	"conversation":   func(r *Record) any { return &r.Conversation },
-	"call_id":        func(r *Record) any { return &r.CallID },
-	"operation_id":   func(r *Record) any { return &r.OperationID },
-	"trace_id":       func(r *Record) any { return &r.TraceID },
-	"model":          func(r *Record) any { return &r.Model },
-	"prompt_version": func(r *Record) any { return &r.PromptVersion },
-	"key":            func(r *Record) any { return &r.Key },
-	"arguments":      func(r *Record) any { return &r.Arguments },
-	"violations":     func(r *Record) any { return &r.Violations },
-	"repairs":        func(r *Record) any { return &r.Repairs },
-	"result":         func(r *Record) any { return &r.Result },
-	"details":        func(r *Record) any { return &r.Details },
-	"attachments":    func(r *Record) any { return &r.Attachments },
-	"approval":       func(r *Record) any { return &r.Approval },
-	"turn":           func(r *Record) any { return &r.Turn },
-}
+// fieldIndexes has the fields of a Record by their JSON names.
+var fieldIndexes = func() map[string]int {
+	indexes := map[string]int{}
+	for field := range reflect.TypeFor[Record]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		indexes[name] = field.Index[0]
+	}
+	return indexes
+}()
