@@ -28,7 +28,7 @@ func (l List) Arguments(tool, arguments string) (string, error) {
 		return arguments, nil //nolint:nilerr // the registry says what is wrong with them
 	}
 	input := t.source.Get("inputSchema")
-	w := argumentWalker{subset: t.subset, refs: newReferences(input)}
+	w := argumentWalker{subset: t.subset, refs: definitions{input.Get("$defs")}}
 	if err := w.walk(value, []*jsontree.Node{input}); err != nil {
 		return arguments, err
 	}
@@ -42,7 +42,7 @@ func (l List) Arguments(tool, arguments string) (string, error) {
 // for. Carrying them together keeps nested unions from multiplying the work.
 type argumentWalker struct {
 	*subset
-	refs    *references
+	refs    definitions
 	changed bool
 }
 

@@ -41,6 +41,7 @@ type Finding struct {
 	Path    []string
 	Kind    Kind
 	Message string
+	Hint    string // what to do about it
 }
 
 // A Kind classifies a Finding.
@@ -57,10 +58,11 @@ const (
 func (f Finding) Fatal() bool { return f.Kind != NotStrict && len(f.Path) == 0 }
 
 func (f Finding) String() string {
+	text := f.Message + "; " + f.Hint
 	if f.Tool == "" {
-		return f.Message
+		return text
 	}
-	return strings.Join(append([]string{f.Tool}, f.Path...), ".") + ": " + f.Message
+	return strings.Join(append([]string{f.Tool}, f.Path...), ".") + ": " + text
 }
 
 // Err returns the fatal findings as an error, or nil if there are none.
@@ -86,8 +88,8 @@ func Render(target Target, tools []json.RawMessage, strict bool) (List, error) {
 	}
 	list := List{Target: target, Tools: make([]Tool, len(tools))}
 	if p.maxTools > 0 && len(tools) > p.maxTools {
-		message := fmt.Sprintf("%s takes at most %d tools in a request, and there are %d; offer each agent a subset", target, p.maxTools, len(tools))
-		list.Findings = append(list.Findings, Finding{Kind: TooManyTools, Message: message})
+		message := fmt.Sprintf("%s takes at most %d tools in a request, and there are %d", target, p.maxTools, len(tools))
+		list.Findings = append(list.Findings, Finding{Kind: TooManyTools, Message: message, Hint: "offer each agent a subset"})
 	}
 	for i, definition := range tools {
 		source, err := jsontree.Parse(definition)
@@ -108,8 +110,8 @@ func Render(target Target, tools []json.RawMessage, strict bool) (List, error) {
 func (l *List) renderTool(p profile, source *jsontree.Node) Tool {
 	tool := Tool{Name: source.Get("name").Str(), Description: source.Get("description").Str(), source: source, subset: p.plain}
 	if !p.toolName.MatchString(tool.Name) {
-		message := fmt.Sprintf("%s takes only tool names that match %s; rename the tool", l.Target, p.toolName)
-		l.Findings = append(l.Findings, Finding{Tool: tool.Name, Kind: BadName, Message: message})
+		message := fmt.Sprintf("%s takes only tool names that match %s", l.Target, p.toolName)
+		l.Findings = append(l.Findings, Finding{Tool: tool.Name, Kind: BadName, Message: message, Hint: "rename the tool"})
 	}
 	input := source.Get("inputSchema")
 	if p.plain == nil {

@@ -83,7 +83,7 @@ func (r *rewriter) describe(name string, property *jsontree.Node, required bool)
 	if r.closed {
 		r.fallBack("cannot express a property that it has no name for", "rename the property")
 	} else {
-		r.report(BadName, r.refusalOf(name)+", so this one is described in prose; rename it")
+		r.report(BadName, r.refusalOf(name)+", so this one is described in prose", "rename it")
 	}
 	need := "optional"
 	if required {

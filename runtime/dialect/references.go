@@ -6,23 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/internal/graph"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
-// references answers questions about the definitions of one schema.
-type references struct {
-	defs    *jsontree.Node
-	reached map[search]map[string]bool
-}
-
-type search struct {
-	from          string
-	viaProperties bool
-}
-
-func newReferences(root *jsontree.Node) *references {
-	return &references{defs: root.Get("$defs"), reached: map[search]map[string]bool{}}
-}
+// definitions are the $defs of one schema.
+type definitions struct{ *jsontree.Node }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 
@@ -31,45 +20,45 @@ func definitionName(ref string) string {
 	return pointerEscapes.Replace(name)
 }
 
-// leadsTo reports whether a value of one definition can hold one of another.
-func (r *references) leadsTo(from, to string) bool { return r.reach(search{from, true})[to] }
-
-// nestsDirectly is leadsTo through lists, maps and unions alone.
-func (r *references) nestsDirectly(from, to string) bool { return r.reach(search{from, false})[to] }
-
-func (r *references) reach(s search) map[string]bool {
-	if found, ok := r.reached[s]; ok {
-		return found
-	}
-	found := map[string]bool{}
-	var visit func(*jsontree.Node)
-	visit = func(schema *jsontree.Node) {
-		if schema == nil {
-			return
+// cycles gives the same number to definitions whose values can hold one another,
+// and none to those on no cycle. Without viaProperties, only lists, maps and unions count.
+func (d definitions) cycles(viaProperties bool) map[string]int {
+	next := func(name string) []string { return mentions(nil, d.Get(name), viaProperties) }
+	numbers := map[string]int{}
+	for i, group := range graph.Components(d.Keys(), next) {
+		if len(group) == 1 && !slices.Contains(next(group[0]), group[0]) {
+			continue
 		}
-		if name := definitionName(schema.Get("$ref").Str()); name != "" && !found[name] {
-			found[name] = true
-			visit(r.defs.Get(name))
-		}
-		for _, inner := range slices.Concat(branches(schema), schema.Get("prefixItems").Items()) {
-			visit(inner)
-		}
-		visit(schema.Get("items"))
-		visit(schema.Get("additionalProperties"))
-		if s.viaProperties {
-			for _, property := range schema.Get("properties").Members() {
-				visit(property)
-			}
+		for _, name := range group {
+			numbers[name] = i + 1
 		}
 	}
-	visit(r.defs.Get(s.from))
-	r.reached[s] = found
-	return found
+	return numbers
+}
+
+// mentions adds to names the definitions that a schema refers to.
+func mentions(names []string, schema *jsontree.Node, viaProperties bool) []string {
+	if schema == nil {
+		return names
+	}
+	if schema.Has("$ref") {
+		names = append(names, definitionName(schema.Get("$ref").Str()))
+	}
+	inner := slices.Concat(branches(schema), schema.Get("prefixItems").Items(), []*jsontree.Node{schema.Get("items"), schema.Get("additionalProperties")})
+	if viaProperties {
+		for _, property := range schema.Get("properties").Members() {
+			inner = append(inner, property)
+		}
+	}
+	for _, s := range inner {
+		names = mentions(names, s, viaProperties)
+	}
+	return names
 }
 
 // alternatives resolves references and unions, and returns each schema that
 // this leaves once.
-func (r *references) alternatives(schemas ...*jsontree.Node) []*jsontree.Node {
+func (d definitions) alternatives(schemas ...*jsontree.Node) []*jsontree.Node {
 	var leaves []*jsontree.Node
 	seen := map[*jsontree.Node]bool{nil: true}
 	for len(schemas) > 0 {
@@ -78,7 +67,7 @@ func (r *references) alternatives(schemas ...*jsontree.Node) []*jsontree.Node {
 		switch {
 		case seen[s]:
 		case s.Has("$ref"):
-			schemas = append(schemas, r.defs.Get(definitionName(s.Get("$ref").Str())))
+			schemas = append(schemas, d.Get(definitionName(s.Get("$ref").Str())))
 		case branches(s) != nil:
 			schemas = append(schemas, branches(s)...)
 		default:
@@ -89,8 +78,8 @@ func (r *references) alternatives(schemas ...*jsontree.Node) []*jsontree.Node {
 	return leaves
 }
 
-func (r *references) admitsNull(schema *jsontree.Node) bool {
-	return slices.ContainsFunc(r.alternatives(schema), func(s *jsontree.Node) bool {
+func (d definitions) admitsNull(schema *jsontree.Node) bool {
+	return slices.ContainsFunc(d.alternatives(schema), func(s *jsontree.Node) bool {
 		return admitsAnything(s) || s.Get("type").Str() == "null"
 	})
 }

@@ -11,14 +11,16 @@ import (
 
 // A rewriter copies one input schema into a subset. The copy admits every value
 // that the original does, so examples stay valid. The one exception is a subset
-// where all properties are required, which Tool.Arguments undoes.
+// where all properties are required, which List.Arguments undoes.
 type rewriter struct {
 	*subset
 	target  Target
 	profile profile
 	tool    string
-	refs    *references
+	refs    definitions
 	root    *jsontree.Node // the original
+	// cycles and directCycles are those of refs, with and without properties.
+	cycles, directCycles map[string]int
 	// lean is set if the descriptions have just what prose.Needed gives. An older
 	// tools.json has every constraint in words.
 	lean bool
@@ -35,9 +37,12 @@ type rewriter struct {
 
 func rewrite(target Target, p profile, into *subset, source *jsontree.Node) *rewriter {
 	input := source.Get("inputSchema")
-	r := &rewriter{subset: into, target: target, profile: p, tool: source.Get("name").Str(), refs: newReferences(input), defs: jsontree.NewObject()}
+	r := &rewriter{subset: into, target: target, profile: p, tool: source.Get("name").Str(), refs: definitions{input.Get("$defs")}, defs: jsontree.NewObject()}
 	r.root, r.lean = input, toolmeta.Has(source)
 	r.copies = map[*jsontree.Node]*jsontree.Node{}
+	if r.recursion != anywhere {
+		r.cycles, r.directCycles = r.refs.cycles(true), r.refs.cycles(false)
+	}
 	r.schema = r.copyNamed(input)
 	r.schema.Delete("examples")
 	if r.defs.Len() > 0 {
@@ -167,15 +172,15 @@ func (r *rewriter) copyItems(s, source *jsontree.Node) {
 func (r *rewriter) copyRef(s, ref *jsontree.Node, alone bool) {
 	name := definitionName(ref.Str())
 	switch {
-	case r.recursion == never && r.refs.leadsTo(name, name):
+	case r.recursion == never && r.cycles[name] != 0:
 		r.fallBack("cannot express a recursive type", "limit its depth by writing the levels out")
 		return
 	case r.recursion == throughOptional && r.within != "":
-		if r.refs.nestsDirectly(r.within, name) && r.refs.nestsDirectly(name, r.within) {
+		if r.directCycles[name] != 0 && r.directCycles[name] == r.directCycles[r.within] {
 			say(s, "Has the form of "+name+" again.")
 			return
 		}
-		r.cyclic = r.cyclic || r.refs.leadsTo(name, r.within)
+		r.cyclic = r.cyclic || r.cycles[name] == r.cycles[r.within] && r.cycles[name] != 0
 	}
 
 	if r.loneRefs && !alone {
@@ -187,17 +192,17 @@ func (r *rewriter) copyRef(s, ref *jsontree.Node, alone bool) {
 		within, cyclic := r.within, r.cyclic
 		r.within = name
 		r.defs.Set(name, jsontree.NewObject()) // so that a cycle ends here
-		r.defs.Set(name, r.copyNamed(r.refs.defs.Get(name)))
+		r.defs.Set(name, r.copyNamed(r.refs.Get(name)))
 		r.within, r.cyclic = within, cyclic
 	}
 }
 
 func (r *rewriter) fallBack(why, remedy string) {
-	r.report(NotStrict, fmt.Sprintf("%s's strict mode %s, so the tool is sent without it; %s", r.target, why, remedy))
+	r.report(NotStrict, fmt.Sprintf("%s's strict mode %s, so the tool is sent without it", r.target, why), remedy)
 }
 
-func (r *rewriter) report(kind Kind, message string) {
-	r.findings = append(r.findings, Finding{Tool: r.tool, Path: slices.Clone(r.path), Kind: kind, Message: message})
+func (r *rewriter) report(kind Kind, message, hint string) {
+	r.findings = append(r.findings, Finding{Tool: r.tool, Path: slices.Clone(r.path), Kind: kind, Message: message, Hint: hint})
 }
 
 // say returns the schema with a sentence added to its description.

@@ -113,11 +113,11 @@ func flagRefusals(wanted func(dialect.Finding) bool) func(*pass) {
 			if !wanted(r.Finding) {
 				continue
 			}
-			message, hint, _ := strings.Cut(r.Message, "; ")
+			message := r.Message
 			if r.path != "" {
 				message = r.path + ": " + message
 			}
-			p.report(r.place, hint, "%s", message)
+			p.report(r.place, r.Hint, "%s", message)
 		}
 	}
 }
