@@ -159,3 +159,11 @@ func TestAServerThatRefusesCachingIsNotAskedForIt(t *testing.T) {
 		assert.NotContains(s, s.Body(0)+s.Body(1), "cache_control")
 	})
 }
+
+func TestAnArgumentNamedCacheControlLeavesCachingOn(t *testing.T) {
+	plain.Each(t, func(s *session) {
+		s.Script(reply("tool_use", `{"type":"tool_use","id":"a","name":"get_balance","input":{"cache_control":"no-store"}}`), done)
+		s.Send(loop.Done)
+		assert.True(s, s.JSON(1).Has("cache_control"))
+	})
+}

@@ -8,6 +8,7 @@ import (
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
 	"github.com/toolgen-dev/toolgen/runtime/loop"
 )
@@ -49,7 +50,14 @@ func withContainerID(container sdk.MessageCreateParamsContainerUnion, id string)
 // four breakpoints cannot be shared blindly.
 func mentionsCaching(params *sdk.MessageNewParams) bool {
 	text, _ := json.Marshal(params) // the SDK reports that when it sends them
-	return bytes.Contains(text, []byte(`"cache_control":`))
+	return bytes.Contains(text, []byte(`"cache_control":`)) && hasBreakpoint(jsontree.ParseLenient(text))
+}
+
+// hasBreakpoint looks where the API does, since a tool's argument may have the same name.
+func hasBreakpoint(part *jsontree.Node) bool {
+	return part.Has("cache_control") || slices.ContainsFunc([]string{"tools", "system", "messages", "content"}, func(list string) bool {
+		return slices.ContainsFunc(part.Get(list).Items(), hasBreakpoint)
+	})
 }
 
 // askForCaching sets three breakpoints: after the tools and after the system
