@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cloudwego/eino/components/tool"
@@ -28,15 +29,15 @@ type run struct {
 
 // A queue holds the calls of one turn.
 type queue struct {
-	places  []*place
-	started bool
+	places    map[string]*place // by ticket
+	lastWrite []*place          // none or one
+	reads     []*place          // since that
+	started   bool
 }
 
 type place struct {
 	caller          runtime.Call
 	name, arguments string
-	ticket          string // the arguments, padded until no other call has the same
-	writes          bool
 	after           []*place // the calls that must end first
 
 	// These are read by later calls once done is closed.
@@ -78,28 +79,21 @@ func (t *Tools) enqueue(ctx context.Context, name, arguments string) (string, er
 	node := compose.GetCurrentAddress(ctx).String()
 	q := r.queues[node]
 	if q == nil || q.started {
-		q = new(queue)
+		q = &queue{places: map[string]*place{}}
 		r.queues[node] = q
 	}
 
-	p := &place{caller: r.caller, name: name, arguments: arguments, ticket: arguments, writes: registered.Effect().Writes(), done: make(chan struct{})}
-	for q.find(name, p.ticket) != nil {
-		p.ticket += " "
+	p := &place{caller: r.caller, name: name, arguments: arguments, after: q.lastWrite, done: make(chan struct{})}
+	if registered.Effect().Writes() {
+		p.after = slices.Concat(q.lastWrite, q.reads)
+		q.lastWrite, q.reads = []*place{p}, nil
+	} else {
+		q.reads = append(q.reads, p)
 	}
-	for _, earlier := range q.places {
-		if p.writes || earlier.writes {
-			p.after = append(p.after, earlier)
-		}
-	}
-	q.places = append(q.places, p)
-	return p.ticket, nil
-}
-
-func (q *queue) find(name, ticket string) *place {
-	if i := slices.IndexFunc(q.places, func(p *place) bool { return p.name == name && p.ticket == ticket }); i >= 0 {
-		return q.places[i]
-	}
-	return nil
+	// The ticket is the arguments, padded so that no other call has the same.
+	ticket := strings.TrimRight(arguments, " ") + strings.Repeat(" ", len(q.places))
+	q.places[ticket] = p
+	return ticket, nil
 }
 
 // take returns the place of the call that ctx is for.
@@ -113,11 +107,11 @@ func take(ctx context.Context, input *compose.ToolInput) (*place, error) {
 	address := compose.GetCurrentAddress(ctx) // of the node, and then of the call
 	q := cmp.Or(r.queues[address[:max(len(address)-1, 0)].String()], new(queue))
 	q.started = true
-	p := q.find(input.Name, input.Arguments)
-	if p == nil {
+	p := q.places[input.Arguments]
+	if p == nil || p.name != input.Name {
 		return nil, errNoOrder
 	}
-	q.places = slices.DeleteFunc(q.places, func(other *place) bool { return other == p })
+	delete(q.places, input.Arguments)
 	return p, nil
 }
 
