@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
@@ -13,13 +14,13 @@ import (
 var ErrNotImplemented = errors.New("not implemented")
 
 // A Category tells the model what to do about a declared error.
-type Category string
+type Category = toolspec.Category
 
 // The categories. In each, the handler vouches that nothing changed.
 const (
-	CategoryNominal   Category = "nominal"   // correct the call
-	CategoryTransient Category = "transient" // try again
-	CategoryFatal     Category = "fatal"     // stop and fetch a person
+	CategoryNominal   = toolspec.Nominal   // correct the call
+	CategoryTransient = toolspec.Transient // try again
+	CategoryFatal     = toolspec.Fatal     // stop and fetch a person
 )
 
 // ErrorInfo is what a tool's definition says about one of its errors.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
@@ -41,8 +42,8 @@ type config struct {
 func newConfig() *config {
 	return &config{
 		limits: Limits{
-			ArgumentBytes: 4 << 20, Depth: codec.DefaultMaxDepth, Violations: codec.DefaultMaxViolations, ResultBytes: 1 << 20,
-			WaitingBytes: 32 << 20, StuckHandlers: 1000,
+			ArgumentBytes: 4 << 20, Depth: codec.DefaultMaxDepth, Violations: codec.DefaultMaxViolations,
+			ResultBytes: toolspec.DefaultResultBytes, WaitingBytes: 32 << 20, StuckHandlers: 1000,
 		},
 		backoff: Backoff{First: 100 * time.Millisecond, Max: 2 * time.Second},
 	}

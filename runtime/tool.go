@@ -6,25 +6,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/manifest"
 )
 
-// An Effect is a tool's side-effect class.
-type Effect string
+// An Effect says what running a tool changes. Its method Writes reports whether
+// that is anything, and Repeatable whether running it twice is harmless.
+type Effect = toolspec.Effect
 
-// The side-effect classes, from harmless to irreversible.
+// The effects, from harmless to irreversible.
 const (
-	Read               Effect = "read"
-	IdempotentWrite    Effect = "idempotent_write"
-	NonIdempotentWrite Effect = "non_idempotent_write"
-	Destructive        Effect = "destructive"
+	Read               = toolspec.Read
+	IdempotentWrite    = toolspec.IdempotentWrite
+	NonIdempotentWrite = toolspec.NonIdempotentWrite
+	Destructive        = toolspec.Destructive
 )
-
-// Writes reports whether a tool of this class changes anything.
-func (e Effect) Writes() bool { return e != Read }
-
-// Repeatable reports whether running a tool of this class twice is harmless.
-func (e Effect) Repeatable() bool { return e == Read || e == IdempotentWrite }
 
 // A Spec holds the settings of a tool's definition.
 type Spec struct {
@@ -76,7 +72,7 @@ type tool struct {
 // Name returns the name by which a model calls the tool.
 func (t Tool) Name() string { return t.spec.Name }
 
-// Effect returns the tool's side-effect class.
+// Effect returns what running the tool changes.
 func (t Tool) Effect() Effect { return t.spec.Effect }
 
 // Spec returns the tool's settings. The caller must not change its slices.
@@ -89,7 +85,7 @@ func (t Tool) Definition() json.RawMessage { return slices.Clone(t.entry.JSON) }
 // check refuses settings that no valid definition has.
 func (s *Spec) check() error {
 	switch {
-	case !slices.Contains([]Effect{Read, IdempotentWrite, NonIdempotentWrite, Destructive}, s.Effect):
+	case !slices.Contains(toolspec.Effects, s.Effect):
 		return fmt.Errorf("tool %s has the unknown effect %q", s.Name, s.Effect)
 	case s.Timeout <= 0:
 		return fmt.Errorf("tool %s has no timeout", s.Name)

@@ -7,14 +7,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/toolspec"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 	"github.com/toolgen-dev/toolgen/runtime/internal/journal"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
-
-// defaultAnswerWithin leaves a margin to the minute after which MCP hosts give up.
-const defaultAnswerWithin = 45 * time.Second
 
 // waiting says how long a caller stays with a write.
 type waiting int8
@@ -43,7 +41,7 @@ func (w *write) start(ctx context.Context, claim *journal.Attempt) Result {
 func (w *write) patience(ctx context.Context) time.Duration {
 	patience := time.Duration(math.MaxInt64)
 	if w.waits == untilAnswerWithin {
-		patience = cmp.Or(w.tool.spec.AnswerWithin, defaultAnswerWithin) - time.Since(w.began)
+		patience = cmp.Or(w.tool.spec.AnswerWithin, toolspec.DefaultAnswerWithin) - time.Since(w.began)
 	}
 	if deadline, ok := ctx.Deadline(); ok && w.waits != untilEnd {
 		patience = min(patience, time.Until(deadline))

@@ -15,7 +15,7 @@ import (
 func Spec(tool *model.Tool) runtime.Spec {
 	spec := runtime.Spec{
 		Name:            tool.Name,
-		Effect:          runtime.Effect(tool.Effect),
+		Effect:          tool.Effect,
 		Timeout:         tool.Timeout,
 		Retries:         tool.Retries,
 		Approval:        tool.Approval,
@@ -40,7 +40,7 @@ func Spec(tool *model.Tool) runtime.Spec {
 
 // ErrorInfo returns what the runtime is told of a declared error.
 func ErrorInfo(e *model.Error) runtime.ErrorInfo {
-	return runtime.ErrorInfo{Code: e.Code, Category: runtime.Category(e.Category), Message: e.Doc, Suggestion: e.Suggestion}
+	return runtime.ErrorInfo{Code: e.Code, Category: e.Category, Message: e.Doc, Suggestion: e.Suggestion}
 }
 
 // Declare returns what generated code would declare for the tool.
