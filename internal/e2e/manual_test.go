@@ -2,10 +2,13 @@ package e2e_test
 
 import (
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -130,4 +133,43 @@ func TestLinksResolve(t *testing.T) {
 
 func TestReadmeListsEveryPage(t *testing.T) {
 	assert.Subset(t, manual.Read(t, "README.md").Links, glob(t, "docs/*.md"))
+}
+
+// declared returns the top-level names of the importable packages, as in runtime.New.
+func declared(t *testing.T) (names, packages map[string]bool) {
+	names, packages = map[string]bool{}, map[string]bool{}
+	for dir, files := range list(t, "GoFiles") {
+		if matches(`.*/internal(/.*)?|./cmd/.*|./example.*`, dir) {
+			continue
+		}
+		packages[path.Base(dir)] = true
+		for _, file := range files {
+			parsed, err := parser.ParseFile(token.NewFileSet(), filepath.Join(testmod.Checkout(t), dir, file), nil, 0)
+			require.NoError(t, err)
+			for name := range parsed.Scope.Objects {
+				names[path.Base(dir)+"."+name] = true
+			}
+		}
+	}
+	return names, packages
+}
+
+var (
+	qualifiedName = regexp.MustCompile("[`&](\\w+)\\.([A-Z]\\w*)")
+	optionName    = regexp.MustCompile("`(With[A-Z]\\w*)")
+)
+
+func TestGoNamesInProseExist(t *testing.T) {
+	names, packages := declared(t)
+	checked := 0
+	for _, name := range pages(t) {
+		text := optionName.ReplaceAllString(manual.Read(t, name).Text, "`runtime.$1")
+		for _, found := range qualifiedName.FindAllStringSubmatch(text, -1) {
+			if packages[found[1]] {
+				assert.True(t, names[found[1]+"."+found[2]], "%s names %s.%s", name, found[1], found[2])
+				checked++
+			}
+		}
+	}
+	assert.NotZero(t, checked)
 }
