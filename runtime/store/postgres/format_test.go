@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
@@ -21,8 +22,13 @@ func restore(t *testing.T, fixture string) (url string) {
 	return url
 }
 
-func TestFormatOneOpens(t *testing.T) {
-	formattest.Check(t, func() store.Store { return mustOpen(t, restore(t, "testdata/format1.sql")) }, true)
+func TestEveryFormatOpens(t *testing.T) {
+	for format := 1; format <= store.Format; format++ {
+		fixture := fmt.Sprintf("testdata/format%d.sql", format)
+		t.Run(fixture, func(t *testing.T) {
+			formattest.Check(t, func() store.Store { return mustOpen(t, restore(t, fixture)) }, true)
+		})
+	}
 }
 
 // The statements are those of format 1, prepared before the upgrade.
