@@ -11,9 +11,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/internal/testkit/pgtest"
 	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/store"
 	"github.com/toolgen-dev/toolgen/runtime/store/postgres"
 )
 
@@ -70,6 +72,78 @@ func TestAHandlerHasAllOfATransactionButItsEnd(t *testing.T) {
 	assert.Equal(t, 1, s.count())
 	assert.ErrorIs(t, kept.QueryRow(t.Context(), `SELECT`).Scan(), pgx.ErrTxClosed)
 	assert.ErrorIs(t, kept.SendBatch(t.Context(), new(pgx.Batch)).Close(), pgx.ErrTxClosed)
+}
+
+func TestNoSpellingOfCommitGetsThrough(t *testing.T) {
+	t.Parallel()
+	s := postgresSite(t, pgtest.URL(t))
+	ways := map[string]func(context.Context, pgx.Tx){
+		"as a query": func(ctx context.Context, tx pgx.Tx) { _ = tx.QueryRow(ctx, `COMMIT`).Scan() },
+		"as rows": func(ctx context.Context, tx pgx.Tx) {
+			rows, _ := tx.Query(ctx, `COMMIT`)
+			rows.Close()
+		},
+		"in a batch": func(ctx context.Context, tx pgx.Tx) {
+			_ = tx.SendBatch(ctx, &pgx.Batch{QueuedQueries: []*pgx.QueuedQuery{{SQL: `SELECT 1`}, {SQL: `COMMIT`}}}).Close()
+		},
+		"prepared": func(ctx context.Context, tx pgx.Tx) {
+			_, _ = tx.Prepare(ctx, "select one", `COMMIT`)
+			_, _ = tx.Exec(ctx, "select one")
+		},
+		"after a savepoint is rolled back": func(ctx context.Context, tx pgx.Tx) {
+			_ = pgx.BeginFunc(ctx, tx, func(nested pgx.Tx) error {
+				_, err := nested.Exec(ctx, `SET LOCAL jit = off`)
+				return errors.Join(err, errReset)
+			})
+			_, _ = tx.Exec(ctx, `COMMIT`)
+		},
+	}
+	for _, sql := range []string{
+		"end", "COMMIT AND CHAIN", "ROLLBACK AND CHAIN", "SELECT 1; COMMIT;", "-- SELECT 1\nCOMMIT", "--\rCOMMIT --\nSELECT 1", "/* SELECT */ COMMIT",
+	} {
+		ways[sql] = func(ctx context.Context, tx pgx.Tx) { _, _ = tx.Exec(ctx, sql) }
+	}
+	var way func(context.Context, pgx.Tx)
+	r := s.start(s.payThen(func(ctx context.Context) error {
+		way(ctx, postgres.Tx(ctx))
+		return nil
+	}))
+	for name := range ways {
+		way = ways[name]
+		assert.Equal(t, runtime.CodeToolFailed, r.send("k", 1).Code(), name)
+		assert.Zero(t, s.count(), name)
+	}
+}
+
+func TestAConstraintThatFailsAtCommitIsTheHandlers(t *testing.T) {
+	t.Parallel()
+	s := postgresSite(t, pgtest.URL(t))
+	runs := 0
+	r := s.start(func(ctx context.Context, _ invoice) (string, error) {
+		runs++
+		return "paid", s.exec(ctx, `CREATE TABLE once (n int UNIQUE DEFERRABLE INITIALLY DEFERRED); INSERT INTO once VALUES (1), (1)`)
+	})
+	assert.Equal(t, runtime.CodeToolFailed, r.send("k", 1).Code())
+	assert.Equal(t, 1, runs)
+}
+
+func TestTheServerEndsTheTransactionOfASilentProcess(t *testing.T) {
+	t.Parallel()
+	db := postgresSite(t, pgtest.URL(t)).connect()
+	lock := func(limit time.Duration) (store.Transaction, error) {
+		tx, err := db.Begin(t.Context(), []store.Key{{1}}, limit)
+		require.NoError(t, err)
+		_, _, err = tx.Read(t.Context(), nil, nil)
+		return tx, err
+	}
+	silent, err := lock(100 * time.Millisecond)
+	require.NoError(t, err)
+	defer silent.Rollback()
+	assert.Eventually(t, func() bool {
+		tx, err := lock(patience)
+		tx.Rollback()
+		return err == nil
+	}, patience, 10*time.Millisecond)
 }
 
 func TestAStatementThatOutlivesTheTimeoutHoldsNoResendUp(t *testing.T) {

@@ -67,23 +67,3 @@ AS $$
 BEGIN
     RAISE USING ERRCODE = code, MESSAGE = message;
 END $$;
-
--- Readies a transaction for an atomic tool, unless another has one of its locks.
--- The server ends it if its process falls silent. A cursor WITH HOLD is run at
--- commit, so this one fails every commit until the store has closed it.
-CREATE FUNCTION toolgen_begin(locks bigint[], idle_ms bigint) RETURNS boolean
-LANGUAGE plpgsql
-AS $$
-DECLARE
-    lock bigint;
-    setting text;
-BEGIN
-    FOREACH lock IN ARRAY locks LOOP
-        IF NOT pg_try_advisory_xact_lock(lock # 'toolgen_records'::regclass::oid::bigint) THEN
-            RETURN false;
-        END IF;
-    END LOOP;
-    setting := set_config('idle_in_transaction_session_timeout', least(idle_ms, 2147483647)::text, true);
-    EXECUTE 'DECLARE toolgen_guard NO SCROLL CURSOR WITH HOLD FOR SELECT toolgen_fail(''2D000'', ''a handler may not commit'')';
-    RETURN true;
-END $$;

@@ -24,7 +24,7 @@ var toFormat2 string
 const recordConns = 4
 
 // schemaLock is the advisory lock under which the schema is changed: "toolgen" in ASCII.
-const schemaLock = 0x746f6f6c67656e
+const schemaLock = `x'746f6f6c67656e'::bigint`
 
 // Open returns the store that the pool's search path leads to, and creates or
 // upgrades its tables and functions if need be. It refuses a server that could lose
@@ -102,43 +102,44 @@ func behindPooler(ctx context.Context, pool *pgxpool.Pool) (pooled bool, err err
 	return pooled, err
 }
 
-func (s *Store) prepare(ctx context.Context, tx pgx.Tx, create bool) error {
-	var exists bool
-	if err := tx.QueryRow(ctx, `SELECT to_regclass('toolgen_format') IS NOT NULL`).Scan(&exists); err != nil {
+func (s *Store) prepare(ctx context.Context, tx pgx.Tx, create bool) (err error) {
+	s.format, err = readFormat(ctx, tx)
+	switch {
+	case err != nil:
 		return err
-	}
-	if !exists && !create {
+	case s.format == 0 && !create:
 		return errors.New("the database has no toolgen store on its search path")
-	}
-	var format int
-	if exists {
-		if err := tx.QueryRow(ctx, `SELECT version FROM toolgen_format`).Scan(&format); err != nil {
-			return fmt.Errorf("reading its format: %w", err)
-		}
-		if err := store.CheckFormat(format); err != nil {
-			return err
-		}
-	}
-	if create && format < store.Format { // only now are the owner's rights needed
-		if err := upgrade(ctx, tx, exists); err != nil {
+	case create && s.format < store.Format: // only now are the owner's rights needed
+		if err := upgrade(ctx, tx, s.format); err != nil {
 			return fmt.Errorf("bringing its tables to format %d, which takes a role that may create and alter them: %w", store.Format, err)
 		}
-		format = store.Format
+		s.format = store.Format
 	}
-	s.statements = statementsFor(format)
 	return checkDurable(ctx, tx)
 }
 
-func upgrade(ctx context.Context, tx pgx.Tx, exists bool) error {
-	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1::bigint)`, int64(schemaLock)); err != nil {
+// readFormat returns zero if there is no store.
+func readFormat(ctx context.Context, tx pgx.Tx) (format int, err error) {
+	var exists bool
+	err = tx.QueryRow(ctx, `SELECT to_regclass('toolgen_format') IS NOT NULL`).Scan(&exists)
+	if err != nil || !exists {
+		return 0, err
+	}
+	if err := tx.QueryRow(ctx, `SELECT version FROM toolgen_format`).Scan(&format); err != nil {
+		return 0, fmt.Errorf("reading its format: %w", err)
+	}
+	return format, store.CheckFormat(format)
+}
+
+func upgrade(ctx context.Context, tx pgx.Tx, format int) error {
+	begin := `SELECT pg_advisory_xact_lock(` + schemaLock + `);`
+	if format == 0 {
+		begin += `CREATE TABLE IF NOT EXISTS toolgen_format (version int NOT NULL)`
+	}
+	if _, err := tx.Exec(ctx, begin); err != nil {
 		return err
 	}
-	if !exists {
-		if _, err := tx.Exec(ctx, `CREATE TABLE IF NOT EXISTS toolgen_format (version int NOT NULL)`); err != nil {
-			return err
-		}
-	}
-	var format int // another process may have been quicker
+	// Another process may have been quicker.
 	if err := tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM toolgen_format`).Scan(&format); err != nil {
 		return err
 	}

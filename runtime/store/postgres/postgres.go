@@ -17,12 +17,12 @@ import (
 )
 
 // A Store is a [store.Store] in PostgreSQL. Its clock is the server's. Each of
-// those methods is one statement, so only an atomic tool holds a lock across a round trip.
+// those methods is one round trip, so only an atomic tool holds a lock across two.
 type Store struct {
 	records, transactions *pgxpool.Pool
 	owned                 []*pgxpool.Pool
-	statements
-	stopSweeping func()
+	format                int
+	stopSweeping          func()
 }
 
 // Close stops the clearing of expired records, and closes the store's own
@@ -37,61 +37,59 @@ func (s *Store) Close() error {
 	return nil
 }
 
-type statements struct {
-	read, list string
-	// A lone caller's writes are plain statements, which cost the server less than
-	// the function that takes any change.
-	insertOne, updateOne, writeMany string
-}
+// Statements take the time from themselves, since a transaction's may be long past.
+// A lone caller's writes are plain ones, which cost the server less than the
+// function that takes any change.
+const (
+	selectRows = `SELECT key, second_key, version, written, data FROM `
+	expires    = `statement_timestamp() + nullif($4::bigint, 0) * interval '1 microsecond'`
+	insertOne  = `INSERT INTO toolgen_records (key, version, shelf, written, expires, data, second_key)
+		VALUES ($1, $2, $3, statement_timestamp(), ` + expires + `, $5, $6)`
+	updateOne = `UPDATE toolgen_records SET version = $2, shelf = $3, written = statement_timestamp(), expires = ` + expires + `, data = $5
+		WHERE key = $1 AND version = $6 RETURNING written`
+	writeMany = `SELECT written FROM toolgen_write_2($1::int, $2::int, $3::uuid[], $4::bigint[], $5::bigint[], $6::uuid[],
+		$7::smallint[], $8::bigint[], $9::bytea[]) written`
+)
 
-// statementsFor takes the time from each statement, since a transaction's may be long past.
-func statementsFor(format int) statements {
-	fit := func(sql string) string { return sql }
-	if format == 1 {
-		fit = strings.NewReplacer("second_key", "alias", "_2(", "(").Replace
+var toFormat1 = strings.NewReplacer("second_key", "alias", "_2(", "(")
+
+// fit words a statement for the store's format, which [OpenExisting] leaves as it is.
+func (s *Store) fit(sql string) string {
+	if s.format == 1 {
+		return toFormat1.Replace(sql)
 	}
-	const (
-		// It returns the time even if there are no rows.
-		selectFrom = `SELECT statement_timestamp(), key, second_key, version, written, data FROM (SELECT) one LEFT JOIN `
-		expires    = `statement_timestamp() + nullif($4::bigint, 0) * interval '1 microsecond'`
-	)
-	return statements{
-		read: fit(selectFrom + `toolgen_read_2($1::uuid[], $2::uuid[]) r ON true`),
-		list: fit(selectFrom + `(SELECT * FROM toolgen_records WHERE shelf <> 0 AND shelf = $1::smallint AND key > $2::uuid
-			ORDER BY key LIMIT $3::bigint) r ON true ORDER BY key`),
-		insertOne: fit(`INSERT INTO toolgen_records (key, version, shelf, written, expires, data, second_key)
-			VALUES ($1, $2, $3, statement_timestamp(), ` + expires + `, $5, $6)`),
-		updateOne: `UPDATE toolgen_records SET version = $2, shelf = $3, written = statement_timestamp(), expires = ` + expires + `, data = $5
-			WHERE key = $1 AND version = $6 RETURNING written`,
-		writeMany: fit(`SELECT written FROM toolgen_write_2($1::int, $2::int, $3::uuid[], $4::bigint[], $5::bigint[], $6::uuid[],
-			$7::smallint[], $8::bigint[], $9::bytea[]) written`),
-	}
+	return sql
 }
 
 // Read implements [store.Store].
 func (s *Store) Read(ctx context.Context, keys, aliases []store.Key) ([]store.Row, time.Time, error) {
-	found, _ := s.records.Query(ctx, s.read, uuids(keys), uuids(aliases)) // its rows have its error
-	return collect(found)
+	return s.query(ctx, `toolgen_read_2($1::uuid[], $2::uuid[])`, uuids(keys), uuids(aliases))
 }
 
 // List implements [store.Store].
 func (s *Store) List(ctx context.Context, shelf store.Shelf, after store.Key, limit int) ([]store.Row, time.Time, error) {
-	found, _ := s.records.Query(ctx, s.list, int16(shelf), uuid(after), limit)
-	return collect(found)
+	const page = `toolgen_records WHERE shelf <> 0 AND shelf = $1::smallint AND key > $2::uuid ORDER BY key LIMIT $3::bigint`
+	return s.query(ctx, page, int16(shelf), uuid(after), limit)
 }
 
-func collect(found pgx.Rows) (rows []store.Row, now time.Time, err error) {
-	var key, alias pgtype.UUID
-	var data []byte
-	var version *int64
-	var written *time.Time
-	_, err = pgx.ForEachRow(found, []any{&now, &key, &alias, &version, &written, &data}, func() error {
-		if key.Valid {
-			rows = append(rows, store.Row{Key: key.Bytes, Alias: alias.Bytes, Version: *version, Written: *written, Data: data})
-		}
-		return nil
-	})
+func (s *Store) query(ctx context.Context, from string, args ...any) (rows []store.Row, now time.Time, err error) {
+	var batch pgx.Batch
+	batch.Queue(`SELECT statement_timestamp()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
+	batch.Queue(s.fit(selectRows+from), args...).Query(collectInto(&rows))
+	err = s.records.SendBatch(ctx, &batch).Close()
 	return rows, now, err
+}
+
+func collectInto(rows *[]store.Row) func(pgx.Rows) error {
+	return func(found pgx.Rows) (err error) {
+		*rows, err = pgx.CollectRows(found, func(pgx.CollectableRow) (row store.Row, err error) {
+			var key, alias pgtype.UUID
+			err = found.Scan(&key, &alias, &row.Version, &row.Written, &row.Data)
+			row.Key, row.Alias = key.Bytes, alias.Bytes
+			return row, err
+		})
+		return err
+	}
 }
 
 // Write implements [store.Store].
@@ -99,12 +97,12 @@ func (s *Store) Write(ctx context.Context, change store.Change) (now time.Time, 
 	var result pgx.Row
 	switch {
 	case change.Len() == 1 && len(change.Insert) == 1:
-		result = s.records.QueryRow(ctx, s.insertOne+` ON CONFLICT DO NOTHING RETURNING written`, insertArguments(&change.Insert[0])...)
+		result = s.records.QueryRow(ctx, s.fit(insertOne+` ON CONFLICT DO NOTHING RETURNING written`), insertArguments(&change.Insert[0])...)
 	case change.Len() == 1 && len(change.Update) == 1:
 		u := &change.Update[0]
-		result = s.records.QueryRow(ctx, s.updateOne, uuid(u.Key), u.Version, int16(u.Shelf), u.Keep.Microseconds(), u.Data, u.From)
+		result = s.records.QueryRow(ctx, updateOne, uuid(u.Key), u.Version, int16(u.Shelf), u.Keep.Microseconds(), u.Data, u.From)
 	default:
-		result = s.records.QueryRow(ctx, s.writeMany, changeArguments(change)...)
+		result = s.records.QueryRow(ctx, s.fit(writeMany), changeArguments(change)...)
 	}
 	err = result.Scan(&now)
 	if errors.Is(err, pgx.ErrNoRows) || lostRace(err) {

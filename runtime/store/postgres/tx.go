@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -33,13 +36,27 @@ func Tx(ctx context.Context) pgx.Tx {
 
 // A loan is a connection that a handler may use until it is recalled.
 type loan struct {
-	conn     *pgx.Conn
-	recalled atomic.Bool
+	conn       *pgx.Conn
+	recalled   atomic.Bool
+	savepoints atomic.Int64
 
 	mu         sync.Mutex // held while the handler is in a method of conn
 	spoilt     bool       // the handler tried to end the transaction
-	savepoints int
+	guarded    bool
 	forObjects pgx.Tx
+}
+
+// guard fails every commit until the store has closed its cursor, since a cursor
+// WITH HOLD is run at commit. That costs the server more than a handler's usual
+// statement, so it is sent only ahead of one that may need it.
+const guard = `DECLARE toolgen_guard NO SCROLL CURSOR WITH HOLD FOR SELECT toolgen_fail('2D000', 'a handler may not commit')`
+
+var startsQuery = regexp.MustCompile(`^(\s|--[^\r\n]*[\r\n])*(?i:SELECT|INSERT|UPDATE|DELETE|WITH)\s`)
+
+// mayCommit is false only for one query, which nothing that it calls can make commit.
+// It is true for a savepoint, so the guard is never inside one that is rolled back.
+func mayCommit(sql string) bool {
+	return !startsQuery.MatchString(sql) || strings.Contains(strings.TrimRight(sql, "; \t\r\n"), ";")
 }
 
 // recall ends the loan, and reports why the transaction cannot be committed, if so.
@@ -68,52 +85,74 @@ type handlerTx struct {
 	ended     bool
 }
 
-// use calls f if the transaction is still the handler's, and otherwise returns refusal.
-func use[T any](tx *handlerTx, refusal T, f func() (T, error)) (T, error) {
+// use calls f, which runs the statements, if the transaction is still the handler's.
+func use[T any](ctx context.Context, tx *handlerTx, f func() (T, error), statements ...string) (none T, _ error) {
 	if tx.recalled.Load() {
-		return refusal, pgx.ErrTxClosed
+		return none, pgx.ErrTxClosed
 	}
 	tx.mu.Lock()
 	defer tx.mu.Unlock()
 	if tx.recalled.Load() || tx.ended || tx.spoilt || tx.conn.PgConn().TxStatus() == idle {
-		return refusal, pgx.ErrTxClosed
+		return none, pgx.ErrTxClosed
+	}
+	if !tx.guarded && slices.ContainsFunc(statements, mayCommit) {
+		if _, err := tx.conn.Exec(ctx, guard); err != nil {
+			return none, err
+		}
+		tx.guarded = true
 	}
 	return f()
 }
 
 func (tx *handlerTx) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
-	return use(tx, pgconn.CommandTag{}, func() (pgconn.CommandTag, error) { return tx.conn.Exec(ctx, sql, args...) })
+	return use(ctx, tx, func() (pgconn.CommandTag, error) { return tx.conn.Exec(ctx, sql, args...) }, sql)
 }
 
 func (tx *handlerTx) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	return use[pgx.Rows](tx, closedRows{}, func() (pgx.Rows, error) { return tx.conn.Query(ctx, sql, args...) })
+	rows, err := use(ctx, tx, func() (pgx.Rows, error) { return tx.conn.Query(ctx, sql, args...) }, sql)
+	if rows == nil {
+		rows = refusedRows{err: err}
+	}
+	return rows, err
 }
 
 func (tx *handlerTx) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	row, _ := use[pgx.Row](tx, closedRows{}, func() (pgx.Row, error) { return tx.conn.QueryRow(ctx, sql, args...), nil })
+	row, err := use(ctx, tx, func() (pgx.Row, error) { return tx.conn.QueryRow(ctx, sql, args...), nil }, sql)
+	if err != nil {
+		return refusedRows{err: err}
+	}
 	return row
 }
 
 func (tx *handlerTx) SendBatch(ctx context.Context, b *pgx.Batch) pgx.BatchResults {
-	results, _ := use[pgx.BatchResults](tx, closedBatch{}, func() (pgx.BatchResults, error) { return tx.conn.SendBatch(ctx, b), nil })
+	var statements []string
+	for _, query := range b.QueuedQueries {
+		statements = append(statements, query.SQL)
+	}
+	results, err := use(ctx, tx, func() (pgx.BatchResults, error) { return tx.conn.SendBatch(ctx, b), nil }, statements...)
+	if err != nil {
+		return refusedBatch{err: err}
+	}
 	return results
 }
 
 func (tx *handlerTx) CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error) {
-	return use(tx, 0, func() (int64, error) { return tx.conn.CopyFrom(ctx, table, columns, rows) })
+	return use(ctx, tx, func() (int64, error) { return tx.conn.CopyFrom(ctx, table, columns, rows) })
 }
 
 func (tx *handlerTx) Prepare(ctx context.Context, name, sql string) (*pgconn.StatementDescription, error) {
-	return use(tx, nil, func() (*pgconn.StatementDescription, error) { return tx.conn.Prepare(ctx, name, sql) })
+	return use(ctx, tx, func() (*pgconn.StatementDescription, error) { return tx.conn.Prepare(ctx, name, sql) }, sql)
 }
 
 // LargeObjects needs a transaction of pgx's own, so it makes one that begins and commits nothing.
 func (tx *handlerTx) LargeObjects() pgx.LargeObjects {
-	objects, _ := use(tx, pgx.LargeObjects{}, func() (_ pgx.LargeObjects, err error) {
+	ctx := context.Background()
+	objects, _ := use(ctx, tx, func() (_ pgx.LargeObjects, err error) {
 		if tx.forObjects == nil {
-			if tx.forObjects, err = tx.conn.BeginTx(context.Background(), pgx.TxOptions{BeginQuery: ";", CommitQuery: ";"}); err != nil {
-				return pgx.LargeObjects{}, err
-			}
+			tx.forObjects, err = tx.conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: ";", CommitQuery: ";"})
+		}
+		if err != nil {
+			return pgx.LargeObjects{}, err
 		}
 		return tx.forObjects.LargeObjects(), nil
 	})
@@ -123,14 +162,11 @@ func (tx *handlerTx) LargeObjects() pgx.LargeObjects {
 func (tx *handlerTx) Conn() *pgx.Conn { return nil }
 
 func (tx *handlerTx) Begin(ctx context.Context) (pgx.Tx, error) {
-	return use(tx, nil, func() (pgx.Tx, error) {
-		tx.savepoints++
-		nested := &handlerTx{loan: tx.loan, savepoint: fmt.Sprint("toolgen_", tx.savepoints)}
-		if _, err := tx.conn.Exec(ctx, "SAVEPOINT "+nested.savepoint); err != nil {
-			return nil, err
-		}
-		return nested, nil
-	})
+	nested := &handlerTx{loan: tx.loan, savepoint: fmt.Sprint("toolgen_", tx.savepoints.Add(1))}
+	if _, err := tx.Exec(ctx, "SAVEPOINT "+nested.savepoint); err != nil {
+		return nil, err
+	}
+	return nested, nil
 }
 
 func (tx *handlerTx) Commit(ctx context.Context) error { return tx.end(ctx, "RELEASE SAVEPOINT ") }
@@ -139,7 +175,7 @@ func (tx *handlerTx) Rollback(ctx context.Context) error {
 }
 
 func (tx *handlerTx) end(ctx context.Context, command string) error {
-	_, err := use(tx, pgconn.CommandTag{}, func() (pgconn.CommandTag, error) {
+	_, err := use(ctx, tx, func() (pgconn.CommandTag, error) {
 		tx.ended = true
 		if tx.savepoint == "" {
 			tx.spoilt = true
@@ -150,24 +186,30 @@ func (tx *handlerTx) end(ctx context.Context, command string) error {
 	return err
 }
 
-// closedRows and closedBatch are the results of a transaction that has ended. They
+// refusedRows and refusedBatch are the results of statements that were not sent. They
 // embed their interfaces because later versions of pgx add methods.
 type (
-	closedRows  struct{ pgx.Rows }
-	closedBatch struct{ pgx.BatchResults }
+	refusedRows struct {
+		pgx.Rows
+		err error
+	}
+	refusedBatch struct {
+		pgx.BatchResults
+		err error
+	}
 )
 
-func (closedRows) Close()                                       {}
-func (closedRows) Err() error                                   { return pgx.ErrTxClosed }
-func (closedRows) CommandTag() pgconn.CommandTag                { return pgconn.CommandTag{} }
-func (closedRows) FieldDescriptions() []pgconn.FieldDescription { return nil }
-func (closedRows) Next() bool                                   { return false }
-func (closedRows) Scan(...any) error                            { return pgx.ErrTxClosed }
-func (closedRows) Values() ([]any, error)                       { return nil, pgx.ErrTxClosed }
-func (closedRows) RawValues() [][]byte                          { return nil }
-func (closedRows) Conn() *pgx.Conn                              { return nil }
+func (refusedRows) Close()                                       {}
+func (refusedRows) CommandTag() pgconn.CommandTag                { return pgconn.CommandTag{} }
+func (refusedRows) FieldDescriptions() []pgconn.FieldDescription { return nil }
+func (refusedRows) Next() bool                                   { return false }
+func (refusedRows) RawValues() [][]byte                          { return nil }
+func (refusedRows) Conn() *pgx.Conn                              { return nil }
+func (r refusedRows) Err() error                                 { return r.err }
+func (r refusedRows) Scan(...any) error                          { return r.err }
+func (r refusedRows) Values() ([]any, error)                     { return nil, r.err }
 
-func (closedBatch) Exec() (pgconn.CommandTag, error) { return pgconn.CommandTag{}, pgx.ErrTxClosed }
-func (closedBatch) Query() (pgx.Rows, error)         { return closedRows{}, pgx.ErrTxClosed }
-func (closedBatch) QueryRow() pgx.Row                { return closedRows{} }
-func (closedBatch) Close() error                     { return pgx.ErrTxClosed }
+func (b refusedBatch) Exec() (pgconn.CommandTag, error) { return pgconn.CommandTag{}, b.err }
+func (b refusedBatch) Query() (pgx.Rows, error)         { return refusedRows{err: b.err}, b.err }
+func (b refusedBatch) QueryRow() pgx.Row                { return refusedRows{err: b.err} }
+func (b refusedBatch) Close() error                     { return b.err }
