@@ -39,7 +39,7 @@ func compareAtomic(db *postgresSchemas) error {
 			if err != nil {
 				return err
 			}
-			contenders = append(contenders, contender(c.name, callers, w))
+			contenders = append(contenders, contender(c.name, callers, writesEach, w))
 		}
 		if err := race.Run(title, contenders...); err != nil {
 			return err

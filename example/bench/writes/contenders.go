@@ -94,7 +94,8 @@ func fill(s store.Store, n int) error {
 		}
 		n -= len(rows)
 	}
-	return nil
+	_, err := s.Sweep(context.Background(), 1) // as it would have done by itself in the time that so many writes take
+	return err
 }
 
 // plain is two autocommit statements on a table with a primary key. It has no

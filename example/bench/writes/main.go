@@ -74,17 +74,19 @@ func compare(name string, db database) error {
 		if err != nil {
 			return err
 		}
-		if err := race.Run(title, contender("toolgen", callers, ours), contender("plain", callers, bare),
-			contender("plain, identity and expiry indexed", callers, indexed)); err != nil {
+		if err := race.Run(title, contender("toolgen", callers, writesEach, ours), contender("plain", callers, writesEach, bare),
+			contender("plain, identity and expiry indexed", callers, writesEach, indexed)); err != nil {
 			return err
 		}
 	}
 	return compareSizes(name, db)
 }
 
+// compareSizes has runs so long that each holds a checkpoint of SQLite's, which a median would otherwise hide.
 func compareSizes(name string, db database) error {
+	each := map[int]int{1: 2048, 64: 128}
 	title := func(callers int) string {
-		return fmt.Sprintf("durable writes by records at the start, %s, callers: %d, %d writes each", name, callers, writesEach)
+		return fmt.Sprintf("durable writes by records at the start, %s, callers: %d, %d writes each", name, callers, each[callers])
 	}
 	if !race.Wanted(title(1)) && !race.Wanted(title(64)) {
 		return nil
@@ -98,20 +100,20 @@ func compareSizes(name string, db database) error {
 		if err != nil {
 			return err
 		}
-		if err := race.Run(title(callers), contender(fmt.Sprint(few), callers, small), contender(fmt.Sprint(*records), callers, full)); err != nil {
+		if err := race.Run(title(callers), contender(fmt.Sprint(few), callers, each[callers], small), contender(fmt.Sprint(*records), callers, each[callers], full)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func contender(name string, callers int, w write) race.Contender {
+func contender(name string, callers, each int, w write) race.Contender {
 	return race.Contender{Name: name, Run: func() error {
 		errs := make([]error, callers)
 		var group sync.WaitGroup
 		for i := range callers {
 			group.Go(func() {
-				for n := 0; n < writesEach && errs[i] == nil; n++ {
+				for n := 0; n < each && errs[i] == nil; n++ {
 					errs[i] = w()
 				}
 			})

@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -14,12 +13,15 @@ import (
 	"sync"
 	"time"
 
-	sqlite3 "modernc.org/sqlite/lib"
-
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 const busyTimeout = 10 * time.Second
+
+// Of each connection's settings, fullfsync is for macOS, whose fsync leaves data in
+// the drive's cache, and secure_delete keeps an expired result out of free pages.
+// The cache stays small, since SQLite walks all of it at a commit that splits a page.
+const settings = "&_pragma=synchronous(FULL)&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)&_pragma=foreign_keys(ON)"
 
 // Times are microseconds since 1970. A new file starts in format 1 too, so that
 // there is one way to each format.
@@ -82,14 +84,14 @@ func open(path string, create bool) (_ *Store, err error) {
 	}
 	// In a URI every character of the path can be escaped, and mode=rw creates nothing.
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
-	uri.RawQuery = fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)", busyTimeout.Milliseconds())
+	uri.RawQuery = fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)", busyTimeout.Milliseconds()) + settings
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxIdleConns(0) // so that a session which is closed is gone
 	s := &Store{db: db, turn: make(chan struct{}, 1), leases: &leases{path: file + "-leases"}}
-	if err := s.prepare(context.Background(), file, create); err != nil {
+	if err := s.prepare(file, create); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
@@ -128,12 +130,12 @@ func locate(path string, create bool) (string, error) {
 	return filepath.Abs(path)
 }
 
-func (s *Store) prepare(ctx context.Context, file string, create bool) (err error) {
-	if s.writer.conn, err = s.db.Conn(ctx); err != nil {
+func (s *Store) prepare(file string, create bool) (err error) {
+	if s.writer, err = s.newSession(); err != nil {
 		return err
 	}
 	// Nothing is changed until the file has proved to be one that we may use.
-	if s.format, err = readFormat(ctx, s.writer.conn); err != nil {
+	if s.format, err = s.writer.readFormat(); err != nil {
 		return err
 	}
 	if s.format == 0 && !create {
@@ -142,45 +144,40 @@ func (s *Store) prepare(ctx context.Context, file string, create bool) (err erro
 	if err := restrict(file); err != nil {
 		return err
 	}
-	if err := makeDurable(ctx, s.writer.conn); err != nil {
+	if err := s.writer.makeDurable(); err != nil {
 		return err
 	}
 	if create && s.format < store.Format {
-		if err := upgrade(ctx, s.writer.conn); err != nil {
+		if err := s.writer.transact(`BEGIN IMMEDIATE`, s.writer.upgrade); err != nil {
 			return err
 		}
 		s.format = store.Format
 	}
-	if s.reader.conn, err = s.db.Conn(ctx); err != nil {
-		return err
-	}
-	return errors.Join(s.writer.prepare(ctx, s.format), s.reader.prepare(ctx, s.format))
+	s.writer.format = s.format
+	s.reader, err = s.newSession()
+	return err
 }
 
 // readFormat returns zero if the file holds no store.
-func readFormat(ctx context.Context, conn *sql.Conn) (format int, err error) {
+func (s *session) readFormat() (format int, err error) {
 	var exists bool
-	err = conn.QueryRowContext(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'toolgen_format'`).Scan(&exists)
+	err = s.once(`SELECT count(*) FROM sqlite_schema WHERE name = 'toolgen_format'`, &exists)
 	if err != nil || !exists {
 		return 0, err
 	}
-	if err := conn.QueryRowContext(ctx, `SELECT version FROM toolgen_format`).Scan(&format); err != nil {
+	if err := s.once(`SELECT version FROM toolgen_format`, &format); err != nil {
 		return 0, fmt.Errorf("reading its format: %w", err)
 	}
 	return format, store.CheckFormat(format)
 }
 
-// upgrade leaves its transaction to Close if it fails.
-func upgrade(ctx context.Context, conn *sql.Conn) error {
-	if _, err := conn.ExecContext(ctx, `BEGIN IMMEDIATE`); err != nil {
+func (s *session) upgrade() error {
+	format, err := s.readFormat() // another process may have been quicker
+	if err != nil || format == store.Format {
 		return err
 	}
-	format, err := readFormat(ctx, conn) // another process may have been quicker
-	if err == nil {
-		steps := []string{schema, toFormat2, `COMMIT`}
-		_, err = conn.ExecContext(ctx, strings.Join(steps[format:], "\n"))
-	}
-	return err
+	steps := []string{schema, toFormat2}
+	return s.once(strings.Join(steps[format:], "\n"))
 }
 
 // restrict takes others' access from files that were there already. SQLite gives
@@ -203,23 +200,17 @@ func restrict(file string) error {
 
 // makeDurable reads its settings back, since SQLite ignores a pragma that it
 // cannot honour.
-func makeDurable(ctx context.Context, conn *sql.Conn) error {
-	// fullfsync is for macOS, whose fsync leaves data in the drive's cache.
-	// secure_delete keeps an expired result from lingering in a free page.
-	// The cache, of 64 MiB at most, holds the indexes of a million records.
-	const settings = `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA cache_size = -65536`
-	_, err := conn.ExecContext(ctx, settings)
-	// The switch to WAL does not wait for a lock as other statements do.
-	for began := time.Now(); code(err)&0xff == sqlite3.SQLITE_BUSY && time.Since(began) < busyTimeout; {
-		time.Sleep(5 * time.Millisecond)
-		_, err = conn.ExecContext(ctx, settings)
-	}
-	if err != nil {
-		return err
-	}
+func (s *session) makeDurable() error {
+	const useLog = `PRAGMA journal_mode = WAL`
 	var mode string
 	var synchronous int
-	if err := conn.QueryRowContext(ctx, `SELECT * FROM pragma_journal_mode, pragma_synchronous`).Scan(&mode, &synchronous); err != nil {
+	err := s.once(useLog, &mode)
+	// The switch to WAL does not wait for a lock as other statements do.
+	for began := time.Now(); isBusy(err) && time.Since(began) < busyTimeout; {
+		time.Sleep(5 * time.Millisecond)
+		err = s.once(useLog, &mode)
+	}
+	if err := errors.Join(err, s.once(`PRAGMA synchronous`, &synchronous)); err != nil {
 		return err
 	}
 	if full := 2; mode != "wal" || synchronous != full {

@@ -13,77 +13,102 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
-// A session is a connection with the store's statements. One caller uses it at a time.
+const (
+	selectRows = `SELECT key, second_key, version, written, data FROM toolgen_records WHERE `
+	byKey      = selectRows + `key = ?`
+	byAlias    = selectRows + `second_key = ?`
+	byShelf    = selectRows + `shelf != 0 AND shelf = ? AND ` + order + ` > ? ORDER BY ` + order + ` LIMIT ?`
+	deleteRow  = `DELETE FROM toolgen_records WHERE key = ? AND version = ?`
+	updateRow  = `UPDATE toolgen_records SET version = ?, shelf = ?, written = ?, expires = ?, data = ? WHERE key = ? AND version = ?`
+	insertRow  = `INSERT INTO toolgen_records (version, shelf, written, expires, data, key, second_key) VALUES (?, ?, ?, ?, ?, ?, ?)`
+	sweepRows  = `DELETE FROM toolgen_records WHERE id IN (
+		SELECT id FROM toolgen_records WHERE shelf = 0 AND ` + order + ` <= ?1 UNION ALL
+		SELECT id FROM toolgen_records WHERE shelf != 0 AND expires <= ?1 LIMIT ?2)`
+)
+
+var toFormat1 = strings.NewReplacer("second_key", "alias", order+" <=", "expires <=", order, "key")
+
+// A session is a connection that keeps its statements. One caller uses it at a
+// time. It takes no context, since the driver starts a goroutine to watch each.
 type session struct {
-	conn *sql.Conn
-
-	beginRead, beginWrite, commit, rollback *sql.Stmt
-	byKey, byAlias, list                    *sql.Stmt
-	remove, update, insert, sweep           *sql.Stmt
+	conn     *sql.Conn
+	format   int // of the file, which [OpenExisting] leaves as it is
+	prepared map[string]*sql.Stmt
 }
 
-func (s *session) queries() map[**sql.Stmt]string {
-	const selectRows = `SELECT key, second_key, version, written, data FROM toolgen_records WHERE `
-	return map[**sql.Stmt]string{
-		&s.beginRead:  `BEGIN`,
-		&s.beginWrite: `BEGIN IMMEDIATE`,
-		&s.commit:     `COMMIT`,
-		&s.rollback:   `ROLLBACK`,
-		&s.byKey:      selectRows + `key = ?`,
-		&s.byAlias:    selectRows + `second_key = ?`,
-		&s.list:       selectRows + `shelf != 0 AND shelf = ? AND ` + order + ` > ? ORDER BY ` + order + ` LIMIT ?`,
-		&s.remove:     `DELETE FROM toolgen_records WHERE key = ? AND version = ?`,
-		&s.update:     `UPDATE toolgen_records SET version = ?, shelf = ?, written = ?, expires = ?, data = ? WHERE key = ? AND version = ?`,
-		&s.insert:     `INSERT INTO toolgen_records (version, shelf, written, expires, data, key, second_key) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		&s.sweep: `DELETE FROM toolgen_records WHERE id IN (
-			SELECT id FROM toolgen_records WHERE shelf = 0 AND ` + order + ` <= ?1 UNION ALL
-			SELECT id FROM toolgen_records WHERE shelf != 0 AND expires <= ?1 LIMIT ?2)`,
+func (s *Store) newSession() (*session, error) {
+	conn, err := s.db.Conn(context.Background())
+	if err != nil {
+		return nil, err
 	}
-}
-
-// prepare makes the statements for a file of the given format.
-func (s *session) prepare(ctx context.Context, format int) (err error) {
-	for stmt, query := range s.queries() {
-		if format == 1 {
-			query = strings.NewReplacer("second_key", "alias", order+" <=", "expires <=", order, "key").Replace(query)
-		}
-		if *stmt, err = s.conn.PrepareContext(ctx, query); err != nil {
-			return err
-		}
-	}
-	return nil
+	return &session{conn, s.format, map[string]*sql.Stmt{}}, nil
 }
 
 // close reports nothing, since closing the database reports what matters.
 func (s *session) close() {
-	for stmt := range s.queries() {
-		if *stmt != nil {
-			_ = (*stmt).Close()
-		}
+	if s == nil {
+		return
 	}
-	if s.conn != nil {
-		_ = s.conn.Close()
+	for _, stmt := range s.prepared {
+		_ = stmt.Close()
 	}
+	_ = s.conn.Close()
 }
 
-func (s *session) transact(begin *sql.Stmt, work func() error) error {
-	if _, err := begin.Exec(); err != nil {
+func (s *session) prepare(query string) (*sql.Stmt, error) {
+	if stmt, ok := s.prepared[query]; ok {
+		return stmt, nil
+	}
+	fitted := query
+	if s.format == 1 {
+		fitted = toFormat1.Replace(query)
+	}
+	stmt, err := s.conn.PrepareContext(context.Background(), fitted)
+	if err == nil {
+		s.prepared[query] = stmt
+	}
+	return stmt, err
+}
+
+func (s *session) exec(query string, args ...any) (changed int64, err error) {
+	stmt, err := s.prepare(query)
+	if err != nil {
+		return 0, err
+	}
+	result, err := stmt.Exec(args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// once runs statements that are not worth keeping, and scans their last row into results.
+func (s *session) once(query string, results ...any) error {
+	if len(results) > 0 {
+		return s.conn.QueryRowContext(context.Background(), query).Scan(results...)
+	}
+	_, err := s.conn.ExecContext(context.Background(), query)
+	return err
+}
+
+func (s *session) transact(begin string, work func() error) error {
+	if _, err := s.exec(begin); err != nil {
 		return err
 	}
 	err := work()
 	if err == nil {
-		_, err = s.commit.Exec()
+		_, err = s.exec(`COMMIT`)
 	}
 	if err != nil {
-		_, _ = s.rollback.Exec() // it fails if SQLite has rolled back by itself
+		_, _ = s.exec(`ROLLBACK`) // it fails if SQLite has rolled back by itself
 	}
 	return err
 }
 
 func (s *session) read(keys, aliases []store.Key) (rows []store.Row, err error) {
-	for stmt, names := range map[*sql.Stmt][]store.Key{s.byKey: keys, s.byAlias: aliases} {
+	for query, names := range map[string][]store.Key{byKey: keys, byAlias: aliases} {
 		for i := range names {
-			if rows, err = query(rows, stmt, names[i][:]); err != nil {
+			if rows, err = s.appendRows(rows, query, names[i][:]); err != nil {
 				return nil, err
 			}
 		}
@@ -91,44 +116,11 @@ func (s *session) read(keys, aliases []store.Key) (rows []store.Row, err error) 
 	return rows, nil
 }
 
-func (s *session) apply(change store.Change, now time.Time) error {
-	for _, ref := range change.Delete {
-		if err := changeOne(s.remove, ref.Key[:], ref.Version); err != nil {
-			return err
-		}
+func (s *session) appendRows(rows []store.Row, query string, args ...any) ([]store.Row, error) {
+	stmt, err := s.prepare(query)
+	if err != nil {
+		return nil, err
 	}
-	for _, u := range change.Update {
-		if err := changeOne(s.update, u.Version, int64(u.Shelf), now.UnixMicro(), expiry(u.Row, now), u.Data, u.Key[:], u.From); err != nil {
-			return err
-		}
-	}
-	for _, row := range change.Insert {
-		var alias []byte
-		if !row.Alias.IsZero() {
-			alias = row.Alias[:]
-		}
-		if err := changeOne(s.insert, row.Version, int64(row.Shelf), now.UnixMicro(), expiry(row, now), row.Data, row.Key[:], alias); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func changeOne(stmt *sql.Stmt, args ...any) error {
-	result, err := stmt.Exec(args...)
-	if code(err) == sqlite3.SQLITE_CONSTRAINT_UNIQUE {
-		return store.ErrConflict
-	} else if err != nil {
-		return err
-	}
-	n, err := result.RowsAffected()
-	if err == nil && n != 1 {
-		return store.ErrConflict
-	}
-	return err
-}
-
-func query(rows []store.Row, stmt *sql.Stmt, args ...any) ([]store.Row, error) {
 	found, err := stmt.Query(args...)
 	if err != nil {
 		return nil, err
@@ -149,6 +141,37 @@ func query(rows []store.Row, stmt *sql.Stmt, args ...any) ([]store.Row, error) {
 	return rows, found.Err()
 }
 
+func (s *session) apply(change store.Change, now time.Time) error {
+	for _, ref := range change.Delete {
+		if err := s.changeOne(deleteRow, ref.Key[:], ref.Version); err != nil {
+			return err
+		}
+	}
+	for _, u := range change.Update {
+		if err := s.changeOne(updateRow, u.Version, int64(u.Shelf), now.UnixMicro(), expiry(u.Row, now), u.Data, u.Key[:], u.From); err != nil {
+			return err
+		}
+	}
+	for _, row := range change.Insert {
+		var alias []byte
+		if !row.Alias.IsZero() {
+			alias = row.Alias[:]
+		}
+		if err := s.changeOne(insertRow, row.Version, int64(row.Shelf), now.UnixMicro(), expiry(row, now), row.Data, row.Key[:], alias); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) changeOne(query string, args ...any) error {
+	changed, err := s.exec(query, args...)
+	if code(err) == sqlite3.SQLITE_CONSTRAINT_UNIQUE || err == nil && changed != 1 {
+		return store.ErrConflict
+	}
+	return err
+}
+
 // clock is as fine as the times that are stored.
 func clock() time.Time { return time.Now().Truncate(time.Microsecond) }
 
@@ -163,3 +186,5 @@ func code(err error) int {
 	}
 	return sqlite3.SQLITE_OK
 }
+
+func isBusy(err error) bool { return code(err)&0xff == sqlite3.SQLITE_BUSY }

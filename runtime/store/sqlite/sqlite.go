@@ -23,12 +23,12 @@ type Store struct {
 	// SQLite has one writer at a time, so the writers of this process queue for a
 	// turn, which guards these.
 	turn         chan struct{}
-	writer       session
+	writer       *session
 	transactions *session // for atomic tools; opened on first use
 	logIsStale   bool     // it still holds rows that have been swept
 
 	reading sync.Mutex
-	reader  session // for while a writer has the turn
+	reader  *session // for while a writer has the turn
 }
 
 // Close closes the file. Shut the registry down first, so that running writes
@@ -43,9 +43,7 @@ func (s *Store) Close() error {
 	defer s.reading.Unlock()
 	s.writer.close()
 	s.reader.close()
-	if s.transactions != nil {
-		s.transactions.close()
-	}
+	s.transactions.close()
 	return errors.Join(s.leases.close(), s.db.Close())
 }
 
@@ -69,16 +67,16 @@ func (s *Store) view(ctx context.Context, read func(*session) ([]store.Row, erro
 	if err := ctx.Err(); err != nil {
 		return nil, now, err
 	}
-	on := &s.writer
+	on := s.writer
 	select {
 	case s.turn <- struct{}{}:
 		defer s.endTurn()
 	default:
 		s.reading.Lock()
 		defer s.reading.Unlock()
-		on = &s.reader
+		on = s.reader
 	}
-	err = on.transact(on.beginRead, func() (err error) {
+	err = on.transact(`BEGIN`, func() (err error) {
 		now = clock()
 		rows, err = read(on)
 		return err
@@ -96,7 +94,9 @@ func (s *Store) Read(ctx context.Context, keys, aliases []store.Key) ([]store.Ro
 
 // List implements [store.Store].
 func (s *Store) List(ctx context.Context, shelf store.Shelf, after store.Key, limit int) ([]store.Row, time.Time, error) {
-	return s.view(ctx, func(on *session) ([]store.Row, error) { return query(nil, on.list, int64(shelf), after[:], limit) })
+	return s.view(ctx, func(on *session) ([]store.Row, error) {
+		return on.appendRows(nil, byShelf, int64(shelf), after[:], limit)
+	})
 }
 
 // Write implements [store.Store]. It heeds ctx only until its turn comes. The one
@@ -109,7 +109,7 @@ func (s *Store) Write(ctx context.Context, change store.Change) (now time.Time, 
 		return now, err
 	}
 	defer s.endTurn()
-	err = s.writer.transact(s.writer.beginWrite, func() error {
+	err = s.writer.transact(`BEGIN IMMEDIATE`, func() error {
 		now = clock()
 		return s.writer.apply(change, now)
 	})
@@ -122,35 +122,40 @@ func (s *Store) Sweep(ctx context.Context, limit int) (int, error) {
 		return 0, err
 	}
 	defer s.endTurn()
-	var swept int64
-	err := s.writer.transact(s.writer.beginWrite, func() error {
-		result, err := s.writer.sweep.Exec(clock().UnixMicro(), limit)
-		if err == nil {
-			swept, err = result.RowsAffected()
-		}
-		return err
-	})
+	swept, err := s.writer.exec(sweepRows, clock().UnixMicro(), limit)
 	s.logIsStale = s.logIsStale || swept > 0
 	if err == nil && s.logIsStale {
-		err = s.emptyLog(ctx)
+		err = s.emptyLog()
 	}
-	return int(swept), err
+	return int(swept), errors.Join(err, s.sizeLog())
 }
 
 // emptyLog rids the write-ahead log of the earlier versions of pages. It holds
 // writers up while it waits for readers, so it gives up soon, until the next sweep.
-func (s *Store) emptyLog(ctx context.Context) error {
+func (s *Store) emptyLog() error {
 	const patience = 200 * time.Millisecond
-	conn := s.writer.conn
-	if err := setBusyTimeout(ctx, conn, patience); err != nil {
-		return err
-	}
 	var pages, copied int
-	err := conn.QueryRowContext(context.WithoutCancel(ctx), `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&s.logIsStale, &pages, &copied)
-	return errors.Join(err, setBusyTimeout(ctx, conn, busyTimeout))
+	return errors.Join(
+		s.writer.setBusyTimeout(patience),
+		s.writer.once(`PRAGMA wal_checkpoint(TRUNCATE)`, &s.logIsStale, &pages, &copied),
+		s.writer.setBusyTimeout(busyTimeout),
+	)
 }
 
-func setBusyTimeout(ctx context.Context, conn *sql.Conn, d time.Duration) error {
-	_, err := conn.ExecContext(context.WithoutCancel(ctx), fmt.Sprintf(`PRAGMA busy_timeout = %d`, d.Milliseconds()))
-	return err
+// sizeLog lets the write-ahead log grow with the file. Keys are random, so only a log
+// as long as their indexes has several changes to a page that one copy can carry.
+func (s *Store) sizeLog() error {
+	const (
+		shortest, longest = 1000, 16_000 // pages; the first is SQLite's default
+		indexShare        = 8            // the indexes take about one page of so many
+	)
+	var pages int
+	if err := s.writer.once(`PRAGMA page_count`, &pages); err != nil {
+		return err
+	}
+	return s.writer.once(fmt.Sprint(`PRAGMA wal_autocheckpoint = `, min(max(pages/indexShare, shortest), longest)))
+}
+
+func (s *session) setBusyTimeout(d time.Duration) error {
+	return s.once(fmt.Sprint(`PRAGMA busy_timeout = `, d.Milliseconds()))
 }

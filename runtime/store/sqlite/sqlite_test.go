@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"database/sql"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -122,11 +123,30 @@ func TestCommitsAreSynced(t *testing.T) {
 	path := tempPath(t)
 	execute(t, path, `PRAGMA journal_mode = DELETE; CREATE TABLE the_users_own (x)`)
 	s := mustOpen(t, path)
-	var settings string
-	require.NoError(t, s.awaitTurn(t.Context()))
-	defer s.endTurn()
-	require.NoError(t, s.writer.conn.QueryRowContext(t.Context(), `SELECT journal_mode || ' ' || synchronous FROM pragma_journal_mode, pragma_synchronous`).Scan(&settings))
-	assert.Equal(t, "wal 2", settings)
+	tx, err := s.Begin(t.Context(), nil, time.Minute)
+	require.NoError(t, err)
+	defer tx.Rollback()
+	for _, on := range []*session{s.writer, s.transactions} {
+		var settings string
+		require.NoError(t, on.once(`SELECT concat_ws(' ', journal_mode, synchronous, fullfsync, secure_delete, foreign_keys)
+			FROM pragma_journal_mode, pragma_synchronous, pragma_fullfsync, pragma_secure_delete, pragma_foreign_keys`, &settings))
+		assert.Equal(t, "wal 2 1 1 1", settings)
+	}
+}
+
+func TestTheLogGrowsWithTheFile(t *testing.T) {
+	path := tempPath(t)
+	for _, c := range []struct{ filePages, logPages int }{{0, 1000}, {12_000, 1500}} {
+		execute(t, path, fmt.Sprintf(`PRAGMA page_size = 512; CREATE TABLE IF NOT EXISTS own (x); INSERT INTO own VALUES (zeroblob(%d))`, 508*c.filePages))
+		s := mustOpen(t, path)
+		_, err := s.Sweep(t.Context(), 1)
+		require.NoError(t, err)
+		require.NoError(t, s.awaitTurn(t.Context()))
+		var pages int
+		assert.NoError(t, s.writer.once(`PRAGMA wal_autocheckpoint`, &pages))
+		s.endTurn()
+		assert.InDelta(t, c.logPages, pages, 5)
+	}
 }
 
 func TestASweptRecordLeavesTheFile(t *testing.T) {
@@ -152,7 +172,7 @@ func TestADatabaseThatCannotHaveALogIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	conn, err := db.Conn(t.Context())
 	require.NoError(t, err)
-	assert.ErrorContains(t, makeDurable(t.Context(), conn), "journal_mode is memory")
+	assert.ErrorContains(t, (&session{conn: conn}).makeDurable(), "journal_mode is memory")
 	assert.NoError(t, errors.Join(conn.Close(), db.Close()))
 }
 
@@ -200,7 +220,7 @@ func TestExpiredRowsAreClearedUnasked(t *testing.T) {
 
 func TestNoStatementScansTheTable(t *testing.T) {
 	s := mustOpen(t, tempPath(t))
-	for _, query := range s.writer.queries() {
+	for _, query := range []string{byKey, byAlias, byShelf, deleteRow, updateRow, insertRow, sweepRows} {
 		rows, err := s.db.Query(`EXPLAIN QUERY PLAN `+query, make([]any, bytes.Count([]byte(query), []byte("?")))...)
 		require.NoError(t, err)
 		for rows.Next() {

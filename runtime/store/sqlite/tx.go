@@ -4,11 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
@@ -47,42 +47,32 @@ func (s *Store) Begin(ctx context.Context, _ []store.Key, _ time.Duration) (stor
 		return nil, store.ErrLocked
 	}
 	t := &transaction{store: s}
-	err := t.begin(context.WithoutCancel(ctx))
+	err := t.begin()
 	if err == nil {
 		return t, nil
 	}
-	locked := code(err)&0xff == sqlite3.SQLITE_BUSY
-	t.end(locked)
-	if locked {
+	t.end(isBusy(err))
+	if isBusy(err) {
 		return nil, store.ErrLocked
 	}
 	return nil, err
 }
 
-func (t *transaction) begin(ctx context.Context) (err error) {
-	if t.store.transactions == nil {
-		if t.store.transactions, err = t.store.newTransactionSession(ctx); err != nil {
+func (t *transaction) begin() (err error) {
+	t.session = t.store.transactions
+	if t.session == nil {
+		if t.session, err = t.store.newSession(); err != nil {
+			return err
+		}
+		t.store.transactions = t.session
+		if err := t.setBusyTimeout(lockWait); err != nil {
 			return err
 		}
 	}
-	t.session = t.store.transactions
-	if t.tx, err = t.conn.BeginTx(ctx, nil); err != nil {
+	if t.tx, err = t.conn.BeginTx(context.Background(), nil); err != nil {
 		return err
 	}
 	return t.setHooks(t.refuseCommit, func() { t.ended.Store(true) })
-}
-
-func (s *Store) newTransactionSession(ctx context.Context) (_ *session, err error) {
-	on := new(session)
-	if on.conn, err = s.db.Conn(ctx); err != nil {
-		return nil, err
-	}
-	_, err = on.conn.ExecContext(ctx, `PRAGMA foreign_keys = ON`)
-	if err := errors.Join(err, makeDurable(ctx, on.conn), setBusyTimeout(ctx, on.conn, lockWait), on.prepare(ctx, s.format)); err != nil {
-		on.close()
-		return nil, err
-	}
-	return on, nil
 }
 
 // refuseCommit is not zero if SQLite is to roll back in place of committing.
@@ -118,16 +108,8 @@ func (t *transaction) end(fit bool) {
 }
 
 func (t *transaction) Read(ctx context.Context, keys, aliases []store.Key) ([]store.Row, time.Time, error) {
-	var own, leases []store.Key
-	for _, key := range keys {
-		if key.IsLease() {
-			leases = append(leases, key)
-		} else {
-			own = append(own, key)
-		}
-	}
-	rows, err := t.read(own, aliases)
-	more, now, failure := t.store.leases.read(ctx, leases)
+	rows, err := t.read(keys, aliases)
+	more, now, failure := t.store.leases.read(ctx, slices.DeleteFunc(slices.Clone(keys), func(k store.Key) bool { return !k.IsLease() }))
 	return append(rows, more...), now, errors.Join(err, failure)
 }
 
