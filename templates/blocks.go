@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/folder"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
@@ -65,13 +66,7 @@ func (b Block) Eject(dir string) (string, error) {
 	return paths[0], nil
 }
 
-func blockNames() []string {
-	names := make([]string, len(blocks))
-	for i, b := range blocks {
-		names[i] = b.Name
-	}
-	return names
-}
+func blockNames() []string { return lists.Map(blocks, func(b Block) string { return b.Name }) }
 
 // didYouMean offers the nearest of the known names, or else all of them.
 func didYouMean(name string, known []string, leadIn string) string {

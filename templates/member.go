@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -106,7 +107,7 @@ func isListed(def *model.Definition) bool {
 }
 
 func listedDefinitions(set *model.Toolset) []*model.Definition {
-	return slices.DeleteFunc(slices.Clone(set.Definitions), func(def *model.Definition) bool { return !isListed(def) })
+	return lists.Keep(set.Definitions, isListed)
 }
 
 // typeLabel names a type in Markdown, with links to definitions.
@@ -124,26 +125,18 @@ func typeLabel(t *model.Type) string {
 	case t.Rest != nil:
 		label = "open object"
 	case t.Kind == model.Tuple:
-		label = "tuple (" + strings.Join(labels(t.Elems), ", ")
+		label = "tuple (" + strings.Join(lists.Map(t.Elems, typeLabel), ", ")
 		if t.Items != nil {
 			label += ", then any number of " + innerLabel(t.Items)
 		}
 		label += ")"
 	case t.Kind == model.Union:
-		label = strings.Join(slices.Compact(labels(t.Branches)), " or ")
+		label = strings.Join(slices.Compact(lists.Map(t.Branches, typeLabel)), " or ")
 	}
 	if t.Nullable && !strings.HasSuffix(label, " or null") {
 		label += " or null"
 	}
 	return label
-}
-
-func labels(types []*model.Type) []string {
-	all := make([]string, len(types))
-	for i, t := range types {
-		all[i] = typeLabel(t)
-	}
-	return all
 }
 
 func innerLabel(t *model.Type) string {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A choice is the value of a flag that takes one of a few words.
@@ -27,10 +29,7 @@ func (c choice[T]) Set(value string) error {
 
 // addChoiceFlag adds a flag whose default is what value holds.
 func addChoiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
-	c := choice[T]{value: value}
-	for _, option := range options {
-		c.options = append(c.options, string(option))
-	}
+	c := choice[T]{value, lists.Map(options, func(option T) string { return string(option) })}
 	cmd.Flags().Var(c, name, usage+": "+strings.Join(c.options, ", "))
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.options, cobra.ShellCompDirectiveNoFileComp))
 }

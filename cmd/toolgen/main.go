@@ -69,11 +69,7 @@ func printError(w io.Writer, err error) int {
 		_ = report.Write(w, report.Text, diagnostics)
 		return exitFindings
 	default:
-		lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
-		for i, line := range lines {
-			lines[i] = display.Clean(line)
-		}
-		fmt.Fprintln(w, "toolgen:", strings.Join(lines, "\n"))
+		fmt.Fprintln(w, "toolgen:", display.CleanLines(strings.TrimSpace(err.Error()), ""))
 		return exitFailure
 	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/internal/cost"
 	"github.com/toolgen-dev/toolgen/gen"
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 )
 
@@ -59,11 +59,7 @@ func printSchema(cmd *cobra.Command, args []string, target dialect.Target, stric
 	if err != nil {
 		return err
 	}
-	tools := make([]json.RawMessage, len(set.Tools))
-	for i, tool := range set.Tools {
-		tools[i] = gen.ToolJSON(tool)
-	}
-	list, err := dialect.Render(target, tools, strict)
+	list, err := dialect.Render(target, lists.Map(set.Tools, gen.ToolJSON), strict)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A requestBuilder makes one operation's types, and the request that carries them.
@@ -39,17 +40,14 @@ func (b *requestBuilder) input() *model.Type {
 		arguments.Type.Fields = append(arguments.Type.Fields, b.wholeBody(content, taken))
 	}
 	b.finishRequest(len(taken) > len(b.parameters))
-	union := &model.Type{Kind: model.Union}
-	for _, form := range forms {
-		union.Branches = append(union.Branches, ref(b.join(arguments, form)))
-	}
-	switch len(forms) {
+	branches := lists.Map(forms, func(form *model.Definition) *model.Type { return ref(b.join(arguments, form)) })
+	switch len(branches) {
 	case 0:
 		return ref(arguments)
 	case 1:
-		return union.Branches[0]
+		return branches[0]
 	}
-	return ref(anonymous(union))
+	return nameless(model.Type{Kind: model.Union, Branches: branches})
 }
 
 // finishRequest settles what depends on all the arguments.
@@ -66,15 +64,10 @@ func (b *requestBuilder) finishRequest(bodyHasArguments bool) {
 // lower returns the type of the schema that read builds, or nil if no value fits.
 func (b *requestBuilder) lower(read func(*parser) *schema) *model.Definition {
 	const baseSteps, stepsPerSchema = 10_000, 400
-	p := &parser{reporter: b.reporter, document: b.document, root: b.root, parsed: map[*jsontree.Node]*schema{}}
-	s := read(p)
-	p.resolveAll()
+	p := &parser{reporter: b.reporter, document: b.document, root: b.root}
+	s := p.parse(read)
 	l := lowerer{graph: b.graph, reporter: b.reporter, close: true, request: true, steps: baseSteps + stepsPerSchema*len(p.order)}
-	if def := l.root(s); def != nil {
-		return def
-	}
-	l.lenient = true
-	return l.root(s)
+	return l.lenientRoot(s)
 }
 
 // lowerBody returns nil if there is none.
@@ -117,7 +110,7 @@ func (b *requestBuilder) formsOf(body *model.Definition) []*model.Definition {
 		seen[def], remarks = true, append(remarks, b.remarks[def]...)
 		switch t := def.Type; t.Kind {
 		case model.Ref, model.Union:
-			return allOf(children(def), add)
+			return lists.All(children(def), add)
 		case model.Object:
 			forms = append(forms, anonymous(new(*t)))
 			return t.Rest == nil || len(t.Fields) > 0 && b.DefaultPlace() == httpspec.Body
@@ -140,7 +133,7 @@ func (b *requestBuilder) takeKey(form *model.Type) {
 	}
 	_, members, _ := membersIn(b.shapeOf(b.body.schema).objects)
 	schemas := members[form.Fields[i].Name]
-	if !allOf(schemas, b.takesOperationID) {
+	if !lists.All(schemas, b.takesOperationID) {
 		return
 	}
 	key := httpspec.Idempotency{In: httpspec.Body, WireName: form.Fields[i].Name, UUID: slices.ContainsFunc(schemas, b.needsUUID)}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func (l *lowerer) array(def *model.Definition, clauses []*clause) *model.Type {
@@ -56,9 +57,7 @@ func itemSchemas(clauses []*clause, i int) []*schema {
 // withLeading returns a list that starts with the given items.
 func withLeading(list *model.Type, elems []*model.Type) *model.Type {
 	t := &model.Type{Kind: model.Tuple, Unique: list.Unique && len(elems) > 1}
-	for _, elem := range elems {
-		t.Elems = append(t.Elems, new(*elem))
-	}
+	t.Elems = lists.Map(elems, func(elem *model.Type) *model.Type { return new(*elem) })
 	if list.Items == nil {
 		return t
 	}

@@ -37,7 +37,7 @@ func (o *operation) readBody() error {
 	if strings.HasPrefix(offered, "*/*") && o.shapeOf(o.body.schema).binary {
 		o.body.contentType = bytesType
 	}
-	for member := range content.child(offered).child("encoding").children() {
+	for _, member := range content.child(offered).child("encoding").children() {
 		a := httpspec.Argument{In: httpspec.Body}
 		o.readStyle(&a, member)
 		if part := member.Get("contentType").Str(); part == exactMedia(part) {

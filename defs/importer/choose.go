@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
@@ -17,14 +18,11 @@ func choose[T any](items []T, globs []string, labels func(T) []string) ([]T, err
 	if len(globs) == 0 {
 		return items, nil
 	}
-	wanted := make([]bool, len(items))
+	var patterns []*regexp.Regexp
+	all := slices.Concat(lists.Map(items, labels)...)
 	for _, glob := range globs {
 		pattern := regexp.MustCompile(`(?is)^` + globSigns.Replace(regexp.QuoteMeta(strings.ToValidUTF8(glob, "?"))) + `$`)
-		var all []string
-		for i, item := range items {
-			wanted[i] = wanted[i] || slices.ContainsFunc(labels(item), pattern.MatchString)
-			all = append(all, labels(item)...)
-		}
+		patterns = append(patterns, pattern)
 		if slices.ContainsFunc(all, pattern.MatchString) {
 			continue
 		}
@@ -33,11 +31,8 @@ func choose[T any](items []T, globs []string, labels func(T) []string) ([]T, err
 		}
 		return nil, fmt.Errorf("no name, id, tag or path matches %q", glob)
 	}
-	var chosen []T
-	for i, item := range items {
-		if wanted[i] {
-			chosen = append(chosen, item)
-		}
-	}
-	return chosen, nil
+	return lists.Keep(items, func(item T) bool {
+		own := labels(item)
+		return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return slices.ContainsFunc(own, pattern.MatchString) })
+	}), nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func (r *reading) constant(at *place) { r.oneOfValues(at, []*jsontree.Node{at.Node}) }
@@ -58,11 +59,7 @@ func kindsOf(values []*jsontree.Node) model.Kinds {
 
 func (r *reading) oneOfValues(at *place, values []*jsontree.Node) {
 	if slices.ContainsFunc(values, isComposite) {
-		branches := jsontree.NewArray()
-		for _, v := range values {
-			branches.Append(schemaOfValue(v))
-		}
-		r.union(at.with(branches), false)
+		r.union(at.with(jsontree.NewArray(lists.Map(values, schemaOfValue)...)), false)
 		return
 	}
 	enum, ok := scalars(values)
@@ -91,11 +88,11 @@ func scalars(nodes []*jsontree.Node) ([]model.Value, bool) {
 		}
 		values = append(values, v)
 	}
-	return append([]model.Value{}, distinct(values)...), true
+	return append([]model.Value{}, lists.Distinct(values)...), true
 }
 
 func intersect(a, b []model.Value) []model.Value {
-	inB := setOf(b)
+	inB := lists.Set(b)
 	return slices.DeleteFunc(slices.Clone(a), func(v model.Value) bool { return !inB[v] })
 }
 
@@ -104,10 +101,7 @@ func schemaOfValue(v *jsontree.Node) *jsontree.Node {
 	s := jsontree.NewObject()
 	switch v.Kind() {
 	case jsontree.Array:
-		items := jsontree.NewArray()
-		for _, item := range v.Items() {
-			items.Append(schemaOfValue(item))
-		}
+		items := jsontree.NewArray(lists.Map(v.Items(), schemaOfValue)...)
 		s.Set("prefixItems", items).Set("minItems", jsontree.NewInt(v.Len())).Set("items", jsontree.NewBool(false))
 	case jsontree.Object:
 		properties := jsontree.NewObject()

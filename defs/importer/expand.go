@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/casing"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // maxNesting is how deep types are written in place before one gets a name.
@@ -20,6 +21,7 @@ type draft struct {
 	remarks map[any][]remark
 
 	*catalog
+	graph    *graph                 // what the tools' types refer into, until expand
 	requests map[*model.Tool]string // the CUE of each one's `http`
 	findings map[finding]bool       // operations share schemas, and a warning about one is given once
 }
@@ -27,6 +29,7 @@ type draft struct {
 func newDraft(c *catalog) *draft {
 	return &draft{
 		Toolset: model.Toolset{Package: c.options.Package}, catalog: c,
+		graph:   &graph{map[*model.Definition][]remark{}, map[*model.Definition]bool{}, map[*record]*model.Definition{}},
 		remarks: map[any][]remark{}, requests: map[*model.Tool]string{}, findings: map[finding]bool{},
 	}
 }
@@ -56,7 +59,7 @@ func (s spot) inside(hint string) spot {
 }
 
 // expand replaces the tools' references into the graph with the types to write.
-func (g *graph) expand(d *draft) {
+func (d *draft) expand() {
 	var roots []*model.Type
 	for _, tool := range d.Tools {
 		roots = append(roots, tool.Input)
@@ -65,19 +68,18 @@ func (g *graph) expand(d *draft) {
 		}
 	}
 	e := &expander{
-		graph: g, draft: d, hoisted: g.share(roots),
+		graph: d.graph, draft: d, hoisted: d.graph.share(roots, d.published),
 		declared: map[*model.Definition]*model.Definition{}, names: names{}, reserved: map[*model.Definition]string{},
 	}
 	e.reserveGivenNames()
 
 	for _, tool := range d.Tools {
 		name := casing.Pascal(tool.Name)
-		// Tools that take the same arguments today need not tomorrow.
+		write := e.typ
 		if def := tool.Input.Def; def.Name == "" && !def.Recursive {
-			tool.Input = e.inPlace(tool.Input, spot{subject: tool, owner: name, hint: name + "Arguments"})
-		} else {
-			tool.Input = e.typ(tool.Input, spot{subject: tool, owner: name, hint: name + "Arguments"})
+			write = e.inPlace // tools that take the same arguments today need not tomorrow
 		}
+		tool.Input = write(tool.Input, spot{subject: tool, owner: name, hint: name + "Arguments"})
 		tool.Output = e.typ(tool.Output, spot{subject: tool, owner: name, hint: name + "Result"})
 	}
 	for i := 0; i < len(e.pending); i++ {
@@ -171,11 +173,10 @@ func (e *expander) inPlace(use *model.Type, at spot) *model.Type {
 		}
 		t.Fields[i] = f
 	}
-	t.Elems = slices.Clone(t.Elems)
-	for i, elem := range t.Elems {
-		t.Elems[i] = e.typ(elem, at.inside(at.hint+" item"))
+	t.Elems = lists.Map(t.Elems, func(elem *model.Type) *model.Type { return e.typ(elem, at.inside(at.hint+" item")) })
+	if t.Items != nil {
+		t.Items = e.typ(t.Items, at.inside(casing.Singular(casing.Pascal(at.hint))))
 	}
-	t.Items = e.typ(t.Items, at.inside(casing.Singular(casing.Pascal(at.hint))))
 	t.Rest = e.typ(t.Rest, at.inside(at.hint+" value"))
 	if t.Keys != nil && t.Keys.Def.Type.Format == "" {
 		t.Keys = e.inPlace(t.Keys, at)

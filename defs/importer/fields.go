@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/prose"
 	"github.com/toolgen-dev/toolgen/internal/toolmeta"
 	"github.com/toolgen-dev/toolgen/internal/wording"
@@ -109,7 +110,7 @@ func (o *object) recoverComparisons(f *model.Field, recorded []toolmeta.Comparis
 func (o *object) addChoices() bool {
 	for _, c := range o.clauses {
 		for _, choice := range c.choices {
-			choice.Groups = slices.DeleteFunc(slices.Clone(choice.Groups), o.anyMissing)
+			choice.Groups = lists.Drop(choice.Groups, o.anyMissing)
 			if len(choice.Groups) < choice.Count.Min {
 				return false
 			}
@@ -142,10 +143,10 @@ func (o *object) addRules() {
 			o.remark(o.def, o.lose(u.at, "not enforced: %s, which depends on %q (toolgen cannot express the condition)", brief(u.at.String()), brief(u.when.Field)))
 			continue
 		}
-		forbid := slices.DeleteFunc(distinct(u.forbid), func(name string) bool { return o.fields[name] == nil })
+		forbid := slices.DeleteFunc(lists.Distinct(u.forbid), func(name string) bool { return o.fields[name] == nil })
 		for _, when := range conditions {
 			if len(u.require)+len(forbid) > 0 {
-				o.t.Conditionals = append(o.t.Conditionals, model.Conditional{When: when, Require: distinct(u.require), Forbid: forbid})
+				o.t.Conditionals = append(o.t.Conditionals, model.Conditional{When: when, Require: lists.Distinct(u.require), Forbid: forbid})
 			}
 		}
 	}
@@ -160,8 +161,7 @@ func (o *object) conditions(t test) (conditions []model.Condition, ok bool) {
 	if t.Values == nil {
 		return []model.Condition{t.Condition}, true
 	}
-	checker := check.New(f.Type)
-	t.Values = slices.DeleteFunc(slices.Clone(t.Values), func(v model.Value) bool { return checker.Check(v) != nil })
+	t.Values = admitted(f.Type, t.Values)
 	if len(t.Values) == 0 {
 		return []model.Condition{{Field: f.Name, Negated: !t.Negated}}, t.orAbsent
 	}
@@ -177,9 +177,8 @@ func (o *object) conditions(t test) (conditions []model.Condition, ok bool) {
 	if all == nil && f.Type.Resolve().Kind == model.Bool {
 		all = []model.Value{"true", "false"}
 	}
-	tested := setOf(t.Values)
-	others := slices.DeleteFunc(slices.Clone(all), func(v model.Value) bool { return tested[v] })
-	if f.Type.AdmitsNull() && !tested["null"] {
+	others := lists.Without(all, t.Values)
+	if f.Type.AdmitsNull() && !slices.Contains(t.Values, "null") {
 		others = append(others, "null")
 	}
 	if len(others) > 0 {

@@ -19,7 +19,7 @@ var (
 func findTools(p *place, inList bool, r *reporter) []*place {
 	var tools []*place
 	if p.Kind() == jsontree.Array {
-		for entry := range p.children() {
+		for _, entry := range p.children() {
 			tools = append(tools, findTools(entry, true, r)...)
 		}
 		return tools

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A graph holds the types of all tools. Each type is a Definition, with no name
@@ -13,19 +14,19 @@ import (
 type graph struct {
 	remarks map[*model.Definition][]remark
 	apart   map[*model.Definition]bool // must not be written in place
-	// keepRepeats is set if toolgen wrote the JSON. A new name for a repeat would
-	// then turn it into a reference in the next export.
-	keepRepeats bool
-	results     map[*record]*model.Definition
-}
-
-func newGraph() *graph {
-	return &graph{remarks: map[*model.Definition][]remark{}, apart: map[*model.Definition]bool{}, results: map[*record]*model.Definition{}}
+	results map[*record]*model.Definition
 }
 
 func ref(def *model.Definition) *model.Type { return &model.Type{Kind: model.Ref, Def: def} }
 
 func anonymous(t *model.Type) *model.Definition { return &model.Definition{Type: t} }
+
+// nameless returns a reference to a new definition of t.
+func nameless(t model.Type) *model.Type { return ref(anonymous(&t)) }
+
+func anything() *model.Type { return nameless(model.Type{Kind: model.Any}) }
+
+func freeObject() *model.Type { return nameless(model.Type{Kind: model.Object, Rest: anything()}) }
 
 // cutEndless makes a field optional where each object would have to hold another
 // of its kind without end. Generators write that for a pointer that may be nil.
@@ -83,13 +84,11 @@ func (l *lowerer) findLoose() {
 	}
 }
 
+func references(def *model.Definition) []*model.Type {
+	return lists.Keep(slices.Collect(def.Type.All()), func(t *model.Type) bool { return t.Kind == model.Ref })
+}
+
 // children returns what a definition refers to, once for each reference.
 func children(def *model.Definition) []*model.Definition {
-	var used []*model.Definition
-	for t := range def.Type.All() {
-		if t.Kind == model.Ref {
-			used = append(used, t.Def)
-		}
-	}
-	return used
+	return lists.Map(references(def), func(t *model.Type) *model.Definition { return t.Def })
 }

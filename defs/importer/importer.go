@@ -130,23 +130,21 @@ type catalog struct {
 // An entry is what one tool is made from.
 type entry interface {
 	// convert adds the tool to a draft, or adds nothing and says why.
-	convert(*draft, *graph, Options) ([]Tool, []Warning)
+	convert(*draft) ([]Tool, []Warning)
 	// giveWay leaves out as little as makes try succeed.
 	giveWay(try func() error)
 }
 
 func (c *catalog) convert(entries []entry) (*Result, error) {
-	g, d := newGraph(), newDraft(c)
-	g.keepRepeats = c.published
-	result := &Result{Variables: c.variables}
+	d, result := newDraft(c), &Result{Variables: c.variables}
 	for _, e := range entries {
-		tools, warnings := e.convert(d, g, c.options)
+		tools, warnings := e.convert(d)
 		result.Tools, result.Warnings = append(result.Tools, tools...), append(result.Warnings, warnings...)
 	}
 	if len(result.Tools) == 0 {
 		return result, nil
 	}
-	g.expand(d)
+	d.expand()
 	d.resolveClashes()
 
 	var err error

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
@@ -87,7 +88,7 @@ var annotations = []string{
 func (r *reading) keywords() {
 	r.notes()
 	refOnly := r.s.at.Has("$ref") && r.ignoresRefSiblings()
-	for at := range r.s.at.children() {
+	for _, at := range r.s.at.children() {
 		k, known := keywords[at.key]
 		if !known {
 			k, known = keywords[camel(at.key)] // as Python SDKs save them
@@ -130,7 +131,7 @@ func (r *reading) notes() {
 		r.s.fallback = at.child("default")
 	}
 	if examples := at.child("examples"); examples.Kind() == jsontree.Array {
-		r.s.examples = slices.Collect(examples.children())
+		r.s.examples = examples.children()
 	}
 	if example := at.child("example"); example.given() {
 		r.s.examples = append(r.s.examples, example)
@@ -290,7 +291,7 @@ func (r *reading) properties(at *place) {
 		return
 	}
 	r.own.properties = map[string]*schema{}
-	for property := range at.children() {
+	for _, property := range at.children() {
 		r.own.names = append(r.own.names, property.key)
 		if r.document != nil && r.document.shapeOf(property).isReadOnly {
 			r.own.readOnly = append(r.own.readOnly, property.key)
@@ -319,22 +320,19 @@ func (r *reading) required(at *place) {
 	}
 }
 
+// namesIn returns the strings of an array that holds nothing else.
 func namesIn(at *place) ([]string, bool) {
-	var names []string
-	for _, item := range at.Items() {
-		if item.Kind() != jsontree.String {
-			return nil, false
-		}
-		names = append(names, item.Str())
+	if !lists.All(at.Items(), func(item *jsontree.Node) bool { return item.Kind() == jsontree.String }) {
+		return nil, false
 	}
-	return distinct(names), at.Kind() == jsontree.Array
+	return lists.Distinct(lists.Map(at.Items(), (*jsontree.Node).Str)), at.Kind() == jsontree.Array
 }
 
 func (r *reading) patternProperties(at *place) {
 	if !r.is(at, jsontree.Object) {
 		return
 	}
-	for entry := range at.children() {
+	for _, entry := range at.children() {
 		pattern, err := translatePattern(entry.key)
 		if err != nil {
 			// Names that it matches must not be refused as additional.

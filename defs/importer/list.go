@@ -61,10 +61,10 @@ func noTools(root *place, warnings []Warning) error {
 	return errors.New(`found no tools: expected an OpenAPI document, {"tools": [...]}, an array of tools or one tool with a name`)
 }
 
-func (d *declaration) convert(into *draft, g *graph, options Options) ([]Tool, []Warning) {
-	c := &conversion{declaration: d, graph: g, reporter: &reporter{tool: d.name}, options: options}
+func (d *declaration) convert(into *draft) ([]Tool, []Warning) {
+	c := &conversion{declaration: d, graph: into.graph, reporter: &reporter{tool: d.name}, options: into.options}
 	c.addTo(into)
-	effect, assumed := d.effect(options.Effect)
+	effect, assumed := d.effect(into.options.Effect)
 	return []Tool{{Name: d.name, Effect: effect, Assumed: assumed}}, c.warnings
 }
 

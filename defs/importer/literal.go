@@ -9,11 +9,12 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // reserved holds CUE's keywords and the names that the printer refers to, which
 // a field of that name would capture.
-var reserved = setOf(strings.Fields(`
+var reserved = lists.Set(strings.Fields(`
 	package import for in if let try else fallback otherwise func null true false
 	bool int int8 int16 int32 uint8 uint16 uint32 uint64 number string matchN or list math strings struct time`))
 
@@ -41,24 +42,26 @@ func quotePattern(pattern string) string {
 func constantText(v model.Value) string { return nodeText(jsontree.MustParse(string(v))) }
 
 func nodeText(n *jsontree.Node) string {
-	var parts []string
 	switch n.Kind() {
 	case jsontree.String:
 		return quote(n.Str())
 	case jsontree.Number:
 		return numberText(n.String())
 	case jsontree.Array:
-		for _, item := range n.Items() {
-			parts = append(parts, nodeText(item))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
+		return listOf(n.Items(), nodeText)
 	case jsontree.Object:
-		for key, member := range n.Members() {
-			parts = append(parts, label(key)+": "+nodeText(member))
-		}
-		return "{" + strings.Join(parts, ", ") + "}"
+		return structOf(n.Keys(), func(key string) string { return label(key) + ": " + nodeText(n.Get(key)) })
 	}
 	return n.String()
+}
+
+// listOf and structOf write one on a single line.
+func listOf[T any](items []T, text func(T) string) string {
+	return "[" + strings.Join(lists.Map(items, text), ", ") + "]"
+}
+
+func structOf(names []string, field func(string) string) string {
+	return "{" + strings.Join(lists.Map(names, field), ", ") + "}"
 }
 
 // numberText uses an exponent where that saves a long run of zeros.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // This file recognises the uses of not, if and the like that toolgen can express.
@@ -65,9 +66,9 @@ func presentIn(at *place) ([]string, bool) {
 	names, _ := namesIn(at.child("required"))
 	plain := hasKeywords(at, "required")
 	if hasKeywords(at, "properties", "required") {
-		required := setOf(names)
+		required := lists.Set(names)
 		plain = true
-		for property := range at.child("properties").children() {
+		for _, property := range at.child("properties").children() {
 			plain = plain && required[property.key] && admitsAnything(property)
 		}
 	}
@@ -108,7 +109,7 @@ func (r *reading) refuse(at *place) bool {
 	case hasKeywords(at, "not") && typed == model.AllKinds:
 		r.s.parts = append(r.s.parts, r.schema(at.child("not")))
 	case hasKeywords(at, "anyOf") && typed == model.AllKinds:
-		return r.refuseEach(slices.Collect(at.child("anyOf").children()))
+		return r.refuseEach(at.child("anyOf").children())
 	default:
 		return false
 	}
@@ -152,7 +153,7 @@ func groupsIn(branches []*place) (groups [][]string, typed model.Kinds) {
 
 // choice reads a union whose branches only require fields, if this is one.
 func (r *reading) choice(at *place, exclusive bool) bool {
-	branches, count := slices.Collect(at.children()), model.Size{Min: 1}
+	branches, count := at.children(), model.Size{Min: 1}
 	last := len(branches) - 1
 	if none := branches[last].child("not"); exclusive && hasKeywords(branches[last], "not") && hasKeywords(none, "anyOf") &&
 		none.Get("anyOf").String() == jsontree.NewArray(at.Items()[:last]...).String() {
@@ -198,7 +199,7 @@ func vacuousFor(at *place) model.Kinds {
 	}
 	if at.Has("anyOf") {
 		var some model.Kinds
-		for branch := range at.child("anyOf").children() {
+		for _, branch := range at.child("anyOf").children() {
 			some |= vacuousFor(branch)
 		}
 		k &= some
@@ -210,7 +211,7 @@ func (r *reading) dependencies(at *place) {
 	if !r.is(at, jsontree.Object) {
 		return
 	}
-	for entry := range at.children() {
+	for _, entry := range at.children() {
 		consequence := entry
 		if entry.Kind() == jsontree.Array {
 			consequence = entry.with(jsontree.NewObject().Set("required", entry.Node))
@@ -266,7 +267,7 @@ func (r *reading) addRule(at *place, when test) bool {
 
 func (u *rule) read(at *place) bool {
 	ok := at.Kind() == jsontree.Object && typeOf(at)&model.Objects != 0
-	for c := range at.children() {
+	for _, c := range at.children() {
 		ok = u.readKeyword(c) && ok
 	}
 	return ok
@@ -279,7 +280,7 @@ func (u *rule) readKeyword(at *place) bool {
 		u.require = append(u.require, names...)
 		return listed
 	case "properties":
-		return allOf(slices.Collect(at.children()), func(property *place) bool {
+		return lists.All(at.children(), func(property *place) bool {
 			forbidden := property.IsFalse() || hasKeywords(property, "not") && property.Get("not").String() == "{}"
 			if forbidden {
 				u.forbid = append(u.forbid, property.key)
@@ -289,9 +290,9 @@ func (u *rule) readKeyword(at *place) bool {
 	case "not":
 		refused := []*place{at}
 		if hasKeywords(at, "anyOf") {
-			refused = slices.Collect(at.child("anyOf").children())
+			refused = at.child("anyOf").children()
 		}
-		return allOf(refused, func(branch *place) bool {
+		return lists.All(refused, func(branch *place) bool {
 			names, plain := presentIn(branch)
 			u.forbid = append(u.forbid, names...)
 			return plain && len(names) == 1

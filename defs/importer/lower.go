@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A lowerer turns the schemas of one input or output into the graph's types.
@@ -52,10 +53,8 @@ func (l lowerer) root(schemas ...*schema) *model.Definition {
 		l.settle(each)
 	}
 	for _, each := range l.built {
-		for t := range each.Type.All() {
-			if t.Kind == model.Ref {
-				*t = *l.through(t)
-			}
+		for _, t := range references(each) {
+			*t = *l.through(t)
 		}
 	}
 	for _, finish := range l.finishers {
@@ -66,6 +65,16 @@ func (l lowerer) root(schemas ...*schema) *model.Definition {
 		each.Type.Exclusive = false
 	}
 	return def
+}
+
+// lenientRoot is root, which would rather leave a required field unchecked than
+// admit no value.
+func (l lowerer) lenientRoot(schemas ...*schema) *model.Definition {
+	if def := l.root(schemas...); def != nil {
+		return def
+	}
+	l.lenient = true
+	return l.root(schemas...)
 }
 
 // all returns the type of the values that meet every schema, or nil if none do.
@@ -87,7 +96,7 @@ func (l *lowerer) flatten(s *schema) []*clause {
 	for _, part := range s.parts {
 		clauses = append(clauses, l.flatten(part)...)
 	}
-	clauses = distinct(append(clauses, s.clauses...))
+	clauses = lists.Distinct(append(clauses, s.clauses...))
 	l.steps -= len(clauses)
 	if l.steps < 0 && len(clauses) > 1 {
 		clauses = clauses[:1] // enough for lower to report the place
@@ -108,7 +117,7 @@ func (l *lowerer) essential(clauses []*clause) []*clause {
 			known &= l.kindsIn(c)
 		}
 	}
-	return slices.DeleteFunc(distinct(clauses), func(c *clause) bool {
+	return slices.DeleteFunc(lists.Distinct(clauses), func(c *clause) bool {
 		if !c.onlyKinds() {
 			return false
 		}
@@ -143,10 +152,7 @@ func (l *lowerer) kindsInAll(clauses []*clause) model.Kinds {
 }
 
 func keyOf(clauses []*clause) string {
-	ids := make([]int, len(clauses))
-	for i, c := range clauses {
-		ids[i] = c.id
-	}
+	ids := lists.Map(clauses, func(c *clause) int { return c.id })
 	slices.Sort(ids)
 	var key []byte
 	for _, id := range ids {

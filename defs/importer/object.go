@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // An object is a struct or map being built from its clauses.
@@ -33,12 +34,11 @@ func (l *lowerer) object(def *model.Definition, clauses []*clause) *model.Type {
 		declared, required = append(declared, c.names...), append(required, c.required...)
 		mentioned, readOnly = append(mentioned, c.mentioned()...), append(readOnly, c.readOnly...)
 	}
-	isReadOnly := setOf(readOnly)
-	names := slices.DeleteFunc(distinct(slices.Concat(declared, required, mentioned)), func(name string) bool { return isReadOnly[name] })
-	keys, anyKey := o.keys(setOf(names))
+	names := lists.Without(lists.Distinct(slices.Concat(declared, required, mentioned)), readOnly)
+	keys, anyKey := o.keys(lists.Set(names))
 
 	var forbidden []model.Value
-	isRequired := setOf(required)
+	isRequired := lists.Set(required)
 	for _, name := range names {
 		if o.addField(name, isRequired[name], keys.admits) {
 			continue
@@ -77,7 +77,7 @@ func (o *object) findEvaluated() {
 		if c.unevaluated.admitsAll() {
 			continue
 		}
-		if seen, ok := o.seenBy(c.owner, setOf(o.clauses)); ok {
+		if seen, ok := o.seenBy(c.owner, lists.Set(o.clauses)); ok {
 			o.evaluated[c] = seen
 		} else {
 			o.remark(o.def, o.lose(c.unevaluated.at, "not enforced: unevaluatedProperties (toolgen supports it beside allOf and oneOf only)"))

@@ -13,6 +13,7 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/casing"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // methodEffects holds what HTTP promises of each method, and no more.
@@ -71,9 +72,7 @@ func readOpenAPI(root *place, options Options, r *reporter) (*catalog, error) {
 	a.baseURL = commonest(read, func(o *operation) string { return o.BaseURL })
 	a.auth = commonest(read, func(o *operation) httpspec.Auth { return o.Auth })
 	c.settings = a.settings()
-	for _, credential := range a.credentials {
-		c.variables = append(c.variables, credential.variable)
-	}
+	c.variables = lists.Map(a.credentials, func(each *credential) string { return each.variable })
 	return c, nil
 }
 
@@ -96,12 +95,12 @@ func (a *api) operations() []*operation {
 	}
 	var all []*operation
 	taken := names{}
-	for entry := range paths.children() {
+	for _, entry := range paths.children() {
 		item, err := a.resolve(entry)
 		if err != nil {
 			a.lose(entry, "skipped: %s", err)
 		}
-		for at := range item.children() {
+		for _, at := range item.children() {
 			method := strings.ToUpper(at.key)
 			if strings.HasPrefix(entry.key, "x-") || methodEffects[method] == "" && method != "QUERY" && method != "ADDITIONALOPERATIONS" {
 				continue
@@ -122,10 +121,12 @@ const maxName = 64
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
+// snake is snake_case in ASCII alone.
+func snake(text string) string {
+	return strings.Trim(notInName.ReplaceAllString(casing.Snake(text), "_"), "_")
+}
+
 func (o *operation) claimName(taken names) string {
-	snake := func(text string) string {
-		return strings.Trim(notInName.ReplaceAllString(casing.Snake(text), "_"), "_")
-	}
 	byRequest := snake(strings.ToLower(o.Method) + " " + strings.ReplaceAll(o.Path, "{", " by "))
 	wanted := cmp.Or(snake(textOf(o.at.child("operationId"))), byRequest)
 	name := taken.claim(shortName(wanted), shortName(byRequest))
@@ -153,13 +154,8 @@ func (o *operation) labels() []string {
 }
 
 func (o *operation) tags() []string {
-	var tags []string
-	for tag := range o.at.child("tags").children() {
-		if text := tidy(textOf(tag)); text != "" {
-			tags = append(tags, text)
-		}
-	}
-	return distinct(tags)
+	tags := lists.Map(o.at.child("tags").children(), func(tag *place) string { return tidy(textOf(tag)) })
+	return lists.Without(lists.Distinct(tags), []string{""})
 }
 
 // spanningPlaceholder matches the ways to say that a value may hold slashes.
@@ -209,7 +205,7 @@ func (o *operation) server() string {
 		}
 		address = scheme + strings.TrimSuffix(host, "/") + "/" + strings.TrimPrefix(address, "/")
 	}
-	if servers := slices.Collect(o.inherited("servers").children()); len(servers) > 0 {
+	if servers := o.inherited("servers").children(); len(servers) > 0 {
 		at = servers[0]
 		address = serverVariable.ReplaceAllStringFunc(at.Get("url").Str(), func(variable string) string {
 			if value := at.child("variables").child(strings.Trim(variable, "{}")).child("default"); value.given() {
@@ -275,11 +271,11 @@ func (o *operation) effect() model.Effect {
 	return cmp.Or(o.options.Effect, model.NonIdempotentWrite)
 }
 
-func (o *operation) convert(d *draft, g *graph, _ Options) ([]Tool, []Warning) {
+func (o *operation) convert(d *draft) ([]Tool, []Warning) {
 	if o.refused != "" {
 		return nil, []Warning{{o.name, o.at.pointer(), "skipped: toolgen refuses it: " + o.refused, true}}
 	}
-	c := &requestBuilder{operation: o, graph: g, reporter: &reporter{tool: o.name, seen: d.findings}, Request: o.Request}
+	c := &requestBuilder{operation: o, graph: d.graph, reporter: &reporter{tool: o.name, seen: d.findings}, Request: o.Request}
 	tool := &model.Tool{Name: o.name, Doc: o.description(), Effect: o.effect(), Tags: o.tags(), Input: c.input(), Output: c.output()}
 	if !tool.Effect.Repeatable() {
 		tool.Identity = o.identity(tool.Input.Resolve())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // formData is where Swagger puts the members of a form.
@@ -28,7 +29,7 @@ func (o *operation) readParameters() error {
 	var all []*parameter
 	position := map[[2]string]int{}
 	for _, owner := range []*place{o.item, o.at} {
-		for entry := range owner.child("parameters").children() {
+		for _, entry := range owner.child("parameters").children() {
 			at, err := o.resolve(entry)
 			if err != nil {
 				return err
@@ -55,7 +56,7 @@ func (o *operation) readParameters() error {
 }
 
 // notSchema are the keys of a parameter that are not its schema's, as in Swagger the others are.
-var notSchema = setOf(strings.Fields(
+var notSchema = lists.Set(strings.Fields(
 	"name in required description deprecated allowEmptyValue collectionFormat style explode allowReserved example examples"))
 
 func (o *operation) parameterAt(at *place) *parameter {
@@ -66,7 +67,7 @@ func (o *operation) parameterAt(at *place) *parameter {
 		p.WireName = strings.Trim(p.WireName, "+*")
 	}
 	o.readStyle(&p.Argument, at)
-	for media := range at.child("content").children() {
+	for _, media := range at.child("content").children() {
 		p.schema = media.child("schema")
 		if httpspec.Encoding(media.key) == httpspec.JSONType {
 			p.Style = httpspec.JSON
@@ -107,14 +108,9 @@ func (o *operation) readStyle(a *httpspec.Argument, at *place) {
 
 // placeholders returns the names in the path's braces.
 func (o *operation) placeholders() []string {
-	var found []string
 	pieces, _ := httpspec.SplitPath(o.Path)
-	for _, piece := range pieces {
-		if piece.Argument != "" {
-			found = append(found, piece.Argument)
-		}
-	}
-	return distinct(found)
+	names := lists.Map(pieces, func(piece httpspec.Piece) string { return piece.Argument })
+	return lists.Without(lists.Distinct(names), []string{""})
 }
 
 var textSchema = jsontree.MustParse(`{"type": "string"}`)
@@ -185,7 +181,7 @@ func withoutFixed(path, name string) string {
 func (o *operation) fixHeader(p *parameter) bool {
 	schema, _ := o.resolve(p.schema) // a fault is reported with the arguments
 	value := schema.child("const")
-	if values := slices.Collect(schema.child("enum").children()); len(values) == 1 {
+	if values := schema.child("enum").children(); len(values) == 1 {
 		value = values[0]
 	}
 	isVersion := strings.HasSuffix(letters(p.WireName), "version")

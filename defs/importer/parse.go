@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/internal/toolmeta"
-
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
+	"github.com/toolgen-dev/toolgen/internal/toolmeta"
 )
 
 // maxDepth limits how deep schemas nest, counting each $ref as a level.
@@ -27,18 +27,14 @@ type parser struct {
 	depth      int
 }
 
-func (c *conversion) parse(root *place) *schema {
-	p := &parser{reporter: c.reporter, tool: c.at, root: root, published: c.published, parsed: map[*jsontree.Node]*schema{}}
-	s := p.schema(root)
-	p.resolveAll()
-	return s
-}
-
-func (p *parser) resolveAll() {
-	visited := map[*schema]bool{}
+// parse returns the schema that read builds, with all that it refers to.
+func (p *parser) parse(read func(*parser) *schema) *schema {
+	p.parsed = map[*jsontree.Node]*schema{}
+	s, visited := read(p), map[*schema]bool{}
 	for _, each := range p.order {
 		p.resolveInPlace(each, visited)
 	}
+	return s
 }
 
 func (p *parser) schema(at *place) *schema {
@@ -69,13 +65,7 @@ func (p *parser) schema(at *place) *schema {
 	return s
 }
 
-func (p *parser) schemas(at *place) []*schema {
-	list := []*schema{}
-	for item := range at.children() {
-		list = append(list, p.schema(item))
-	}
-	return list
-}
+func (p *parser) schemas(at *place) []*schema { return lists.Map(at.children(), p.schema) }
 
 func (p *parser) clause(at *place, k model.Kinds) *clause {
 	p.clauses++
@@ -171,7 +161,7 @@ func (p *parser) findAnchors(at *place) {
 	if anchor := at.Get("$anchor").Str(); anchor != "" {
 		p.anchors["#"+anchor] = at
 	}
-	for child := range at.children() {
+	for _, child := range at.children() {
 		p.findAnchors(child)
 	}
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"iter"
 	"net/url"
 	"slices"
 	"strconv"
@@ -36,20 +35,16 @@ func (p *place) first(keys ...string) *place {
 	return &place{nil, p, keys[0]}
 }
 
-// children yields the members of an object or the items of an array.
-func (p *place) children() iter.Seq[*place] {
-	return func(yield func(*place) bool) {
-		for key, value := range p.Members() {
-			if !yield(&place{value, p, key}) {
-				return
-			}
-		}
-		for i, item := range p.Items() {
-			if !yield(&place{item, p, strconv.Itoa(i)}) {
-				return
-			}
-		}
+// children returns the members of an object or the items of an array.
+func (p *place) children() []*place {
+	children := slices.Grow([]*place(nil), p.Len())
+	for key, value := range p.Members() {
+		children = append(children, &place{value, p, key})
 	}
+	for i, item := range p.Items() {
+		children = append(children, &place{item, p, strconv.Itoa(i)})
+	}
+	return children
 }
 
 var (

@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue/format"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A printer writes CUE, and leaves indentation to CUE's formatter.
@@ -31,10 +32,7 @@ func (d *draft) source() ([]byte, error) {
 
 	head := &printer{}
 	head.put("package ", d.Package, "\n")
-	var imports []string
-	for _, path := range slices.Sorted(maps.Keys(body.imports)) {
-		imports = append(imports, quote(path))
-	}
+	imports := lists.Map(slices.Sorted(maps.Keys(body.imports)), quote)
 	if len(imports) == 1 {
 		head.put("\nimport ", imports[0], "\n")
 	} else if len(imports) > 1 {
@@ -68,7 +66,7 @@ func (p *printer) comment(text string) {
 // heading writes what stands above a subject. A blank line keeps remarks out of
 // the description that the model reads.
 func (p *printer) heading(subject any, doc string) {
-	remarks := distinct(p.remarks[subject])
+	remarks := lists.Distinct(p.remarks[subject])
 	for _, m := range remarks {
 		p.comment(tidy("IMPORT: " + m.text))
 	}
@@ -106,7 +104,7 @@ func (p *printer) tool(tool *model.Tool, d *draft) {
 	if tool.Identity.All {
 		choice("identity", `"all"`)
 	} else if tool.Identity.Fields != nil {
-		choice("identity", listText(tool.Identity.Fields))
+		choice("identity", listOf(tool.Identity.Fields, quote))
 	}
 	if tool.Idempotency.HostKey {
 		p.put("idempotency: key: \"host\"\n")
@@ -115,7 +113,7 @@ func (p *printer) tool(tool *model.Tool, d *draft) {
 		p.put("dry_run_argument: true\n")
 	}
 	if len(tool.Tags) > 0 {
-		choice("tags", listText(tool.Tags))
+		choice("tags", listOf(tool.Tags, quote))
 	}
 	p.put(d.requests[tool])
 	p.root("input", tool.Input)

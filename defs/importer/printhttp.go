@@ -36,23 +36,12 @@ func (a *api) settings() string {
 }
 
 func authText(auth httpspec.Auth) string {
-	var alternatives []string
-	for _, together := range auth {
+	return listOf(auth, func(together []string) string {
 		if len(together) == 1 {
-			alternatives = append(alternatives, quote(together[0]))
-		} else {
-			alternatives = append(alternatives, listText(together))
+			return quote(together[0])
 		}
-	}
-	return "[" + strings.Join(alternatives, ", ") + "]"
-}
-
-func listText(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = quote(text)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+		return listOf(together, quote)
+	})
 }
 
 var shortMedia = map[string]string{httpspec.JSONType: "json", httpspec.FormType: "form", httpspec.MultipartType: "multipart"}

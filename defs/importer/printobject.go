@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/casing"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func (p *printer) object(t *model.Type) {
@@ -136,10 +136,7 @@ func (p *printer) conditional(c model.Conditional, handle string) {
 	if c.When.Negated {
 		is, isNot, joint = isNot, is, " && "
 	}
-	var tests []string
-	for _, v := range c.When.Values {
-		tests = append(tests, handle+is+constantText(v))
-	}
+	tests := lists.Map(c.When.Values, func(v model.Value) string { return handle + is + constantText(v) })
 	if tests == nil {
 		tests = []string{handle + isNot + "_|_"}
 	}
@@ -160,13 +157,8 @@ func (p *printer) choice(c model.Choice) {
 	} else if most != nil {
 		count = "<=" + strconv.Itoa(*most)
 	}
-	var groups []string
-	for _, group := range c.Groups {
-		var fields []string
-		for _, name := range group {
-			fields = append(fields, label(name)+"!: _")
-		}
-		groups = append(groups, "{"+strings.Join(fields, ", ")+"}")
+	requiring := func(group []string) string {
+		return structOf(group, func(name string) string { return label(name) + "!: _" })
 	}
-	fmt.Fprintf(p, "matchN(%s, [%s])\n", count, strings.Join(groups, ", "))
+	p.put("matchN(", count, ", ", listOf(c.Groups, requiring), ")\n")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/casing"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // What keeps an output small.
@@ -41,7 +42,7 @@ func (b *requestBuilder) output() *model.Type {
 	}
 	b.accept(media)
 	if isText(media) {
-		return ref(anonymous(&model.Type{Kind: model.String}))
+		return nameless(model.Type{Kind: model.String})
 	}
 	return nil
 }
@@ -58,7 +59,7 @@ var saysError = regexp.MustCompile(`(?i)error|problem|[/ ]fault|failure|exceptio
 // document often leaves out the content of a reply that has some.
 func (b *requestBuilder) successes() (offered []string, schemas map[string][]*place, mayHaveContent bool) {
 	all, _ := b.resolve(b.at.child("responses")) // without them the output is any value
-	replies := slices.DeleteFunc(slices.Collect(all.children()), func(at *place) bool { return !strings.HasPrefix(at.key, "2") })
+	replies := slices.DeleteFunc(all.children(), func(at *place) bool { return !strings.HasPrefix(at.key, "2") })
 	if fallback := all.child("default"); len(replies) == 0 && fallback.given() && !saysError.MatchString(fallback.String()) {
 		replies = append(replies, fallback)
 	}
@@ -77,7 +78,7 @@ func (b *requestBuilder) successes() (offered []string, schemas map[string][]*pl
 			media := bestMedia(produces)
 			offered, schemas[media] = append(offered, media), append(schemas[media], schema)
 		}
-		for media := range at.child("content").children() {
+		for _, media := range at.child("content").children() {
 			offered, schemas[media.key] = append(offered, media.key), append(schemas[media.key], media.child("schema"))
 		}
 	}
@@ -97,7 +98,7 @@ func (b *requestBuilder) typeOfShape(s shape, declare bool, listDepth int) *mode
 	}
 	union := &model.Type{Kind: model.Union}
 	for _, k := range parts {
-		t := ref(anonymous(&model.Type{Kind: k.Kind()}))
+		t := nameless(model.Type{Kind: k.Kind()})
 		switch k {
 		case model.Integers:
 			if s.isUnsigned {
@@ -163,14 +164,11 @@ func (a *api) recordIn(s shape) *record {
 
 // inner returns the records that r holds directly.
 func (a *api) inner(r *record) []*record {
-	var held []*record
-	for _, m := range r.members {
-		held = append(held, a.recordIn(m.shape))
-	}
+	held := lists.Map(r.members, func(m member) *record { return a.recordIn(m.shape) })
 	if r.rest != nil {
 		held = append(held, a.recordIn(*r.rest))
 	}
-	return slices.DeleteFunc(distinct(held), func(other *record) bool { return other == nil || other == r })
+	return lists.Without(lists.Distinct(held), []*record{nil, r})
 }
 
 // weigh counts the members of r and of all that it leads to, up to just past maxMembers.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // This file lowers what an object admits beside its named members.
@@ -45,7 +46,7 @@ func (o *object) keys(fields map[string]bool) (keyRules, bool) {
 	var others []*model.Type
 	for _, branch := range branches {
 		t := *branch.Resolve()
-		t.Enum = slices.DeleteFunc(slices.Clone(t.Enum), func(v model.Value) bool { return fields[v.Text()] })
+		t.Enum = lists.Drop(t.Enum, func(v model.Value) bool { return fields[v.Text()] })
 		if branch.Resolve().Enum == nil || len(t.Enum) > 0 {
 			others = append(others, &t)
 		}
@@ -64,7 +65,7 @@ func (o *object) keys(fields map[string]bool) (keyRules, bool) {
 // addRest says which members the object may have beside its fields.
 func (o *object) addRest(keys *model.Type, forbidden []model.Value, hasFields bool) {
 	var schemas []*schema
-	closes := o.close && allOf(o.clauses, func(c *clause) bool { return c.additional == nil && c.unevaluated == nil })
+	closes := o.close && lists.All(o.clauses, func(c *clause) bool { return c.additional == nil && c.unevaluated == nil })
 	for _, c := range o.clauses {
 		if s := o.restOf(c, keys, closes); s != nil {
 			schemas = append(schemas, s)
@@ -75,8 +76,7 @@ func (o *object) addRest(keys *model.Type, forbidden []model.Value, hasFields bo
 		return
 	}
 	if keys.Enum != nil {
-		checker := check.New(&model.Type{Kind: model.String, Patterns: keys.Patterns, NotPatterns: keys.NotPatterns})
-		enum := slices.DeleteFunc(keys.Enum, func(v model.Value) bool { return checker.Check(v) != nil })
+		enum := admitted(&model.Type{Kind: model.String, Patterns: keys.Patterns, NotPatterns: keys.NotPatterns}, keys.Enum)
 		if len(enum) == 0 {
 			return
 		}
@@ -89,7 +89,7 @@ func (o *object) addRest(keys *model.Type, forbidden []model.Value, hasFields bo
 }
 
 func (o *object) addKeys(keys *model.Type, forbidden []model.Value) {
-	keys.Excluded = distinct(slices.Concat(keys.Excluded, forbidden))
+	keys.Excluded = lists.Distinct(slices.Concat(keys.Excluded, forbidden))
 	if isTime(keys) {
 		keys.Size.Min = 1 // always true, and keeps the names strings
 	}
@@ -103,7 +103,7 @@ func isPlainString(t *model.Type) bool {
 }
 
 // everyName holds the patterns that generators write to mean any name.
-var everyName = setOf([]string{"", ".*", "^.*", "^.*$", "^(.*)$", `^[\s\S]*$`})
+var everyName = lists.Set([]string{"", ".*", "^.*", "^.*$", "^(.*)$", `^[\s\S]*$`})
 
 // restOf returns the schema that a clause holds unnamed members to, or nil, and
 // narrows keys to the names that it admits. The model has one type for all such
@@ -151,7 +151,7 @@ func (o *object) additionalOf(c *clause) (additional *schema, ok bool) {
 	if !known || slices.ContainsFunc(seen, func(e *clause) bool { return e.additional != nil }) {
 		return c.additional, true
 	}
-	return c.unevaluated, allOf(seen, func(e *clause) bool { return e == c || e.patterned == nil })
+	return c.unevaluated, lists.All(seen, func(e *clause) bool { return e == c || e.patterned == nil })
 }
 
 func sameSchema(a, b *schema) bool {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func (l *lowerer) scalar(def *model.Definition, k model.Kinds, clauses []*clause) *model.Type {
@@ -27,8 +28,7 @@ func (l *lowerer) scalar(def *model.Definition, k model.Kinds, clauses []*clause
 		return t
 	}
 
-	checker, refused := check.New(t), setOf(excluded)
-	enum = slices.DeleteFunc(slices.Clone(enum), func(v model.Value) bool { return refused[v] || checker.Check(v) != nil })
+	enum = admitted(t, lists.Without(enum, excluded))
 	switch {
 	case len(enum) == 0:
 		return nil
@@ -36,6 +36,12 @@ func (l *lowerer) scalar(def *model.Definition, k model.Kinds, clauses []*clause
 		return t
 	}
 	return enumOf(enum)
+}
+
+// admitted returns those of the values that t admits.
+func admitted(t *model.Type, values []model.Value) []model.Value {
+	checker := check.New(t)
+	return lists.Keep(values, func(v model.Value) bool { return checker.Check(v) == nil })
 }
 
 // allValues lists them for the kinds that have few.
@@ -56,7 +62,7 @@ func (l *lowerer) constants(k model.Kinds, clauses []*clause) (enum, excluded []
 	if enum == nil {
 		enum = allValues[k]
 	}
-	return enum, slices.DeleteFunc(distinct(excluded), func(v model.Value) bool { return model.KindOf(v)&k == 0 })
+	return enum, slices.DeleteFunc(lists.Distinct(excluded), func(v model.Value) bool { return model.KindOf(v)&k == 0 })
 }
 
 // enumOf returns the type of some constants that are all of one JSON kind.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/internal/casing"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
@@ -56,9 +55,9 @@ func (o *operation) requirements() *place {
 func (o *operation) readSecurity() {
 	o.Auth = httpspec.Auth{}
 	optional := false
-	for requirement := range o.requirements().children() {
+	for _, requirement := range o.requirements().children() {
 		var together []string
-		for scheme := range requirement.children() {
+		for _, scheme := range requirement.children() {
 			c, err := o.credentialOf(o.schemes().child(scheme.key))
 			if err != nil {
 				o.lose(o.schemes().child(scheme.key), "not sent: %s", err)
@@ -104,9 +103,7 @@ func (o *operation) credentialOf(at *place) (credential, error) {
 // declare returns the name of a credential's variable. That starts with the
 // package's, so that a document cannot ask for some other secret.
 func (a *api) declare(label string, c credential) string {
-	upper := func(text string) string {
-		return strings.ToUpper(strings.Trim(notInName.ReplaceAllString(casing.Snake(text), "_"), "_"))
-	}
+	upper := func(text string) string { return strings.ToUpper(snake(text)) }
 	prefix := cmp.Or(upper(a.options.Package), "API") + "_"
 	for c.variable = prefix + cmp.Or(strings.TrimPrefix(upper(label), prefix), "KEY"); ; c.variable += "_2" {
 		switch i := slices.IndexFunc(a.credentials, func(known *credential) bool { return known.variable == c.variable }); {

@@ -3,11 +3,11 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A shape is the outline of the values that meet any of some schemas: their
@@ -74,7 +74,7 @@ func (o *outliner) gather(at *place) bool {
 		}
 		typed = err == nil && o.gather(target) || typed
 	}
-	for part := range at.child("allOf").children() {
+	for _, part := range at.child("allOf").children() {
 		typed = o.gather(part) || typed
 	}
 	for _, key := range []string{"then", "else"} {
@@ -83,7 +83,7 @@ func (o *outliner) gather(at *place) bool {
 		}
 	}
 	for _, key := range []string{"anyOf", "oneOf"} {
-		branches := slices.Collect(at.child(key).children())
+		branches := at.child(key).children()
 		typed = o.either(branches) || typed
 		if len(branches) > 0 && !typed {
 			o.kinds = model.AllKinds
@@ -177,15 +177,15 @@ func (a *api) recordOf(s shape) *record {
 func membersIn(objects []*place) (order []string, named map[string][]*place, others []*place) {
 	named = map[string][]*place{}
 	for _, at := range objects {
-		for property := range at.child("properties").children() {
+		for _, property := range at.child("properties").children() {
 			order, named[property.key] = append(order, property.key), append(named[property.key], property)
 		}
-		others = slices.AppendSeq(others, at.child("patternProperties").children())
+		others = append(others, at.child("patternProperties").children()...)
 		if rest := at.child("additionalProperties"); rest.given() && !rest.IsFalse() || isBase(at) {
 			others = append(others, rest)
 		}
 	}
-	return distinct(order), named, others
+	return lists.Distinct(order), named, others
 }
 
 // isFile reports whether a member of the schema holds a file, or a list of them.

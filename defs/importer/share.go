@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 type fingerprint [sha256.Size]byte
@@ -25,8 +26,9 @@ type sharer struct {
 }
 
 // share merges repeats under the roots, and returns the types that deserve to
-// be definitions.
-func (g *graph) share(roots []*model.Type) map[*model.Definition]bool {
+// be definitions. With keepRepeats none is named for being repeated, which in what
+// toolgen published would turn it into a reference in the next export.
+func (g *graph) share(roots []*model.Type, keepRepeats bool) map[*model.Definition]bool {
 	s := &sharer{
 		graph: g, prints: map[*model.Definition]fingerprint{},
 		first: map[fingerprint]*model.Definition{}, visited: map[*model.Definition]int{},
@@ -49,7 +51,7 @@ func (g *graph) share(roots []*model.Type) map[*model.Definition]bool {
 
 	hoisted := map[*model.Definition]bool{}
 	for _, def := range slices.Backward(s.kept) {
-		hoisted[def] = def.Name != "" || g.apart[def] || uses[def] > 1 && (def.Recursive || !g.keepRepeats && deservesName(def.Type))
+		hoisted[def] = def.Name != "" || g.apart[def] || uses[def] > 1 && (def.Recursive || !keepRepeats && deservesName(def.Type))
 		for _, used := range children(def) {
 			switch {
 			case def.Recursive:
@@ -77,13 +79,8 @@ func deservesName(t *model.Type) bool {
 	case model.Tuple:
 		return len(t.Elems) > 0
 	case model.Union:
-		lists := 0
-		for _, b := range t.Branches {
-			if b.Resolve().Kind == model.List {
-				lists++
-			}
-		}
-		return len(t.Branches) > 3 || lists > 1 || slices.ContainsFunc(t.Branches, composite)
+		arrays := lists.Keep(t.Branches, func(b *model.Type) bool { return b.Resolve().Kind == model.List })
+		return len(t.Branches) > 3 || len(arrays) > 1 || slices.ContainsFunc(t.Branches, composite)
 	}
 	return len(t.Enum) > 2 || len(t.Excluded) > 2 || len(fmt.Sprint(t.Patterns, t.NotPatterns)) > longPattern
 }
@@ -109,7 +106,7 @@ func (s *sharer) visit(def *model.Definition) int {
 
 func (s *sharer) merge(group []*model.Definition) {
 	// The order must not depend on where a tool enters the group.
-	members := setOf(group)
+	members := lists.Set(group)
 	entry := slices.MinFunc(group, func(a, b *model.Definition) int {
 		return cmp.Or(cmp.Compare(min(len(b.Name), 1), min(len(a.Name), 1)), cmp.Compare(a.Name, b.Name))
 	})
@@ -117,14 +114,11 @@ func (s *sharer) merge(group []*model.Definition) {
 	recursive, hash := false, sha256.New()
 	for i := 0; i < len(order); i++ {
 		def := order[i]
-		for t := range def.Type.All() {
-			if t.Kind != model.Ref {
-				continue
+		for _, used := range children(def) {
+			if _, placed := position[used]; !placed && members[used] {
+				position[used], order = len(order), append(order, used)
 			}
-			if _, placed := position[t.Def]; !placed && members[t.Def] {
-				position[t.Def], order = len(order), append(order, t.Def)
-			}
-			recursive = recursive || members[t.Def]
+			recursive = recursive || members[used]
 		}
 		p := &printer{refName: func(used *model.Definition) string {
 			if members[used] {
@@ -144,10 +138,8 @@ func (s *sharer) merge(group []*model.Definition) {
 		}
 	}
 	for _, def := range order {
-		for t := range def.Type.All() {
-			if t.Kind == model.Ref {
-				t.Def = s.first[s.prints[t.Def]]
-			}
+		for _, t := range references(def) {
+			t.Def = s.first[s.prints[t.Def]]
 		}
 	}
 }

@@ -67,7 +67,7 @@ func (d *declaration) overwrites() bool {
 }
 
 func (d *declaration) hint(name string) *jsontree.Node {
-	for hint := range d.at.child("annotations").children() {
+	for _, hint := range d.at.child("annotations").children() {
 		if camel(hint.key) == name {
 			return hint.Node
 		}
@@ -125,10 +125,9 @@ func (c *conversion) giveUp(schema *place, why string) {
 	c.lost = append(c.lost, c.lose(schema, "not enforced: the whole of %s (%s)", schema.key, why))
 }
 
-func anything() *model.Type { return ref(anonymous(&model.Type{Kind: model.Any})) }
-
-func freeObject() *model.Type {
-	return ref(anonymous(&model.Type{Kind: model.Object, Rest: anything()}))
+func (c *conversion) parse(root *place) *schema {
+	p := &parser{reporter: c.reporter, tool: c.at, root: root, published: c.published}
+	return p.parse(func(p *parser) *schema { return p.schema(root) })
 }
 
 func (c *conversion) lowerer() lowerer {
@@ -155,11 +154,7 @@ func (c *conversion) arguments() (*model.Type, []model.Example) {
 
 	l := c.lowerer()
 	l.input = true
-	def := l.root(s, onlyObjects)
-	if def == nil {
-		l.lenient = true
-		def = l.root(s, onlyObjects)
-	}
+	def := l.lenientRoot(s, onlyObjects)
 	if def == nil || !isObjects(def.Type) {
 		if def != nil {
 			c.lost = append(c.lost, c.remarks[def]...)
@@ -170,7 +165,7 @@ func (c *conversion) arguments() (*model.Type, []model.Example) {
 
 	t := &model.Type{Kind: model.Ref, Def: def, Doc: s.doc}
 	var examples []model.Example
-	for _, example := range slices.Concat(slices.Collect(c.at.first("input_examples", "inputExamples").children()), s.examples) {
+	for _, example := range slices.Concat(c.at.first("input_examples", "inputExamples").children(), s.examples) {
 		if v := c.valueFor(t, example, "example"); v != "" {
 			examples = append(examples, model.Example{Input: v})
 		}
@@ -180,13 +175,13 @@ func (c *conversion) arguments() (*model.Type, []model.Example) {
 
 // noArguments returns the input of a tool that has no schema for it.
 func (c *conversion) noArguments() *model.Type {
-	for other := range c.at.children() {
+	for _, other := range c.at.children() {
 		if other.Len() > 0 && !slices.Contains(sideKeys, other.key) && !slices.Contains(outputKeys, other.key) {
 			c.giveUp(other, "if it declares the arguments, write them as a JSON Schema under inputSchema")
 			return freeObject()
 		}
 	}
-	return ref(anonymous(&model.Type{Kind: model.Object}))
+	return nameless(model.Type{Kind: model.Object})
 }
 
 // isPropertyMap recognises arguments that are listed with no object around them.

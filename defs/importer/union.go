@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // through looks past nameless types that only stand for another.
@@ -179,6 +180,6 @@ func (l *lowerer) mergeEnums(t *model.Type) {
 		return false
 	})
 	for branch, more := range merged {
-		branch.Def = anonymous(enumOf(distinct(slices.Concat(branch.Def.Type.Enum, more))))
+		branch.Def = anonymous(enumOf(lists.Distinct(slices.Concat(branch.Def.Type.Enum, more))))
 	}
 }

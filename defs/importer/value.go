@@ -3,11 +3,13 @@ package importer
 import (
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // constant returns a JSON value in the model's spelling. It fails on a number
@@ -25,23 +27,18 @@ func respell(n *jsontree.Node) *jsontree.Node {
 		}
 		return nil
 	case jsontree.Array:
-		out := jsontree.NewArray()
-		for _, item := range n.Items() {
-			item = respell(item)
-			if item == nil {
-				return nil
-			}
-			out.Append(item)
+		items := lists.Map(n.Items(), respell)
+		if slices.Contains(items, nil) {
+			return nil
 		}
-		return out
+		return jsontree.NewArray(items...)
 	case jsontree.Object:
 		out := jsontree.NewObject()
 		for key, member := range n.Members() {
-			member = respell(member)
-			if member == nil {
-				return nil
-			}
-			out.Set(key, member)
+			out.Set(key, respell(member))
+		}
+		if out.Len() < n.Len() {
+			return nil
 		}
 		return out
 	}

@@ -3,13 +3,16 @@ package casing
 
 import (
 	"go/token"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
-var initialisms = setOf(strings.Fields(`acl api ascii cpu css csv dns eof guid html http https iban id ip json
-	jwt pdf ram rpc sha sku sla slo smtp sql ssh ssn tcp tls ttl udp ui uid uri url utc utf8 uuid vm xml yaml`)...)
+var initialisms = lists.Set(strings.Fields(`acl api ascii cpu css csv dns eof guid html http https iban id ip json
+	jwt pdf ram rpc sha sku sla slo smtp sql ssh ssn tcp tls ttl udp ui uid uri url utc utf8 uuid vm xml yaml`))
 
 var symbolNames = map[rune]string{
 	'+': "Plus", '*': "Star", '<': "Less", '>': "Greater", '=': "Equal", '!': "Not", '#': "Hash",
@@ -121,12 +124,7 @@ func Spell(text string) string {
 // Singular names an item of the list called plural.
 func Singular(plural string) string {
 	hasSuffix := func(suffixes ...string) bool {
-		for _, suffix := range suffixes {
-			if strings.HasSuffix(plural, suffix) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(plural, suffix) })
 	}
 	switch {
 	case !hasSuffix("s") || hasSuffix("ss", "us", "is", "ias", "eries") && !hasSuffix("ueries"):
@@ -143,11 +141,3 @@ func Singular(plural string) string {
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func setOf(names ...string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
-}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // Clean makes a user's text safe for one line of a terminal: a tab becomes a
@@ -25,6 +27,11 @@ func Clean(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// CleanLines is [Clean] for each line of a text, with indent before all but the first.
+func CleanLines(text, indent string) string {
+	return strings.Join(lists.Map(strings.Split(text, "\n"), Clean), "\n"+indent)
 }
 
 // Unseen reports whether a character acts on the text around it, or shows as nothing.

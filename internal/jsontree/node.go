@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A Kind is one of JSON's six types, under its JSON Schema name.
@@ -53,17 +55,19 @@ func NewInt(i int) *Node { return NewNumber(strconv.Itoa(i)) }
 // NewString returns a string.
 func NewString(s string) *Node { return &Node{kind: String, text: s} }
 
+// NewText returns a string, or nil for "", so that Set leaves the member out.
+func NewText(s string) *Node {
+	if s == "" {
+		return nil
+	}
+	return NewString(s)
+}
+
 // NewArray returns an array of the items.
 func NewArray(items ...*Node) *Node { return &Node{kind: Array, items: items} }
 
 // NewStrings returns an array of strings.
-func NewStrings(items ...string) *Node {
-	n := NewArray()
-	for _, s := range items {
-		n.Append(NewString(s))
-	}
-	return n
-}
+func NewStrings(items ...string) *Node { return NewArray(lists.Map(items, NewString)...) }
 
 // NewObject returns an empty object.
 func NewObject() *Node { return &Node{kind: Object} }
@@ -184,10 +188,7 @@ func (n *Node) Clone() *Node {
 	if n == nil {
 		return nil
 	}
-	c := &Node{kind: n.kind, text: n.text}
-	for _, item := range n.items {
-		c.Append(item.Clone())
-	}
+	c := &Node{kind: n.kind, text: n.text, items: lists.Map(n.items, (*Node).Clone)}
 	for _, m := range n.members {
 		c.Set(m.key, m.value.Clone())
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -68,7 +69,7 @@ func (w writer) annotations(s *jsontree.Node) []string {
 	return clauses
 }
 
-func texts(values *jsontree.Node) []string { return each(values.Items(), (*jsontree.Node).String) }
+func texts(values *jsontree.Node) []string { return lists.Map(values.Items(), (*jsontree.Node).String) }
 
 func (w writer) scalar(s *jsontree.Node) []string {
 	var clauses []string
@@ -174,7 +175,7 @@ func (w writer) items(s *jsontree.Node) []string {
 		return append(clauses, w.labelled("each item", s.Get("items")))
 	}
 	if w.wants(s, "prefixItems") || w.constrainsAny(leading) {
-		clauses = append(clauses, "in order: "+strings.Join(each(leading, w.noun), ", "))
+		clauses = append(clauses, "in order: "+strings.Join(lists.Map(leading, w.noun), ", "))
 	}
 	return append(clauses, w.labelled("each further item", s.Get("items")))
 }
@@ -199,7 +200,7 @@ func (w writer) members(s *jsontree.Node) []string {
 
 func (w writer) branches(s *jsontree.Node) []string {
 	all := cmp.Or(s.Get("anyOf"), s.Get("oneOf")).Items()
-	options := slices.DeleteFunc(slices.Clone(all), func(branch *jsontree.Node) bool { return branch.Get("type").Str() == "null" })
+	options := lists.Drop(all, func(branch *jsontree.Node) bool { return branch.Get("type").Str() == "null" })
 	var nullable string
 	if len(options) < len(all) && w.wanted == nil { // every target can say that
 		nullable = "may be null"
@@ -210,11 +211,11 @@ func (w writer) branches(s *jsontree.Node) []string {
 	case len(options) == 1:
 		return append(w.constraints(options[0]), nullable)
 	case w.get(s, "oneOf") != nil:
-		return []string{"fits exactly one of: " + wording.Or(each(options, w.noun)), nullable}
+		return []string{"fits exactly one of: " + wording.Or(lists.Map(options, w.noun)), nullable}
 	case w.wanted != nil && !w.constrainsAny(options):
 		return nil
 	}
-	distinct := slices.Compact(each(options, w.noun))
+	distinct := slices.Compact(lists.Map(options, w.noun))
 	if len(distinct) == 1 {
 		return []string{distinct[0] + ", in one of several forms", nullable}
 	}

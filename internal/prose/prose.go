@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -88,15 +89,7 @@ func Join(doc, added string) string {
 }
 
 func sentences(clauses []string) string {
-	return strings.Join(each(clauses, sentence), " ")
+	return strings.Join(lists.Map(clauses, sentence), " ")
 }
 
 func sentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }
-
-func each[T any](items []T, text func(T) string) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = text(item)
-	}
-	return out
-}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/internal/wording"
-
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // objectRules words one member of an object's allOf: a rule across its fields.
@@ -51,11 +51,7 @@ func condition(test *jsontree.Node) string {
 }
 
 func required(s *jsontree.Node) []string {
-	var names []string
-	for _, name := range s.Get("required").Items() {
-		names = append(names, wording.Name(name.Str()))
-	}
-	return names
+	return lists.Map(s.Get("required").Items(), func(name *jsontree.Node) string { return wording.Name(name.Str()) })
 }
 
 // groups names the fields that each of the schemas requires.

@@ -8,6 +8,7 @@ import (
 	"github.com/kljensen/snowball/english"
 
 	"github.com/toolgen-dev/toolgen/internal/casing"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A term is what a query and a document can have in common.
@@ -83,11 +84,7 @@ var vague = stems(`please could would might may must shall like want need wish h
 	among within without via etc interested wonder sure curious get find show tool`)
 
 func stems(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[english.Stem(word, true)] = true
-	}
-	return set
+	return lists.Set(lists.Map(strings.Fields(words), func(word string) string { return english.Stem(word, true) }))
 }
 
 // UsualVerb returns the usual one of the verbs that tools' names use for the same

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // maxLength keeps the quadratic distance off text that is no name at all.
@@ -37,11 +39,7 @@ func Ranked(name string, candidates []string, n int) []string {
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(a.distance, b.distance) })
-	var names []string
-	for _, m := range matches[:min(n, len(matches))] {
-		names = append(names, m.name)
-	}
-	return names
+	return lists.Map(matches[:min(n, len(matches))], func(m match) string { return m.name })
 }
 
 func fold(s string) string {

@@ -42,13 +42,13 @@ func (r Record) Write(tool *jsontree.Node) {
 	if r.Key != usualKey(tool) {
 		record.Set("key", jsontree.NewString(r.Key))
 	}
-	record.Set("dry_run", text(r.DryRun))
+	record.Set("dry_run", jsontree.NewText(r.DryRun))
 	for path, node := range places(tool) {
 		note := r.Notes[node]
 		if note.Added > 0 {
 			record.Set(path, jsontree.NewInt(note.Added))
 		}
-		deprecated.Set(path, text(note.Deprecated))
+		deprecated.Set(path, jsontree.NewText(note.Deprecated))
 		pairs := jsontree.NewArray()
 		for _, c := range note.Comparisons {
 			pairs.Append(jsontree.NewStrings(c.Operator, c.Other))
@@ -142,14 +142,7 @@ func namedInside(path string, schema *jsontree.Node, yield func(string, *jsontre
 	return more
 }
 
-// text and unlessEmpty return nil for nothing, so that Set leaves the member out.
-func text(s string) *jsontree.Node {
-	if s == "" {
-		return nil
-	}
-	return jsontree.NewString(s)
-}
-
+// unlessEmpty returns nil for nothing, so that Set leaves the member out.
 func unlessEmpty(n *jsontree.Node) *jsontree.Node {
 	if n.Len() == 0 {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -29,11 +30,7 @@ func (r *answer) arrays() {
 }
 
 func fieldsByName(t *model.Type) map[string]*model.Field {
-	fields := make(map[string]*model.Field, len(t.Fields))
-	for _, f := range t.Fields {
-		fields[f.Name] = f
-	}
-	return fields
+	return lists.ByKey(t.Fields, func(f *model.Field) string { return f.Name })
 }
 
 var anyString = &model.Type{Kind: model.String}
@@ -41,7 +38,7 @@ var anyString = &model.Type{Kind: model.String}
 func (r *answer) objects() {
 	a, b := r.a, r.b
 	inA, inB := fieldsByName(a), fieldsByName(b)
-	var onlyA, onlyB []*model.Field
+	var onlyA []*model.Field
 	for _, f := range a.Fields {
 		if other := inB[f.Name]; other != nil {
 			r.field(f, other)
@@ -49,15 +46,10 @@ func (r *answer) objects() {
 			onlyA = append(onlyA, f)
 		}
 	}
-	for _, f := range b.Fields {
-		if inA[f.Name] == nil {
-			onlyB = append(onlyB, f)
-		}
-	}
 	if r.reversed {
 		r.gainedFields(onlyA)
 	} else {
-		r.lostAndNewFields(onlyA, onlyB)
+		r.lostAndNewFields(onlyA, lists.Keep(b.Fields, func(f *model.Field) bool { return inA[f.Name] == nil }))
 	}
 
 	switch {

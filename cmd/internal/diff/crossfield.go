@@ -3,9 +3,9 @@ package diff
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -68,10 +68,10 @@ func (s shapes) keepsConditional(c model.Conditional) bool {
 			}
 		}
 	}
-	required, forbidden := slices.DeleteFunc(slices.Clone(c.Require), s.alwaysGiven), slices.DeleteFunc(slices.Clone(c.Forbid), s.neverGiven)
+	required, forbidden := lists.Drop(c.Require, s.alwaysGiven), lists.Drop(c.Forbid, s.neverGiven)
 	for _, have := range s.a.Conditionals {
 		if covers(have.When, c.When) {
-			required, forbidden = without(required, have.Require), without(forbidden, have.Forbid)
+			required, forbidden = lists.Without(required, have.Require), lists.Without(forbidden, have.Forbid)
 		}
 	}
 	return len(required)+len(forbidden) == 0
@@ -79,10 +79,8 @@ func (s shapes) keepsConditional(c model.Conditional) bool {
 
 // reachable returns those of the values that the field can have.
 func reachable(values []model.Value, f *model.Field) []model.Value {
-	lost := refused(values, model.Alternatives(f.Type))
-	return slices.DeleteFunc(slices.Clone(values), func(v model.Value) bool {
-		return slices.Contains(lost, string(v)) && !strings.ContainsAny(string(v[:1]), "[{")
-	})
+	scalars := lists.Keep(values, func(v model.Value) bool { return model.KindOf(v)&(model.Lists|model.Objects) == 0 })
+	return lists.Without(values, refused(scalars, model.Alternatives(f.Type)))
 }
 
 // covers reports whether have holds whenever want does.
@@ -91,27 +89,15 @@ func covers(have, want model.Condition) bool {
 		return false
 	}
 	if have.Negated {
-		return len(without(have.Values, want.Values)) == 0
+		return len(lists.Without(have.Values, want.Values)) == 0
 	}
-	return len(without(want.Values, have.Values)) == 0
-}
-
-func without[T comparable](items, unwanted []T) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return slices.Contains(unwanted, item) })
+	return len(lists.Without(want.Values, have.Values)) == 0
 }
 
 func (s shapes) keepsChoice(c model.Choice) bool {
-	var possible [][]string
-	certain := 0
-	for _, group := range c.Groups {
-		if !slices.ContainsFunc(group, s.neverGiven) {
-			possible = append(possible, group)
-		}
-		if len(slices.DeleteFunc(slices.Clone(group), s.alwaysGiven)) == 0 {
-			certain++
-		}
-	}
-	least, most := certain, len(possible)
+	possible := lists.Drop(c.Groups, func(group []string) bool { return slices.ContainsFunc(group, s.neverGiven) })
+	certain := lists.Keep(c.Groups, func(group []string) bool { return lists.All(group, s.alwaysGiven) })
+	least, most := len(certain), len(possible)
 	for _, have := range s.a.Choices {
 		if slices.Equal(groupTexts(have.Groups), groupTexts(possible)) {
 			least = max(least, have.Count.Min)
@@ -124,21 +110,12 @@ func (s shapes) keepsChoice(c model.Choice) bool {
 }
 
 func groupTexts(groups [][]string) []string {
-	out := make([]string, len(groups))
-	for i, group := range groups {
-		out[i] = wording.List(names(slices.Sorted(slices.Values(group))), "with")
-	}
-	slices.Sort(out)
-	return out
+	texts := lists.Map(groups, func(group []string) string { return wording.List(names(slices.Sorted(slices.Values(group))), "with") })
+	slices.Sort(texts)
+	return texts
 }
 
-func names(fields []string) []string {
-	out := make([]string, len(fields))
-	for i, name := range fields {
-		out[i] = wording.Name(name)
-	}
-	return out
-}
+func names(fields []string) []string { return lists.Map(fields, wording.Name) }
 
 func conditionalText(c model.Conditional) string {
 	lead, state := "if", "given"

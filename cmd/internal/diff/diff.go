@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // An Impact is what a change means to a running agent.
@@ -46,20 +47,15 @@ func Toolsets(before, after *model.Toolset) []Change {
 	d := &differ{before: before, after: after, inputs: newComparer(arguments), outputs: newComparer(results)}
 	d.upstream()
 	was, is := byName(before), byName(after)
-	added := map[string]*model.Tool{}
-	for _, tool := range after.Tools {
-		if was[tool.Name] == nil {
-			added[likeness(tool)] = tool
-		}
-	}
-	renamed := map[*model.Tool]bool{}
+	added := lists.Keep(after.Tools, func(tool *model.Tool) bool { return was[tool.Name] == nil })
+	alike, renamed := lists.ByKey(added, likeness), map[*model.Tool]bool{}
 	for _, old := range before.Tools {
 		if is[old.Name] != nil {
 			d.compare(old, is[old.Name])
 			continue
 		}
 		d.tool = old.Name
-		if tool := added[likeness(old)]; tool != nil && !renamed[tool] {
+		if tool := alike[likeness(old)]; tool != nil && !renamed[tool] {
 			renamed[tool] = true
 			d.add(tool.Pos, Breaking, "tool-renamed", "the tool was renamed to %s", tool.Name)
 			d.compare(old, tool)
@@ -67,8 +63,8 @@ func Toolsets(before, after *model.Toolset) []Change {
 			d.add(after.Pos, Breaking, "tool-removed", "the tool was removed")
 		}
 	}
-	for _, tool := range after.Tools {
-		if was[tool.Name] == nil && !renamed[tool] {
+	for _, tool := range added {
+		if !renamed[tool] {
 			d.tool = tool.Name
 			d.add(tool.Pos, Safe, "tool-added", "the tool was added, as %s", tool.Effect)
 		}
@@ -77,11 +73,7 @@ func Toolsets(before, after *model.Toolset) []Change {
 }
 
 func byName(set *model.Toolset) map[string]*model.Tool {
-	tools := make(map[string]*model.Tool, len(set.Tools))
-	for _, tool := range set.Tools {
-		tools[tool.Name] = tool
-	}
-	return tools
+	return lists.ByKey(set.Tools, func(tool *model.Tool) string { return tool.Name })
 }
 
 // likeness is the same for a tool under another name.
@@ -158,10 +150,7 @@ func examples(tool *model.Tool) string {
 }
 
 func (d *differ) errors(old, tool *model.Tool) {
-	gone := map[string]*model.Error{}
-	for _, e := range old.Errors {
-		gone[e.Code] = e
-	}
+	gone := lists.ByKey(old.Errors, func(e *model.Error) string { return e.Code })
 	for _, e := range tool.Errors {
 		was, path := gone[e.Code], "errors."+e.Code
 		delete(gone, e.Code)

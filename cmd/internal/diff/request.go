@@ -10,6 +10,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // requestSettings compares a tool's `http`. Agents do not see it, so a change
@@ -29,7 +30,7 @@ func requestSettings(before, after *model.Toolset, old, tool *model.Tool) []sett
 	all := []setting{
 		change(was.Method != is.Method, "the request", requestLine(was), requestLine(is)),
 		change(true, "the base URL", cmp.Or(was.BaseURL, before.HTTP.BaseURL), cmp.Or(is.BaseURL, after.HTTP.BaseURL)),
-		change(len(without(authBefore, authAfter)) > 0 && !slices.Contains(authAfter, "none"),
+		change(len(lists.Without(authBefore, authAfter)) > 0 && !slices.Contains(authAfter, "none"),
 			"the credentials", strings.Join(authBefore, " or "), strings.Join(authAfter, " or ")),
 		change(keyBreaks, "the API's idempotency key", apiKey(was.Idempotency), apiKey(is.Idempotency)),
 		change(false, "the fixed headers", headers(before.HTTP, was), headers(after.HTTP, is)),

@@ -3,10 +3,10 @@ package diff
 import (
 	"cmp"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -18,7 +18,7 @@ func constants(a, b *model.Type) []model.Value {
 	case a.Kind == model.Null:
 		return []model.Value{"null"}
 	case a.Kind == model.Bool:
-		return slices.DeleteFunc([]model.Value{"true", "false"}, func(v model.Value) bool { return slices.Contains(a.Excluded, v) })
+		return lists.Without([]model.Value{"true", "false"}, a.Excluded)
 	case a.Kind != model.Int || b == nil || len(b.Enum) == 0:
 		return nil
 	}
@@ -27,18 +27,16 @@ func constants(a, b *model.Type) []model.Value {
 		return nil
 	}
 	var values []model.Value
-	for admitted := admits(a); low.Cmp(high) <= 0; low.Add(low, big.NewRat(1, 1)) {
-		if v := model.Value(low.RatString()); admitted(v) {
-			values = append(values, v)
-		}
+	for ; low.Cmp(high) <= 0; low.Add(low, big.NewRat(1, 1)) {
+		values = append(values, model.Value(low.RatString()))
 	}
-	return values
+	return lists.Without(values, refusedBy(a, values))
 }
 
 func (r *answer) scalars() {
 	a, b := r.a, r.b
 	if values := constants(a, b); len(values) > 0 {
-		r.lose(refused(values, []model.Alternative{{Type: b}})...)
+		r.lose(texts(refusedBy(b, values))...)
 		return
 	}
 	if len(b.Enum) > 0 {
@@ -46,7 +44,7 @@ func (r *answer) scalars() {
 		return
 	}
 	if len(b.Excluded) > 0 {
-		r.lose(without(texts(b.Excluded), refused(b.Excluded, []model.Alternative{{Type: a}}))...)
+		r.lose(texts(lists.Without(b.Excluded, refusedBy(a, b.Excluded)))...)
 	}
 	if a.Kind == model.Number && b.Kind == model.Int {
 		r.changed("type", nouns[a.Kind], nouns[b.Kind])

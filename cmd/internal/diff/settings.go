@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/toolspec"
 )
 
@@ -53,7 +54,7 @@ func callSettings(old, tool *model.Tool) []setting {
 		{"open_world", "setting-changed", false, "open_world", onOff(isOpenWorld(old)), onOff(isOpenWorld(tool))},
 		{"slo", "setting-changed", false, "the slo", objectives(old.SLO), objectives(tool.SLO)},
 		{"dry_run_argument", "dry-run-changed", dryRunBreaks, "the dry-run argument", cmp.Or(old.DryRunArgument, "none"), cmp.Or(tool.DryRunArgument, "none")},
-		{"tags", "tags-changed", len(without(old.Tags, tool.Tags)) > 0, "the tags", sorted(old.Tags), sorted(tool.Tags)},
+		{"tags", "tags-changed", len(lists.Without(old.Tags, tool.Tags)) > 0, "the tags", sorted(old.Tags), sorted(tool.Tags)},
 		{"max_result_bytes", "limit-changed", bytesAfter < bytesBefore, "max_result_bytes", fmt.Sprint(bytesBefore), fmt.Sprint(bytesAfter)},
 	}
 	if old.Effect == tool.Effect {

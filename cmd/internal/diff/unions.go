@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -43,7 +44,7 @@ func (c *comparer) match(r *answer) {
 		case !found && plain:
 			r.changed("type", nouns[a.Kind], nouns[bs[0].Kind])
 		case len(values) > 0:
-			r.lose(refused(values, bs)...)
+			r.lose(texts(refused(values, bs))...)
 		case !found:
 			r.lose(noun(a.Type))
 		}
@@ -109,44 +110,30 @@ func tagsDiffer(a, b *model.Type) bool {
 }
 
 func sharedFields(a, b *model.Type) int {
-	n, inB := 0, fieldsByName(b)
-	for _, f := range a.Fields {
-		if inB[f.Name] != nil {
-			n++
-		}
-	}
-	return n
+	inB := fieldsByName(b)
+	return len(lists.Keep(a.Fields, func(f *model.Field) bool { return inB[f.Name] != nil }))
 }
 
 // refused returns the scalars that none of the alternatives admits.
-func refused(values []model.Value, bs []model.Alternative) []string {
-	values = slices.Clone(values)
+func refused(values []model.Value, bs []model.Alternative) []model.Value {
 	for _, b := range bs {
 		if len(values) > 0 && b.Kind != model.Object && !isArray(b.Type) {
-			values = slices.DeleteFunc(values, admits(b.Type))
+			values = refusedBy(b.Type, values)
 		}
 	}
-	return texts(values)
+	return values
 }
 
-func admits(t *model.Type) func(model.Value) bool {
+func refusedBy(t *model.Type, values []model.Value) []model.Value {
 	if len(t.Enum) > 0 {
-		listed := make(map[model.Value]bool, len(t.Enum))
-		for _, v := range t.Enum {
-			listed[v] = true
-		}
-		return func(v model.Value) bool { return listed[v] }
+		return lists.Without(values, t.Enum)
 	}
 	checker := check.New(t)
-	return func(v model.Value) bool { return len(checker.Check(v)) == 0 }
+	return lists.Keep(values, func(v model.Value) bool { return len(checker.Check(v)) > 0 })
 }
 
 func texts(values []model.Value) []string {
-	out := make([]string, len(values))
-	for i, v := range values {
-		out[i] = string(v)
-	}
-	return out
+	return lists.Map(values, func(v model.Value) string { return string(v) })
 }
 
 // exclusiveUnions handles matchN(1, ...) over branches that may overlap. There,

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/report"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // Formats are those that Write takes.
@@ -52,7 +52,7 @@ var sections = []section{
 }
 
 func (s section) of(changes []Change) []Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Impact != s.impact })
+	return lists.Keep(changes, func(c Change) bool { return c.Impact == s.impact })
 }
 
 func summary(changes []Change) string {

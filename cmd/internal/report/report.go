@@ -3,6 +3,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -92,12 +93,7 @@ func findings(ds model.Diagnostics) map[string][]finding {
 	return map[string][]finding{"findings": list}
 }
 
-func severity(d model.Diagnostic) model.Severity {
-	if d.Severity == "" {
-		return model.SeverityError
-	}
-	return d.Severity
-}
+func severity(d model.Diagnostic) model.Severity { return cmp.Or(d.Severity, model.SeverityError) }
 
 // fullMessage is for formats that have no place for a hint.
 func fullMessage(d model.Diagnostic) string {

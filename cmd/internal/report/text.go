@@ -40,13 +40,7 @@ func writeText(out *bytes.Buffer, ds model.Diagnostics) {
 }
 
 // indented keeps further lines from passing for diagnostics of their own.
-func indented(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = display.Clean(line)
-	}
-	return strings.Join(lines, "\n"+indent)
-}
+func indented(text string) string { return display.CleanLines(text, indent) }
 
 // excerpt fits the two halves of a source line on a terminal.
 func excerpt(before, after string) (string, string) {

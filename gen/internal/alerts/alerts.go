@@ -6,12 +6,12 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 const (
@@ -53,7 +53,7 @@ func Rules(set *model.Toolset) []byte {
 	if len(rules) == 0 {
 		return nil
 	}
-	if unrepeatable := slices.DeleteFunc(slices.Clone(set.Tools), func(t *model.Tool) bool { return t.Effect.Repeatable() }); len(unrepeatable) > 0 {
+	if unrepeatable := lists.Drop(set.Tools, func(t *model.Tool) bool { return t.Effect.Repeatable() }); len(unrepeatable) > 0 {
 		rules = append(rules, unknownOutcomes(unrepeatable))
 	}
 
@@ -106,10 +106,7 @@ func errorRate(tool *model.Tool) rule {
 }
 
 func unknownOutcomes(tools []*model.Tool) rule {
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = regexp.QuoteMeta(tool.Name)
-	}
+	names := lists.Map(tools, func(tool *model.Tool) string { return regexp.QuoteMeta(tool.Name) })
 	return rule{
 		name: "ToolOutcomeUnknown", severity: "critical",
 		expr:    fmt.Sprintf("sum by (%[1]s) (increase(%[2]s{%[1]s=~%[3]q}[1h])) > 0", label, unknown, strings.Join(names, "|")),

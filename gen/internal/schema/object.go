@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/toolmeta"
 )
 
@@ -83,7 +84,7 @@ func (b *builder) field(f *model.Field) *jsontree.Node {
 		s.Set("deprecated", jsontree.NewBool(true))
 		b.note(s, func(n *toolmeta.Note) { n.Deprecated = f.Deprecated })
 	}
-	return s.Set("description", text(b.description(doc, f.Type)))
+	return s.Set("description", jsontree.NewText(b.description(doc, f.Type)))
 }
 
 func (b *builder) note(s *jsontree.Node, edit func(*toolmeta.Note)) {
@@ -95,7 +96,7 @@ func (b *builder) note(s *jsontree.Node, edit func(*toolmeta.Note)) {
 }
 
 func conditional(t *model.Type, c model.Conditional) *jsontree.Node {
-	test := requiring(c.When.Field)
+	test := requiring([]string{c.When.Field})
 	if len(c.When.Values) > 0 {
 		if slices.Contains(c.When.Values, t.Field(c.When.Field).Default) {
 			test.Delete("required")
@@ -104,7 +105,7 @@ func conditional(t *model.Type, c model.Conditional) *jsontree.Node {
 	}
 	outcome := jsontree.NewObject()
 	if len(c.Require) > 0 {
-		outcome = requiring(c.Require...)
+		outcome = requiring(c.Require)
 	}
 	if len(c.Forbid) > 0 {
 		outcome.Set("not", someOf(slices.Collect(slices.Chunk(c.Forbid, 1))))
@@ -141,22 +142,17 @@ func combinations(groups [][]string, n int) [][]string {
 	var all [][]string
 	for i := range len(groups) - n + 1 {
 		for _, rest := range combinations(groups[i+1:], n-1) {
-			rest = slices.DeleteFunc(rest, func(name string) bool { return slices.Contains(groups[i], name) })
-			all = append(all, slices.Concat(groups[i], rest))
+			all = append(all, lists.Distinct(slices.Concat(groups[i], rest)))
 		}
 	}
 	return all
 }
 
-func requiring(names ...string) *jsontree.Node {
+func requiring(names []string) *jsontree.Node {
 	return jsontree.NewObject().Set("required", jsontree.NewStrings(names...))
 }
 
 // someOf requires all the fields of at least one group.
 func someOf(groups [][]string) *jsontree.Node {
-	branches := jsontree.NewArray()
-	for _, group := range groups {
-		branches.Append(requiring(group...))
-	}
-	return jsontree.NewObject().Set("anyOf", branches)
+	return jsontree.NewObject().Set("anyOf", jsontree.NewArray(lists.Map(groups, requiring)...))
 }

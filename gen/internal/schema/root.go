@@ -2,13 +2,12 @@ package schema
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/internal/wording"
-
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/prose"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // plainObject merges the forms of an input that is a union into one object, and
@@ -78,7 +77,7 @@ func mergeFields(variants []*model.Field) (merged *model.Field, same bool) {
 		if f.Deprecated == "" {
 			merged.Deprecated = ""
 		}
-		if f.Doc != "" && !slices.Contains(docs, f.Doc) {
+		if f.Doc != "" {
 			docs = append(docs, f.Doc)
 		}
 		if schema := string(Type(f.Type)); !seen[schema] {
@@ -86,7 +85,7 @@ func mergeFields(variants []*model.Field) (merged *model.Field, same bool) {
 			types = append(types, f.Type)
 		}
 	}
-	merged.Doc = strings.Join(docs, "\n")
+	merged.Doc = strings.Join(lists.Distinct(docs), "\n")
 	if len(types) > 1 {
 		merged.Type = cmp.Or(mergeEnums(types), &model.Type{Kind: model.Union, Branches: types})
 	}
@@ -96,19 +95,13 @@ func mergeFields(variants []*model.Field) (merged *model.Field, same bool) {
 // mergeEnums returns nil unless the types are all enums of one kind.
 func mergeEnums(types []*model.Type) *model.Type {
 	merged := &model.Type{Kind: types[0].Resolve().Kind}
-	seen := map[model.Value]bool{}
 	for _, t := range types {
 		if t.Resolve().Kind != merged.Kind || len(t.Resolve().Enum) == 0 {
 			return nil
 		}
-		merged.Nullable = merged.Nullable || t.AdmitsNull()
-		for _, v := range t.Resolve().Enum {
-			if !seen[v] {
-				seen[v] = true
-				merged.Enum = append(merged.Enum, v)
-			}
-		}
+		merged.Nullable, merged.Enum = merged.Nullable || t.AdmitsNull(), append(merged.Enum, t.Resolve().Enum...)
 	}
+	merged.Enum = lists.Distinct(merged.Enum)
 	return merged
 }
 

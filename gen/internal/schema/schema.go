@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/prose"
 	"github.com/toolgen-dev/toolgen/internal/toolmeta"
 	"github.com/toolgen-dev/toolgen/internal/wording"
@@ -14,10 +15,7 @@ import (
 
 // List returns tools.json: the toolset as MCP lists it, indented.
 func List(set *model.Toolset) []byte {
-	tools := jsontree.NewArray()
-	for _, tool := range set.Tools {
-		tools.Append(definition(tool))
-	}
+	tools := jsontree.NewArray(lists.Map(set.Tools, definition)...)
 	return jsontree.NewObject().Set("tools", tools).Indent()
 }
 
@@ -47,8 +45,8 @@ func definition(tool *model.Tool) *jsontree.Node {
 
 	object := jsontree.NewObject().
 		Set("name", jsontree.NewString(tool.Name)).
-		Set("title", text(tool.Title)).
-		Set("description", text(description(tool, forms))).
+		Set("title", jsontree.NewText(tool.Title)).
+		Set("description", jsontree.NewText(description(tool, forms))).
 		Set("inputSchema", input).
 		Set("outputSchema", outputSchema(tool, notes)).
 		Set("annotations", annotations(tool))
@@ -117,12 +115,4 @@ func annotations(tool *model.Tool) *jsontree.Node {
 		hints.Set("openWorldHint", jsontree.NewBool(false))
 	}
 	return hints
-}
-
-// text returns nil for "", so that Set leaves the member out.
-func text(s string) *jsontree.Node {
-	if s == "" {
-		return nil
-	}
-	return jsontree.NewString(s)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/toolmeta"
 )
 
@@ -39,7 +40,7 @@ func (b *builder) writeDefinitions(room int) bool {
 	for len(b.pending) > 0 && room >= 0 {
 		def := b.pending[0]
 		b.pending = b.pending[1:]
-		s := b.schema(def.Type, def.Doc).Set("description", text(b.description(def.Doc, def.Type)))
+		s := b.schema(def.Type, def.Doc).Set("description", jsontree.NewText(b.description(def.Doc, def.Type)))
 		b.defs.Set(def.Name, s)
 		room -= len(s.Compact())
 	}
@@ -54,7 +55,11 @@ func (b *builder) described(t *model.Type, above string) *jsontree.Node {
 	if doc == above {
 		doc = ""
 	}
-	return s.Set("description", text(b.description(doc, t)))
+	return s.Set("description", jsontree.NewText(b.description(doc, t)))
+}
+
+func (b *builder) allDescribed(types []*model.Type, above string) []*jsontree.Node {
+	return lists.Map(types, func(t *model.Type) *jsontree.Node { return b.described(t, above) })
 }
 
 // description returns doc with the meanings of t's constants, less what stands
@@ -75,16 +80,11 @@ func (b *builder) description(doc string, t *model.Type) string {
 // withMeanings adds a line to doc for each constant of t that has a comment.
 func withMeanings(doc string, t *model.Type) string {
 	enum := t.Resolve()
-	for _, v := range enum.Enum {
-		switch meaning := enum.EnumDocs[v]; {
-		case meaning == "":
-		case len(enum.Enum) == 1:
-			doc = lines(doc, meaning)
-		default:
-			doc = lines(doc, string(v)+": "+meaning)
-		}
+	if len(enum.Enum) == 1 {
+		return lines(doc, enum.EnumDocs[enum.Enum[0]])
 	}
-	return doc
+	described := lists.Keep(enum.Enum, func(v model.Value) bool { return enum.EnumDocs[v] != "" })
+	return lines(doc, strings.Join(lists.Map(described, func(v model.Value) string { return string(v) + ": " + enum.EnumDocs[v] }), "\n"))
 }
 
 func (b *builder) doc(t *model.Type) string {
@@ -145,10 +145,7 @@ func (b *builder) reference(def *model.Definition, above string) *jsontree.Node 
 }
 
 func (b *builder) union(t *model.Type, above string) *jsontree.Node {
-	branches := make([]*jsontree.Node, len(t.Branches))
-	for i, branch := range t.Branches {
-		branches[i] = b.described(branch, above)
-	}
+	branches := b.allDescribed(t.Branches, above)
 	if b.shallow && slices.ContainsFunc(t.Branches, func(branch *model.Type) bool { return branch.Kind == model.Ref && b.shared[branch.Def] }) {
 		return jsontree.NewObject()
 	}
@@ -188,11 +185,7 @@ func anyOf(branches ...*jsontree.Node) *jsontree.Node {
 func (b *builder) array(t *model.Type, above string) *jsontree.Node {
 	s, limited := typed("array"), *t
 	if len(t.Elems) > 0 {
-		leading := jsontree.NewArray()
-		for _, elem := range t.Elems {
-			leading.Append(b.described(elem, above))
-		}
-		s.Set("prefixItems", leading)
+		s.Set("prefixItems", jsontree.NewArray(b.allDescribed(t.Elems, above)...))
 		limited.Size.Min = max(t.Size.Min, len(t.Elems))
 	}
 	if t.Items != nil {
@@ -207,7 +200,7 @@ func (b *builder) array(t *model.Type, above string) *jsontree.Node {
 }
 
 func scalar(t *model.Type) *jsontree.Node {
-	s := typed(string(t.Kind)).Set("format", text(t.Format))
+	s := typed(string(t.Kind)).Set("format", jsontree.NewText(t.Format))
 	if len(t.Enum) > 0 {
 		return s.Set("enum", values(t.Enum))
 	}
@@ -266,9 +259,5 @@ func values(vs []model.Value) *jsontree.Node {
 	if len(vs) == 0 {
 		return nil
 	}
-	list := jsontree.NewArray()
-	for _, v := range vs {
-		list.Append(value(v))
-	}
-	return list
+	return jsontree.NewArray(lists.Map(vs, value)...)
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A repository is read through git's plumbing, which leaves the work tree and
@@ -122,7 +124,7 @@ func embeds(root *os.Root, name string) bool {
 
 // copy writes the wanted entries under root.
 func (r repository) copy(ctx context.Context, root *os.Root, entries []entry, wanted func(entry) bool) error {
-	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !wanted(e) })
+	entries = lists.Keep(entries, wanted)
 	var ids strings.Builder
 	for _, e := range entries {
 		ids.WriteString(e.id + "\n")

@@ -15,7 +15,7 @@ import (
 // Prose that gives several is right if one of them is.
 func checkContradictions(p *pass) {
 	const hint = "correct one of them, or leave the figure out: toolgen states it for you"
-	for s := range p.fields(everything) {
+	for _, s := range p.fields(everything) {
 		f, t := s.field, s.typ.Resolve()
 		if claimed, ok := wrongDefault(f); ok {
 			p.report(s.place, hint, "the description of %s gives the default as %s, and it is %s", s.path, claimed, f.Default)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/casing"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/rank"
 )
 
@@ -52,14 +53,11 @@ var telling = setOf(`get set fetch list update run execute`)
 var ordinaryNouns = setOf(`task record item object entity entry command query request function operation action`)
 
 func isVague(n name) bool {
-	words := make([]string, len(n.words))
-	for i, word := range n.words {
-		words[i] = stem(word)
-	}
+	words := lists.Map(n.words, stem)
 	if len(words) == 2 && (telling[words[0]] && ordinaryNouns[words[1]] || words[1] == "task" && readingVerbs[words[0]]) {
 		return false
 	}
-	return all(words, vagueWords)
+	return lists.All(words, func(word string) bool { return vagueWords[word] })
 }
 
 func checkVagueNames(p *pass) {
@@ -193,11 +191,7 @@ var casings = []nameCase{
 }
 
 func capitalised(words []string) string {
-	var b strings.Builder
-	for _, word := range words {
-		b.WriteString(strings.ToUpper(word[:1]) + word[1:])
-	}
-	return b.String()
+	return strings.Join(lists.Map(words, func(word string) string { return strings.ToUpper(word[:1]) + word[1:] }), "")
 }
 
 // casingOf returns an index in casings, or -1 for a name that fits several.
@@ -207,13 +201,13 @@ func casingOf(name string) int {
 
 func checkPropertyCasing(p *pass) {
 	counts := make([]int, len(casings))
-	for s := range p.fields(everything) {
+	for _, s := range p.fields(everything) {
 		if i := casingOf(s.field.Name); i >= 0 {
 			counts[i]++
 		}
 	}
 	usual := slices.Index(counts, slices.Max(counts))
-	for s := range p.fields(everything) {
+	for _, s := range p.fields(everything) {
 		if i := casingOf(s.field.Name); i >= 0 && i != usual {
 			hint := "write " + casings[usual].convert(lowerWords(s.field.Name))
 			p.report(s.place, hint, "%s is in %s, and most of the toolset in %s", s.path, casings[i].name, casings[usual].name)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func checkMissingDescriptions(p *pass) {
@@ -24,7 +25,7 @@ func checkMissingDescriptions(p *pass) {
 }
 
 func checkMissingFieldDescriptions(p *pass) {
-	for s := range p.fields(inputs) {
+	for _, s := range p.fields(inputs) {
 		isTag := len(s.typ.Resolve().Enum) == 1
 		if s.field.Doc == "" && !isTag && !hasPart(s.typ, func(t *model.Type) bool { return t.Doc != "" }) {
 			p.report(s.place, "put a comment above it, for a reader with no other context", "%s has no description", s.path)
@@ -34,7 +35,7 @@ func checkMissingFieldDescriptions(p *pass) {
 
 func checkRedundantDescriptions(p *pass) {
 	check := func(where place, name, doc string) {
-		if doc != "" && all(gist(doc), setOf(strings.Join(gist(name), " "))) {
+		if doc != "" && len(lists.Without(gist(doc), gist(name))) == 0 {
 			p.report(where, "say what the name cannot: where a value comes from, or when this applies", "the description of %s only repeats its name", where.path)
 		}
 	}
@@ -44,7 +45,7 @@ func checkRedundantDescriptions(p *pass) {
 			check(named(e.Pos, tool, e.Code), e.Code, e.Doc)
 		}
 	}
-	for s := range p.fields(inputs) {
+	for _, s := range p.fields(inputs) {
 		if len(s.typ.Resolve().Enum) == 0 { // an enum's values say the rest
 			check(s.place, s.field.Name, s.field.Doc)
 		}
@@ -57,9 +58,9 @@ var mention = regexp.MustCompile(`(?i)(\b(?:use|call|try|run|with|via|from|see|b
 // fields and constants.
 func otherNames(p *pass) map[string]bool {
 	names := setOf(`idempotency_key repeat_key retry_after_seconds`)
-	for s := range p.fields(everything) {
+	for _, s := range p.fields(everything) {
 		names[s.field.Name] = true
-		for t := range parts(s.typ) {
+		for _, t := range parts(s.typ) {
 			for _, v := range t.Enum {
 				names[v.Text()] = true
 			}
@@ -106,7 +107,7 @@ func checkUnknownTools(p *pass) {
 			check(named(e.Pos, tool, "the suggestion of "+e.Code), e.Suggestion, false)
 		}
 	}
-	for s := range p.fields(inputs) {
+	for _, s := range p.fields(inputs) {
 		check(named(s.pos, s.tool, "the description"), s.field.Doc, true)
 	}
 }
@@ -121,7 +122,7 @@ func checkPatternExamples(p *pass) {
 			collectKeys(jsontree.MustParse(string(example.Input)), shown[tool])
 		}
 	}
-	for s := range p.fields(inputs) {
+	for _, s := range p.fields(inputs) {
 		f := s.field
 		if len(f.Examples) > 0 || strings.HasPrefix(string(f.Default), `"`) || shown[s.tool][f.Name] {
 			continue

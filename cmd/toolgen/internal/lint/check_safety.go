@@ -3,9 +3,10 @@ package lint
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/casing"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // changingMethods leaves out POST, with which some APIs read.
@@ -65,14 +66,15 @@ func checkFreeTextIdentities(p *pass) {
 			continue
 		}
 		var names []string
+		identifies := lists.Set(tool.Identity.Fields)
 		for _, f := range members(tool.Input) {
-			if (tool.Identity.All || slices.Contains(tool.Identity.Fields, f.Name)) && isFreeText(tool, f, blanket) && !slices.Contains(names, f.Name) {
+			if (tool.Identity.All || identifies[f.Name]) && isFreeText(tool, f, blanket) {
 				names = append(names, f.Name)
 			}
 		}
 		if len(names) > 0 {
 			p.report(atSetting(tool, "identity"), "list only the fields that fix the action, such as ids and amounts",
-				"the identity of %s includes free text (%s), so a reworded retry runs again", tool.Name, few(names))
+				"the identity of %s includes free text (%s), so a reworded retry runs again", tool.Name, few(lists.Distinct(names)))
 		}
 	}
 }
@@ -96,7 +98,7 @@ var saysID = regexp.MustCompile(`(?i)\b(?:id|identifier)\b`)
 func blanketLength(p *pass) int {
 	const minAlike = 5
 	counts, limited := map[int]int{}, 0
-	for s := range p.fields(inputs) {
+	for _, s := range p.fields(inputs) {
 		if t := s.typ.Resolve(); t.Kind == model.String && t.Size.Max != nil {
 			counts[*t.Size.Max]++
 			limited++
@@ -111,12 +113,9 @@ func blanketLength(p *pass) int {
 }
 
 func checkOpenOutputs(p *pass) {
-	for s := range p.sites(results) {
-		for t, masked := range parts(s.typ) {
-			if !masked && !s.masked && (isOpen(t) || t.Kind == model.Any) {
-				p.report(s.place, "declare just the members that the model needs", "%s passes on whatever it is given", s.path)
-				break
-			}
+	for _, s := range p.sites(results) {
+		if s.shows(func(t *model.Type) bool { return isOpen(t) || t.Kind == model.Any }) {
+			p.report(s.place, "declare just the members that the model needs", "%s passes on whatever it is given", s.path)
 		}
 	}
 }
@@ -131,15 +130,9 @@ var private = regexp.MustCompile(`(?:^|_)(?:` +
 	`)s?$|^token$`)
 
 func checkUnmarkedPII(p *pass) {
-	for s := range p.fields(logged) {
-		if s.masked || !private.MatchString(strings.Join(lowerWords(s.field.Name), "_")) {
-			continue
-		}
-		for t, masked := range parts(s.typ) {
-			if !masked && showsText(t) {
-				p.report(s.place, "add @pii()", "%s looks personal or secret, and would be logged as it is", s.path)
-				break
-			}
+	for _, s := range p.fields(logged) {
+		if s.shows(showsText) && private.MatchString(casing.Snake(s.field.Name)) {
+			p.report(s.place, "add @pii()", "%s looks personal or secret, and would be logged as it is", s.path)
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 // flagInputs returns the check that reports each input with a part that is bad.
 func flagInputs(bad func(*model.Type) bool, format, hint string) func(*pass) {
 	return func(p *pass) {
-		for s := range p.sites(inputs) {
+		for _, s := range p.sites(inputs) {
 			if hasPart(s.typ, bad) {
 				p.report(s.place, hint, format, s.path)
 			}
@@ -123,7 +123,7 @@ var (
 
 func checkLargeIntegers(p *pass) {
 	inexact := func(v model.Value) bool { return new(big.Rat).Abs(v.Rat()).Cmp(maxExact) > 0 }
-	for s := range p.fields(everything) {
+	for _, s := range p.fields(everything) {
 		if hasPart(s.typ, func(t *model.Type) bool {
 			switch {
 			case t.Kind != model.Int:
@@ -206,10 +206,10 @@ func checkNothingRequired(p *pass) {
 }
 
 func checkUnportablePatterns(p *pass) {
-	for s := range p.sites(everything) {
-		for t := range parts(s.typ) {
+	for _, s := range p.sites(everything) {
+		for _, t := range parts(s.typ) {
 			if t.Keys != nil {
-				t = t.Keys.Resolve()
+				t.Type = t.Keys.Resolve()
 			}
 			for _, pattern := range slices.Concat(t.Patterns, t.NotPatterns) {
 				if _, err := gen.PortablePattern(pattern); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
@@ -18,11 +19,8 @@ type directory struct {
 const maxSearches = 20
 
 func newDirectory(set *model.Toolset) *directory {
-	d := &directory{has: map[string]bool{}}
-	for _, tool := range set.Tools {
-		d.names, d.has[tool.Name] = append(d.names, tool.Name), true
-	}
-	return d
+	names := lists.Map(set.Tools, func(tool *model.Tool) string { return tool.Name })
+	return &directory{names: names, has: lists.Set(names)}
 }
 
 func (d *directory) hint(missing, otherwise string) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -63,10 +64,7 @@ func fold(findings []finding, many string) []finding {
 			continue
 		}
 		slices.SortFunc(group, func(a, b finding) int { return a.pos.Compare(b.pos) })
-		paths := make([]string, len(group))
-		for i, f := range group {
-			paths[i] = f.path
-		}
+		paths := lists.Map(group, func(f finding) string { return f.path })
 		group[0].message = fmt.Sprintf("in %s, %s %s", tool.Name, few(paths), many)
 		folded = append(folded, group[0])
 	}

@@ -49,7 +49,7 @@ func (s *settings) severity(rule Rule) model.Severity {
 // silence reports whether a finding is ignored, and marks those ignores used.
 func (s *settings) silence(rule string, where place) bool {
 	matches := slices.Concat(s.ignores[scope{rule: rule}], s.around(rule, where.pos), s.forTool(rule, where.tool))
-	for t := range parts(where.typ) { // an ignore on a definition follows references
+	for _, t := range parts(where.typ) { // an ignore on a definition follows references
 		matches = append(matches, s.around(rule, t.Pos)...)
 	}
 	for _, ig := range matches {

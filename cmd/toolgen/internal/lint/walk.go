@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
@@ -25,55 +24,39 @@ var (
 	logged     = reach{inputs: true, results: true, hostFields: true}
 )
 
-// sites yields every site once. A definition's fields come with the first tool
+// sites returns every site once. A definition's fields come with the first tool
 // that uses it, and again with each tool that ignores the rule, so that one
 // tool's ignore hides nothing from another.
-func (p *pass) sites(r reach) iter.Seq[site] {
-	return func(yield func(site) bool) {
-		shared := map[visit]bool{}
-		for _, tool := range p.set.Tools {
-			w := walker{reach: r, tool: tool, seen: shared, yield: yield}
-			if len(p.settings.forTool(p.rule.ID, tool)) > 0 {
-				w.seen = map[visit]bool{}
-			}
-			if r.inputs {
-				w.root("input", "", tool.Input)
-			}
-			if r.results {
-				w.root("output", "output.", tool.Output)
-				for _, e := range tool.Errors {
-					w.root(e.Code, e.Code+".", e.Details)
-				}
-			}
-			if w.stopped {
-				return
+func (p *pass) sites(r reach) []site {
+	w, shared := walker{reach: r}, map[part]bool{}
+	for _, tool := range p.set.Tools {
+		w.tool, w.seen = tool, shared
+		if len(p.settings.forTool(p.rule.ID, tool)) > 0 {
+			w.seen = map[part]bool{}
+		}
+		if r.inputs {
+			w.root("input", "", tool.Input)
+		}
+		if r.results {
+			w.root("output", "output.", tool.Output)
+			for _, e := range tool.Errors {
+				w.root(e.Code, e.Code+".", e.Details)
 			}
 		}
 	}
+	return w.sites
 }
 
 // fields is sites without the roots.
-func (p *pass) fields(r reach) iter.Seq[site] {
-	return func(yield func(site) bool) {
-		for s := range p.sites(r) {
-			if s.field != nil && !yield(s) {
-				return
-			}
-		}
-	}
-}
-
-type visit struct {
-	object *model.Type
-	masked bool
+func (p *pass) fields(r reach) []site {
+	return slices.DeleteFunc(p.sites(r), func(s site) bool { return s.field == nil })
 }
 
 type walker struct {
 	reach
-	tool    *model.Tool
-	seen    map[visit]bool
-	yield   func(site) bool
-	stopped bool
+	tool  *model.Tool
+	seen  map[part]bool
+	sites []site
 }
 
 func (w *walker) root(key, prefix string, t *model.Type) {
@@ -88,76 +71,76 @@ func (w *walker) root(key, prefix string, t *model.Type) {
 const maxPath = 200
 
 func (w *walker) walk(s site, prefix string) {
-	w.stopped = w.stopped || !w.yield(s)
-	if w.stopped {
-		return
-	}
+	w.sites = append(w.sites, s)
 	if len(prefix) > maxPath {
 		prefix = "..."
 	}
-	for t, masked := range parts(s.typ) {
-		v := visit{t, masked || s.masked}
-		if t.Kind != model.Object || w.seen[v] {
+	for _, object := range parts(s.typ) {
+		object.masked = object.masked || s.masked
+		if object.Kind != model.Object || w.seen[object] {
 			continue
 		}
-		w.seen[v] = true
-		for _, f := range t.Fields {
-			if f.Host && !w.hostFields {
-				continue
+		w.seen[object] = true
+		for _, f := range object.Fields {
+			if !f.Host || w.hostFields {
+				path := prefix + wording.Name(f.Name)
+				w.walk(site{place{f.Pos, w.tool, path, f.Type}, f, object.masked}, path+".")
 			}
-			path := prefix + wording.Name(f.Name)
-			w.walk(site{place{f.Pos, w.tool, path, f.Type}, f, v.masked}, path+".")
 		}
 	}
 }
 
-// parts yields a type and its items, map values and branches, through
-// references but not into fields, each with whether @pii covers it.
-func parts(root *model.Type) iter.Seq2[*model.Type, bool] {
-	return func(yield func(*model.Type, bool) bool) {
-		seen := map[*model.Definition]bool{}
-		var walk func(t *model.Type, masked bool) bool
-		walk = func(t *model.Type, masked bool) bool {
-			if t == nil || t.Kind == model.Ref && seen[t.Def] {
-				return true
-			}
-			masked = masked || t.PII
-			if t.Kind == model.Ref {
-				seen[t.Def] = true
-				return walk(t.Def.Type, masked)
-			}
-			if !yield(t, masked) {
-				return false
-			}
-			for _, inner := range slices.Concat(t.Elems, t.Branches) {
-				if !walk(inner, masked) {
-					return false
-				}
-			}
-			// The `...` of an open struct is not a type that its author wrote.
-			return walk(t.Items, masked) && (isOpen(t) || walk(t.Rest, masked))
+// A part is a type that is no reference, with whether @pii covers it.
+type part struct {
+	*model.Type
+	masked bool
+}
+
+// parts returns a type and its items, map values and branches, through
+// references but not into fields.
+func parts(root *model.Type) (all []part) {
+	seen := map[*model.Definition]bool{}
+	var add func(t *model.Type, masked bool)
+	add = func(t *model.Type, masked bool) {
+		if t == nil || t.Kind == model.Ref && seen[t.Def] {
+			return
 		}
-		walk(root, false)
+		masked = masked || t.PII
+		if t.Kind == model.Ref {
+			seen[t.Def] = true
+			add(t.Def.Type, masked)
+			return
+		}
+		all = append(all, part{t, masked})
+		for _, inner := range slices.Concat(t.Elems, t.Branches) {
+			add(inner, masked)
+		}
+		add(t.Items, masked)
+		if !isOpen(t) { // the `...` of an open struct is not a type that its author wrote
+			add(t.Rest, masked)
+		}
 	}
+	add(root, false)
+	return all
 }
 
 func isOpen(t *model.Type) bool { return t.Rest != nil && t.Rest.Kind == model.Any }
 
 // hasPart reports whether any of a type's parts passes the test.
 func hasPart(root *model.Type, test func(*model.Type) bool) bool {
-	for t := range parts(root) {
-		if test(t) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parts(root), func(p part) bool { return test(p.Type) })
+}
+
+// shows reports whether a part that @pii does not cover passes the test.
+func (s site) shows(test func(*model.Type) bool) bool {
+	return !s.masked && slices.ContainsFunc(parts(s.typ), func(p part) bool { return !p.masked && test(p.Type) })
 }
 
 // members returns the fields of a type's parts: of an input, the arguments that
 // a model sends.
 func members(root *model.Type) []*model.Field {
 	var fields []*model.Field
-	for t := range parts(root) {
+	for _, t := range parts(root) {
 		fields = append(fields, t.Fields...)
 	}
 	return slices.DeleteFunc(fields, func(f *model.Field) bool { return f.Host })

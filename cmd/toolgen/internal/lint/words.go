@@ -6,16 +6,11 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/casing"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/rank"
 )
 
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
+func setOf(words string) map[string]bool { return lists.Set(strings.Fields(words)) }
 
 var (
 	readingVerbs   = setOf(`get fetch retrieve lookup read search find list describe count view show`)
@@ -95,13 +90,7 @@ func (n name) verbs() []string {
 	return verbs
 }
 
-func lowerWords(text string) []string {
-	words := casing.Words(text)
-	for i, word := range words {
-		words[i] = strings.ToLower(word)
-	}
-	return words
-}
+func lowerWords(text string) []string { return lists.Map(casing.Words(text), strings.ToLower) }
 
 var stopWords = setOf(`a an the this that these those of for to in on at by with from and or is are be it its s as all given specified specific
 	tool function value field parameter use used will`)
@@ -129,8 +118,4 @@ func stem(word string) string {
 		}
 	}
 	return word
-}
-
-func all(words []string, set map[string]bool) bool {
-	return !slices.ContainsFunc(words, func(w string) bool { return !set[w] })
 }

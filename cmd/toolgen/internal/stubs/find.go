@@ -15,6 +15,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/toolgen-dev/toolgen/internal/folder"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
@@ -162,39 +163,29 @@ func (p *program) handlerValues(pkg *packages.Package) (found []types.Type) {
 // choose returns the type to add methods to, or nil if there is none yet.
 func (p *program) choose(name string) (*implementer, error) {
 	all := p.implementers()
-	candidates := where(all, func(i *implementer) bool { return i.used })
+	candidates := lists.Keep(all, func(i *implementer) bool { return i.used })
 	if name != "" {
-		candidates = where(all, func(i *implementer) bool { return name == i.String() || name == i.named.Obj().Name() })
+		candidates = lists.Keep(all, func(i *implementer) bool { return name == i.String() || name == i.named.Obj().Name() })
 	} else if len(candidates) == 0 {
 		most := 1
 		for _, i := range all {
 			most = max(most, i.methods)
 		}
-		candidates = where(all, func(i *implementer) bool { return i.methods == most })
+		candidates = lists.Keep(all, func(i *implementer) bool { return i.methods == most })
 	}
 	if len(candidates) == 0 {
-		likely := names(where(all, func(i *implementer) bool { return i.used || i.methods > 0 }))
+		likely := names(lists.Keep(all, func(i *implementer) bool { return i.used || i.methods > 0 }))
 		if nearest, ok := suggest.Nearest(name, likely); ok {
 			return nil, fmt.Errorf("there is no type %s; did you mean %s?", name, nearest) //nolint:staticcheck // a question
 		}
 		return nil, nil
 	}
 	total := p.handler.Underlying().(*types.Interface).NumMethods()
-	incomplete := where(candidates, func(i *implementer) bool { return i.methods < total })
+	incomplete := lists.Keep(candidates, func(i *implementer) bool { return i.methods < total })
 	if len(incomplete) > 1 {
 		return nil, fmt.Errorf("%s could each be the handler; choose one with --type", strings.Join(names(incomplete), " and "))
 	}
 	return append(incomplete, candidates...)[0], nil
 }
 
-func where(all []*implementer, keep func(*implementer) bool) []*implementer {
-	return slices.DeleteFunc(slices.Clone(all), func(i *implementer) bool { return !keep(i) })
-}
-
-func names(all []*implementer) []string {
-	list := make([]string, len(all))
-	for n, i := range all {
-		list[n] = i.String()
-	}
-	return list
-}
+func names(all []*implementer) []string { return lists.Map(all, (*implementer).String) }

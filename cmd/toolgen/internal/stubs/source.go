@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/importnames"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A writer writes the stubs for one handler.
@@ -90,12 +91,8 @@ func (w writer) receiver() string {
 	if pointer && !w.target.byValue {
 		text = "*" + text
 	}
-	if n := named.TypeParams().Len(); n > 0 {
-		parameters := make([]string, n)
-		for i := range n {
-			parameters[i] = named.TypeParams().At(i).Obj().Name()
-		}
-		text += "[" + strings.Join(parameters, ", ") + "]"
+	if parameters := slices.Collect(named.TypeParams().TypeParams()); len(parameters) > 0 {
+		text += "[" + strings.Join(lists.Map(parameters, (*types.TypeParam).String), ", ") + "]"
 	}
 	return name + " " + text
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/casing"
 	"github.com/toolgen-dev/toolgen/internal/folder"
 	"github.com/toolgen-dev/toolgen/internal/importnames"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // defaultType names the handler that is declared when there is none.
@@ -62,9 +63,7 @@ func Add(ctx context.Context, set *model.Toolset, typeName string) (Result, erro
 	if len(w.missing) == 0 && !w.declare {
 		return result, nil
 	}
-	for _, tool := range w.missing {
-		result.Methods = append(result.Methods, tool.GoName)
-	}
+	result.Methods = lists.Map(w.missing, func(tool *model.Tool) string { return tool.GoName })
 	result.File, err = w.write()
 	return result, err
 }
