@@ -28,7 +28,12 @@ const (
 // errFindings ends a command that has already printed what it found.
 var errFindings = errors.New("findings")
 
+// ballast puts off the first garbage collections, which a short run is better
+// without. It is never touched, so it takes no memory itself.
+var ballast []byte
+
 func main() {
+	ballast = make([]byte, 48<<20)
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -49,28 +49,23 @@ func Snake(name string) string {
 func Words(name string) []string {
 	var words []string
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return !isAlphanumeric(r) }) {
-		runes, start := []rune(part), 0
-		for i := 1; i < len(runes); i++ {
-			if startsWord(runes, i) {
-				words = append(words, string(runes[start:i]))
-				start = i
+		start, before := 0, rune(0)
+		for i, r := range part {
+			if i > 0 && unicode.IsUpper(r) && (!unicode.IsUpper(before) || continuesWord(part[i+utf8.RuneLen(r):])) {
+				words, start = append(words, part[start:i]), i
 			}
+			before = r
 		}
-		words = append(words, string(runes[start:]))
+		words = append(words, part[start:])
 	}
 	return words
 }
 
-func startsWord(runes []rune, i int) bool {
-	if !unicode.IsUpper(runes[i]) {
-		return false
-	}
-	if !unicode.IsUpper(runes[i-1]) {
-		return true
-	}
-	lowerAt := func(j int) bool { return j < len(runes) && unicode.IsLower(runes[j]) }
-	plural := lowerAt(i+1) && runes[i+1] == 's' && !lowerAt(i+2) // as in IDs
-	return lowerAt(i+1) && !plural
+// continuesWord reports whether the text after a capital makes a word of it. The
+// s of IDs does not.
+func continuesWord(rest string) bool {
+	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(rest, "s"))
+	return unicode.IsLower(next)
 }
 
 func joinWords(name string) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 )
@@ -31,11 +32,16 @@ func Sum(shares []Share) int {
 	return total
 }
 
-// Tool returns the tokens of what every target sends: the name, the description
-// and the input schema.
-func Tool(tool *model.Tool) int {
-	object := jsontree.MustParse(string(gen.ToolJSON(tool)))
-	return (len(tool.Name) + len(object.Get("description").Str()) + len(object.Get("inputSchema").Compact())) / bytesPerToken
+// Tools returns the share of each tool in what every target sends: the name, the
+// description and the input schema. The largest is first.
+func Tools(set *model.Toolset) []Share {
+	return sorted(lists.Map(set.Tools, func(tool *model.Tool) Share {
+		sent := *tool
+		sent.Output = nil // which can be most of the work
+		object := jsontree.MustParse(string(gen.ToolJSON(&sent)))
+		bytes := len(tool.Name) + len(object.Get("description").Str()) + len(object.Get("inputSchema").Compact())
+		return Share{Name: tool.Name, Tokens: bytes / bytesPerToken}
+	}))
 }
 
 // List returns the share of each tool as the list's target gets it, largest first.
@@ -45,11 +51,11 @@ func List(list dialect.List) []Share {
 		whole := jsontree.MustParse(string(list.ToolJSON(i)))
 		shares[i] = Share{tool.Name, tokens(whole), parts(tool, whole)}
 	}
-	return Sorted(shares)
+	return sorted(shares)
 }
 
-// Sorted puts the largest share first.
-func Sorted(shares []Share) []Share {
+// sorted puts the largest share first.
+func sorted(shares []Share) []Share {
 	slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Compare(b.Tokens, a.Tokens) })
 	return shares
 }
@@ -67,7 +73,7 @@ func parts(tool dialect.Tool, whole *jsontree.Node) []Share {
 	for name, def := range input.Get("$defs").Members() {
 		all = append(all, Share{Name: "#" + wording.Name(name), Tokens: tokens(def)})
 	}
-	return Sorted(slices.DeleteFunc(all, func(s Share) bool { return s.Tokens == 0 }))
+	return sorted(slices.DeleteFunc(all, func(s Share) bool { return s.Tokens == 0 }))
 }
 
 func tokens(n *jsontree.Node) int {

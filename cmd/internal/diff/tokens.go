@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/cost"
 	"github.com/toolgen-dev/toolgen/defs/model"
@@ -26,16 +27,18 @@ type ToolTokens struct {
 
 // Add counts the two versions of a toolset.
 func (t *Tokens) Add(before, after *model.Toolset) {
+	var was []cost.Share
+	var counting sync.WaitGroup
+	counting.Go(func() { was = cost.Tools(before) })
+	is := cost.Tools(after)
+	counting.Wait()
+	t.Before, t.After = t.Before+cost.Sum(was), t.After+cost.Sum(is)
 	changes := map[string]int{}
-	for _, tool := range before.Tools {
-		tokens := cost.Tool(tool)
-		t.Before += tokens
-		changes[tool.Name] -= tokens
+	for _, share := range was {
+		changes[share.Name] -= share.Tokens
 	}
-	for _, tool := range after.Tools {
-		tokens := cost.Tool(tool)
-		t.After += tokens
-		changes[tool.Name] += tokens
+	for _, share := range is {
+		changes[share.Name] += share.Tokens
 	}
 	for name, change := range changes {
 		if change != 0 {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
@@ -70,13 +71,17 @@ func Load(ctx context.Context, against, pattern string) ([]Pair, error) {
 // pair loads one of the version's folders, and dir, which is that folder now. The
 // pair is zero if neither holds a toolset.
 func (v version) pair(folder, dir string) (Pair, error) {
+	var before *model.Toolset
+	var errBefore error
+	var loading sync.WaitGroup
+	loading.Go(func() { before, errBefore = load(filepath.Join(v.dir, folder)) })
 	after, err := load(dir)
+	loading.Wait()
 	if err != nil {
 		return Pair{}, err
 	}
-	before, err := load(filepath.Join(v.dir, folder))
-	if err != nil && declaresTools(filepath.Join(v.dir, folder)) {
-		return Pair{}, fmt.Errorf("the version to compare against does not load:\n%s", v.describe(err))
+	if errBefore != nil && declaresTools(filepath.Join(v.dir, folder)) {
+		return Pair{}, fmt.Errorf("the version to compare against does not load:\n%s", v.describe(errBefore))
 	}
 	switch {
 	case before == nil && after != nil:

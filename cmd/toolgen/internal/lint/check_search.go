@@ -23,7 +23,7 @@ func checkUnfoundRequests(p *pass) {
 	}
 	documents := make([]rank.Document, len(tools))
 	for i, tool := range tools {
-		documents[i] = rank.DocumentOf(p.published[i], tool.Tags, tool.Requests)
+		documents[i] = rank.DocumentOf(p.published()[i], tool.Tags, tool.Requests)
 	}
 	index, places := rank.New(documents), min(shownBySearch, 1+len(tools)/toolsPerPlace)
 	for i, tool := range tools {

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/cost"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 )
 
@@ -25,17 +27,14 @@ func checkTooManyTools(p *pass) {
 
 func checkTokenBudget(p *pass) {
 	const named, perLine = 9, 3
-	shares := make([]cost.Share, len(p.set.Tools))
-	for i, tool := range p.set.Tools {
-		shares[i] = cost.Share{Name: tool.Name, Tokens: cost.Tool(tool)}
-	}
+	shares := cost.Tools(p.set)
 	total, budget := cost.Sum(shares), cmp.Or(p.settings.MaxTokens, defaultMaxTokens)
 	if total <= budget {
 		return
 	}
 	var hint strings.Builder
 	hint.WriteString("trim the largest, or split the toolset:")
-	for row := range slices.Chunk(cost.Sorted(shares)[:min(named, len(shares))], perLine) {
+	for row := range slices.Chunk(shares[:min(named, len(shares))], perLine) {
 		separator := "\n"
 		for _, s := range row {
 			fmt.Fprintf(&hint, "%s%s %d (%.1f%%)", separator, s.Name, s.Tokens, 100*float64(s.Tokens)/float64(total))
@@ -62,18 +61,17 @@ func refusals(set *model.Toolset, definitions []json.RawMessage) []refusal {
 			targets = append(targets, model.Target{Name: string(target)})
 		}
 	}
-	tools := map[string]*model.Tool{}
-	for _, tool := range set.Tools {
-		tools[tool.Name] = tool
+	findings := make([][]dialect.Finding, len(targets))
+	var rendering sync.WaitGroup
+	for i, target := range targets {
+		rendering.Go(func() { findings[i] = findingsOf(target, definitions) })
 	}
+	rendering.Wait()
+
 	var found []refusal
-	places := locator{}
-	for _, target := range targets {
-		list, err := dialect.Render(dialect.Target(target.Name), definitions, target.Strict)
-		if err != nil {
-			list.Findings = []dialect.Finding{{Kind: dialect.BadName, Message: err.Error()}}
-		}
-		for _, f := range list.Findings {
+	tools, places := lists.ByKey(set.Tools, func(tool *model.Tool) string { return tool.Name }), locator{}
+	for i, target := range targets {
+		for _, f := range findings[i] {
 			if tool := tools[f.Tool]; tool != nil {
 				found = append(found, refusal{places.locate(tool, f.Path), f})
 			} else if len(set.Options.Targets) > 0 { // the size of the list is no fault unless the target was asked for
@@ -82,6 +80,14 @@ func refusals(set *model.Toolset, definitions []json.RawMessage) []refusal {
 		}
 	}
 	return found
+}
+
+func findingsOf(target model.Target, definitions []json.RawMessage) []dialect.Finding {
+	list, err := dialect.Render(dialect.Target(target.Name), definitions, target.Strict)
+	if err != nil {
+		return []dialect.Finding{{Kind: dialect.BadName, Message: err.Error()}}
+	}
+	return list.Findings
 }
 
 // A locator indexes the members of the types that paths have led through.
@@ -109,7 +115,7 @@ func (l locator) locate(tool *model.Tool, path []string) place {
 // flagRefusals returns the check that reports the refusals of one sort.
 func flagRefusals(wanted func(dialect.Finding) bool) func(*pass) {
 	return func(p *pass) {
-		for _, r := range p.refusals {
+		for _, r := range p.refusals() {
 			if !wanted(r.Finding) {
 				continue
 			}

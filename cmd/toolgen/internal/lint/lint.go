@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // Run returns the findings of toolsets in source order, each under its own settings.
@@ -24,20 +27,30 @@ func Run(sets ...*model.Toolset) model.Diagnostics {
 	return ds.Sorted()
 }
 
+// review runs the rules side by side. Each marks only its own ignores as used, and
+// the last rule reports the others.
 func (s *subject) review() model.Diagnostics {
-	var ds model.Diagnostics
-	for _, rule := range Rules() {
-		severity := s.settings.severity(rule)
-		if severity == model.SeverityOff {
-			continue
-		}
-		p := &pass{subject: s, rule: rule}
-		rule.check(p)
-		for _, f := range fold(p.findings, rule.many) {
-			ds = append(ds, model.Diagnostic{Pos: f.pos, Severity: severity, Message: f.message, Hint: f.hint, Rule: rule.ID})
-		}
+	rules := Rules()
+	found, last := make([]model.Diagnostics, len(rules)), len(rules)-1
+	var running sync.WaitGroup
+	for i, rule := range rules[:last] {
+		running.Go(func() { found[i] = s.apply(rule) })
 	}
-	return ds
+	running.Wait()
+	found[last] = s.apply(rules[last])
+	return slices.Concat(found...)
+}
+
+func (s *subject) apply(rule Rule) model.Diagnostics {
+	severity := s.settings.severity(rule)
+	if severity == model.SeverityOff {
+		return nil
+	}
+	p := &pass{subject: s, rule: rule}
+	rule.check(p)
+	return lists.Map(fold(p.findings, rule.many), func(f finding) model.Diagnostic {
+		return model.Diagnostic{Pos: f.pos, Severity: severity, Message: f.message, Hint: f.hint, Rule: rule.ID}
+	})
 }
 
 // A subject is the toolset, with what several rules need to know of it.
@@ -47,17 +60,21 @@ type subject struct {
 	names    map[*model.Tool]name
 
 	earlier   map[string]*model.Toolset // the other toolsets so far, by their tools' names
-	published []json.RawMessage
-	refusals  []refusal
+	published func() []json.RawMessage
+	refusals  func() []refusal
+	walks     map[reach]func() []site // where no tool ignores the rule
 }
 
 func newSubject(set *model.Toolset, earlier map[string]*model.Toolset) *subject {
-	s := &subject{set: set, earlier: earlier, settings: newSettings(set.Options.Lint), names: map[*model.Tool]name{}}
+	s := &subject{set: set, earlier: earlier, settings: newSettings(set.Options.Lint), names: map[*model.Tool]name{}, walks: map[reach]func() []site{}}
 	for _, tool := range set.Tools {
 		s.names[tool] = parseName(tool.Name)
-		s.published = append(s.published, gen.ToolJSON(tool))
 	}
-	s.refusals = refusals(set, s.published)
+	s.published = sync.OnceValue(func() []json.RawMessage { return lists.Map(set.Tools, gen.ToolJSON) })
+	s.refusals = sync.OnceValue(func() []refusal { return refusals(set, s.published()) })
+	for _, r := range []reach{inputs, results, everything, logged} {
+		s.walks[r] = sync.OnceValue(func() []site { return sitesIn(set, r, nil) })
+	}
 	return s
 }
 

@@ -22,7 +22,7 @@ type Rule struct {
 	risky bool   // each place needs a decision of its own, so Condense keeps them all
 }
 
-// Rules returns every rule, in the order in which they run.
+// Rules returns every rule, in the order in which they are listed.
 func Rules() []Rule {
 	return slices.Concat(nameRules, proseRules, schemaRules, safetyRules, surfaceRules, settingRules())
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
@@ -28,10 +29,18 @@ var (
 // that uses it, and again with each tool that ignores the rule, so that one
 // tool's ignore hides nothing from another.
 func (p *pass) sites(r reach) []site {
+	ignoring := lists.Keep(p.set.Tools, func(tool *model.Tool) bool { return len(p.settings.forTool(p.rule.ID, tool)) > 0 })
+	if ignoring == nil {
+		return p.walks[r]()
+	}
+	return sitesIn(p.set, r, lists.Set(ignoring))
+}
+
+func sitesIn(set *model.Toolset, r reach, ignoring map[*model.Tool]bool) []site {
 	w, shared := walker{reach: r}, map[part]bool{}
-	for _, tool := range p.set.Tools {
+	for _, tool := range set.Tools {
 		w.tool, w.seen = tool, shared
-		if len(p.settings.forTool(p.rule.ID, tool)) > 0 {
+		if ignoring[tool] {
 			w.seen = map[part]bool{}
 		}
 		if r.inputs {
@@ -49,7 +58,7 @@ func (p *pass) sites(r reach) []site {
 
 // fields is sites without the roots.
 func (p *pass) fields(r reach) []site {
-	return slices.DeleteFunc(p.sites(r), func(s site) bool { return s.field == nil })
+	return lists.Drop(p.sites(r), func(s site) bool { return s.field == nil })
 }
 
 type walker struct {
