@@ -22,31 +22,27 @@ var ErrCommitUnknown = errors.New("the store has not said whether the transactio
 // A transaction is what an atomic attempt holds.
 type transaction struct {
 	store.Transaction
-	claim *claim
-	view  *view
+	view *view
 }
 
-// begin evaluates run in a new transaction that holds the claim's locks.
-func (j *Journal) begin(ctx context.Context, c *claim, run func(*view)) (*transaction, error) {
+// transact evaluates run in a new transaction that holds the claim's locks.
+func (c *claim) transact(ctx context.Context, run func(*view)) (*transaction, error) {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	tx, err := j.store.(store.Transactor).Begin(ctx, c.locks, c.Timeout+storeTimeout)
+	tx, err := c.journal.store.(store.Transactor).Begin(ctx, c.locks, c.Timeout+storeTimeout)
 	if err != nil {
 		return nil, err
 	}
-	v, err := j.inspect(ctx, tx, run)
+	v, err := c.journal.inspect(ctx, tx, run)
 	if err != nil {
 		tx.Rollback()
 		return nil, err
 	}
-	return &transaction{tx, c, v}, nil
+	return &transaction{tx, v}, nil
 }
 
+// commit ends the transaction, with its view's edits if it has any that can be stored.
 func (t *transaction) commit() error {
-	if len(t.view.edits) == 0 {
-		t.Rollback()
-		return nil
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
 	asked := false
@@ -66,51 +62,49 @@ func (c *claim) atomicPulseKey() store.Key {
 	return pulseKey(string(name[:]))
 }
 
-func (j *Journal) claimAtomically(ctx context.Context, c *claim) error {
+func (c *claim) tryAtomically(ctx context.Context) error {
 	asked := time.Now()
 	var left *entry
-	t, err := j.begin(ctx, c, func(v *view) {
+	t, err := c.transact(ctx, func(v *view) {
 		c.run(v)
 		left = v.get(c.replyKey())
 	})
 	if err == nil && c.answer.Verdict == Run && left != nil && c.same(&left.fingerprint) {
 		defer t.Rollback()
 		c.answer = Answer{Verdict: Failed, Record: left.Record, Ending: Ending{Result: left.body}}
-		return j.pulses.do(&step{run: func(v *view) { v.remove(left.key) }})
+		return c.journal.pulses.do(&step{run: func(v *view) { v.remove(left.key) }})
 	}
 	if err == nil && c.answer.Verdict != Run {
 		err = t.commit()
 	}
 	if errors.Is(err, store.ErrLocked) || errors.Is(err, store.ErrConflict) {
-		return j.answerLocked(ctx, c)
+		return c.answerLocked()
 	}
 	if err != nil || c.answer.Verdict != Run {
 		return err
 	}
-	if err := j.confirmNames(c); err != nil {
+	if err := c.confirmNames(); err != nil {
 		t.Rollback()
 		return err
 	}
-	a := j.newAttempt(ctx, c, asked)
+	a := c.newAttempt(ctx, asked)
 	a.atomic, a.held = t, t.Attach(a.held)
-	a.heartbeat.key, a.heartbeat.due = c.atomicPulseKey(), true
-	a.heartbeat.schedule(a.heartbeat.interval())
+	a.pulseKey, a.due = c.atomicPulseKey(), true
+	a.startBeating()
 	c.answer.Attempt = a
 	return nil
 }
 
 // answerLocked answers a claim that did not get its locks: with what is committed
 // if that settles it, and otherwise with the progress of its twin.
-func (j *Journal) answerLocked(ctx context.Context, c *claim) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
-	defer cancel()
-	v, err := j.inspect(ctx, j.store, c.run)
+func (c *claim) answerLocked() error {
+	v, err := c.journal.look(c.run)
 	// An idempotent write that is committed may be about to be written over.
 	if err != nil || len(v.edits) == 0 && !c.Idempotent {
 		return err
 	}
 	c.met, c.answer = nil, Answer{Verdict: Busy}
-	_, err = j.inspect(ctx, j.store, func(v *view) {
+	_, err = c.journal.look(func(v *view) {
 		c.patience = storeTimeout // without a twin, it is only waiting for its turn
 		if pulse := v.get(c.atomicPulseKey()); pulse != nil {
 			c.answer.Progress, c.patience = pulse.body, busyWait
@@ -128,8 +122,7 @@ func (a *Attempt) Rollback(inUse bool) {
 	if !a.finish() {
 		return
 	}
-	defer a.j.Release()
-	a.heartbeat.stop()
+	defer a.release()
 	if inUse {
 		a.atomic.Abort()
 	} else {
@@ -143,31 +136,27 @@ func (a *Attempt) Commit(result []byte) error {
 	if !a.finish() {
 		return errFenced
 	}
-	defer a.j.Release()
-	defer a.heartbeat.stop()
-	t := a.atomic
-	settle(t.view, *t.claim.met, Ending{State: store.Succeeded, Result: result})
-	failure := t.commit()
+	defer a.release()
+	settle(a.atomic.view, *a.entry, Ending{State: store.Succeeded, Result: result})
+	failure := a.atomic.commit()
 	if failure == nil || errors.Is(failure, store.ErrConflict) {
 		return failure
 	}
 	// Whoever has the locks again knows that the transaction has ended, one way or the other.
 	var own *entry
 	look := func() error {
-		again, err := a.j.begin(context.Background(), t.claim, func(v *view) { v.get(a.key) })
+		again, err := a.claim.transact(context.Background(), func(v *view) { a.own(v) })
 		if err != nil {
 			return err
 		}
 		defer again.Rollback()
-		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-		defer cancel()
-		_, err = a.j.inspect(ctx, a.j.store, func(v *view) { own = v.get(a.key) }) // its own snapshot may be older than its locks
+		_, err = a.j.look(func(v *view) { own = a.own(v) }) // its own snapshot may be older than its locks
 		return err
 	}
 	switch err := persist(look, storeTimeout, failure); {
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, failure)
-	case own != nil && own.Token == a.token:
+	case own != nil:
 		return nil
 	default:
 		return failure
@@ -181,11 +170,11 @@ func (c *claim) replyKey() store.Key { return store.LeaseKey(hash("reply", strin
 // who was told to ask again and whose call would otherwise only run again. It comes
 // before Rollback, so that a resend which is waiting for the locks finds it.
 func (a *Attempt) LeaveReply(reply []byte) {
-	c := a.atomic.claim
+	c := a.claim
 	err := a.j.pulses.do(&step{size: len(reply), run: func(v *view) {
-		v.replace(entry{Record: store.Record{ID: a.id}, fingerprint: c.fingerprint, key: c.replyKey(), Retention: resendWindow, body: reply})
+		v.replace(entry{Record: store.Record{ID: a.entry.ID}, fingerprint: c.fingerprint, key: c.replyKey(), Retention: resendWindow, body: reply})
 	}})
 	if err != nil {
-		a.j.log().Warn("toolgen: a failure was not kept for its caller", "operation", a.id, "error", err)
+		a.j.log().Warn("toolgen: a failure was not kept for its caller", "operation", a.entry.ID, "error", err)
 	}
 }

@@ -32,72 +32,64 @@ type Ending struct {
 // An Attempt is the right to run one write. It renews its lease until its ending
 // is recorded.
 type Attempt struct {
-	j          *Journal
-	id, token  string
-	key, scope store.Key
-	idempotent bool
-	resumed    bool   // it runs an unknown operation again
-	size       int    // of the arguments
-	approval   *entry // that it spent, as it was before
-	atomic     *transaction
-	heartbeat  heartbeat
+	j       *Journal
+	claim   *claim
+	entry   *entry // as it was claimed
+	resumed bool   // it runs an unknown operation again
+	atomic  *transaction
 
-	held   context.Context // until the claim is lost
-	cancel context.CancelCauseFunc
+	heartbeat
+	stopBeating func()
+	held        context.Context // until the claim is lost
+	lose        context.CancelCauseFunc
 
 	mu       sync.Mutex // one transition at a time
 	known    []*entry
 	finished atomic.Bool
 }
 
-func (j *Journal) newAttempt(ctx context.Context, c *claim, asked time.Time) *Attempt {
-	a := &Attempt{
-		j: j, id: c.met.ID, token: c.token, key: c.met.key, scope: c.met.alias,
-		idempotent: c.Idempotent, size: len(c.Shown.Arguments), approval: c.spent,
-	}
-	a.heartbeat = heartbeat{a: a, key: pulseKey(c.token), progress: c.Progress, renewed: asked}
-	a.held, a.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
-	j.Hold()
+func (c *claim) newAttempt(ctx context.Context, asked time.Time) *Attempt {
+	a := &Attempt{j: c.journal, claim: c, entry: c.met, stopBeating: func() {}}
+	a.pulseKey, a.renewed = pulseKey(c.token), asked
+	a.held, a.lose = context.WithCancelCause(context.WithoutCancel(ctx))
+	a.j.Hold()
 	return a
 }
 
-func (j *Journal) claimDurably(ctx context.Context, c *claim) error {
+func (c *claim) tryDurably(ctx context.Context) error {
 	asked := time.Now()
-	err := j.do(&step{run: c.run, size: len(c.Shown.Arguments), inserts: c.isFirst})
+	err := c.journal.do(&step{run: c.run, size: len(c.Shown.Arguments), inserts: c.isFirst})
 	if c.answer.Verdict != Run {
 		return err
 	}
-	return j.start(j.newAttempt(ctx, c, asked), c, err)
+	return c.newAttempt(ctx, asked).start(err)
 }
 
 // start answers a claim whose write ended with err with its attempt, or takes it back.
-func (j *Journal) start(a *Attempt, c *claim, err error) error {
+func (a *Attempt) start(err error) error {
 	if err == nil {
-		a.remember(c.met, c.pointer)
-		err = j.confirmNames(c)
+		a.remember(a.entry, a.claim.pointer)
+		err = a.claim.confirmNames()
 	}
-	if err == nil && time.Since(a.heartbeat.renewed) > j.Lease/2 { // the acknowledgement was slow, and the lease may be gone
-		err = a.heartbeat.renew(nil)
-	}
-	if err == nil && a.Lost() {
-		err = errFenced
+	if err == nil && time.Since(a.renewed) > a.j.Lease/2 { // the acknowledgement was slow, and the lease may be gone
+		err = a.renew(nil)
 	}
 	if err != nil {
 		go a.Withdraw() // it may have been stored, though its write failed
 		return err
 	}
-	a.heartbeat.schedule(max(0, a.heartbeat.interval()-time.Since(a.heartbeat.renewed)))
-	c.answer.Attempt = a
+	a.startBeating()
+	a.claim.answer.Attempt = a
 	return nil
 }
 
 // confirmNames fails if a store key was turned on while a claim without one was made.
-func (j *Journal) confirmNames(c *claim) error {
+func (c *claim) confirmNames() error {
 	if c.ring != nil {
 		return nil
 	}
-	err := j.CheckKey()
-	if err == nil && j.ring() != nil {
+	err := c.journal.CheckKey()
+	if err == nil && c.journal.ring() != nil {
 		return errFenced
 	}
 	return err
@@ -107,22 +99,15 @@ func (j *Journal) confirmNames(c *claim) error {
 // and ends only if the claim is lost, with [ErrLeaseLost].
 func (a *Attempt) Context() context.Context { return a.held }
 
-// Lost reports whether the lease could not be renewed, or somebody else has settled
-// or taken over the operation. No further try of its handler may then start.
-func (a *Attempt) Lost() bool { return a.held.Err() != nil }
-
-func (a *Attempt) lose() { a.cancel(ErrLeaseLost) }
-
 // Resumed reports whether an earlier attempt at this operation may have taken effect.
 func (a *Attempt) Resumed() bool { return a.resumed }
 
 // RepeatKey returns the key that repeats the action on purpose, once it has succeeded.
-func (a *Attempt) RepeatKey() string { return repeatKey(a.token) }
+func (a *Attempt) RepeatKey() string { return repeatKey(a.entry.Token) }
 
 // remember keeps entries as the guess for the next transition, unless a later step
 // of their batch replaced one before it was stored.
 func (a *Attempt) remember(entries ...*entry) {
-	a.known = nil
 	for _, e := range entries {
 		if e != nil && e.version != 0 {
 			memory := *e
@@ -132,62 +117,86 @@ func (a *Attempt) remember(entries ...*entry) {
 	}
 }
 
-// transition applies change if the entry is still this attempt's, which is the
-// fence, and returns change's result: the entry as it now is, or nil if refused.
-func (a *Attempt) transition(size int, change func(*view, entry) *entry) (*entry, error) {
+// own returns the operation if it is still this attempt's, which is the fence.
+func (a *Attempt) own(v *view) *entry {
+	if e := v.get(a.entry.key); e != nil && e.Token == a.entry.Token {
+		return e
+	}
+	return nil
+}
+
+// transition applies change to the attempt's own operation. That returns the entry
+// as it now is, or nil to refuse, and then the error is errFenced.
+func (a *Attempt) transition(size int, change func(*view, entry) *entry) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	var next *entry
-	err := a.j.do(&step{known: a.known, size: a.size + size, run: func(v *view) {
-		next = nil
-		if e := v.get(a.key); e != nil && e.Token == a.token {
-			next = change(v, *e)
+	err := a.j.do(&step{known: a.known, size: len(a.entry.Arguments) + size, run: func(v *view) {
+		next = a.own(v)
+		if next != nil {
+			next = change(v, *next)
 		}
 	}})
-	if err != nil {
-		next = nil
+	if err == nil && next == nil {
+		err = errFenced
 	}
-	a.remember(next)
-	return next, err
+	a.known = nil
+	if err == nil {
+		a.remember(next)
+	}
+	return err
 }
 
 // amend changes the entry for as long as its handler runs.
 func (a *Attempt) amend(change func(*entry)) error {
-	next, err := a.transition(0, func(v *view, e entry) *entry {
+	return a.transition(0, func(v *view, e entry) *entry {
 		if !e.unsettled() || e.Returned {
 			return nil
 		}
 		change(&e)
 		return v.put(e)
 	})
-	if next == nil && err == nil {
-		return errFenced
+}
+
+// storeFailed reports whether err is worth another try.
+func storeFailed(err error) bool { return err != nil && !errors.Is(err, errFenced) }
+
+// persist calls try again while the store fails, after a try that ended with err.
+func persist(try func() error, patience time.Duration, err error) error {
+	began := time.Now()
+	for pause := firstStorePause; storeFailed(err) && time.Since(began) < patience; pause = min(2*pause, longestStorePause) {
+		time.Sleep(pause)
+		err = try()
 	}
 	return err
 }
 
-// insist amends the entry now or, if the store is down, in the background.
-func (a *Attempt) insist(change func(*entry)) {
-	try := func() error {
-		if err := a.amend(change); !errors.Is(err, errFenced) {
-			return err
-		}
-		return nil
-	}
-	if err := try(); err != nil {
+// insist tries now and, if the store is down, again in the background.
+func (a *Attempt) insist(try func() error) {
+	if err := try(); storeFailed(err) {
 		go func() { _ = persist(try, a.j.Lease, err) }()
 	}
 }
 
 // Overdue records that the handler has outlived its timeout. The operation is
 // unknown until Finish, and its lease is still renewed.
-func (a *Attempt) Overdue() { a.insist(func(e *entry) { e.State = store.Unknown }) }
+func (a *Attempt) Overdue() {
+	a.insist(func() error { return a.amend(func(e *entry) { e.State = store.Unknown }) })
+}
 
 // Detach records that the caller has been told to ask again.
 func (a *Attempt) Detach() {
-	if a.idempotent && a.atomic == nil { // only there does another call depend on it
-		a.insist(func(e *entry) { e.Detached = true })
+	if a.claim.Idempotent && a.atomic == nil { // only there does another call depend on it
+		a.insist(func() error { return a.amend(func(e *entry) { e.Detached = true }) })
 	}
+}
+
+// finish reports whether this is the first call to end the attempt, whose caller must release it.
+func (a *Attempt) finish() bool { return a.finished.CompareAndSwap(false, true) }
+
+func (a *Attempt) release() {
+	a.stopBeating()
+	a.j.Release()
 }
 
 // Withdraw takes the claim back, and its approval, because its handler never
@@ -195,43 +204,26 @@ func (a *Attempt) Detach() {
 func (a *Attempt) Withdraw() {
 	if a.atomic != nil {
 		a.Rollback(false)
-		return
+	} else if a.finish() {
+		defer a.release()
+		a.insist(func() error { return a.transition(0, a.withdraw) })
 	}
-	if !a.finish() {
-		return
+}
+
+func (a *Attempt) withdraw(v *view, e entry) *entry {
+	if !e.unsettled() {
+		return nil
 	}
-	defer a.j.Release()
-	a.heartbeat.stop()
-	end := Ending{State: store.Released}
+	if approval := a.claim.spent; approval != nil {
+		if spent := v.get(approval.key); spent != nil && spent.ID == approval.ID {
+			v.move(*approval)
+		}
+	}
 	if a.resumed {
-		end.State = store.Unknown
+		return settle(v, e, Ending{State: store.Unknown})
 	}
-	try := func() error {
-		_, err := a.transition(0, func(v *view, e entry) *entry {
-			if !e.unsettled() {
-				return nil
-			}
-			a.restoreApproval(v)
-			return settle(v, e, end)
-		})
-		return err
-	}
-	if err := try(); err != nil {
-		go func() { _ = persist(try, a.j.Lease, err) }()
-	}
+	return settle(v, e, Ending{State: store.Released})
 }
-
-func (a *Attempt) restoreApproval(v *view) {
-	if a.approval == nil {
-		return
-	}
-	if e := v.get(a.approval.key); e != nil && e.ID == a.approval.ID {
-		v.move(*a.approval)
-	}
-}
-
-// finish reports whether this is the first call to end the attempt.
-func (a *Attempt) finish() bool { return a.finished.CompareAndSwap(false, true) }
 
 // Finish records the ending once the handler has returned. If the store is down
 // it returns all the same, and goes on trying in the background.
@@ -239,65 +231,51 @@ func (a *Attempt) Finish(end Ending) {
 	if !a.finish() {
 		return
 	}
-	done := func() {
-		a.heartbeat.stop()
-		a.j.Release()
+	record := func() error {
+		return a.transition(len(end.Result), func(v *view, e entry) *entry { return a.record(v, e, end) })
 	}
-	err := a.record(end)
-	if err == nil {
-		done()
+	conclude := func(err error) {
+		defer a.release()
+		if errors.Is(err, errFenced) {
+			a.j.log().Error("toolgen: a write finished after its operation had been settled or taken over; its outcome is refused",
+				"operation", a.entry.ID, "outcome", end.State)
+		} else if err != nil {
+			a.j.log().Error("toolgen: a write's outcome was never recorded, so it will be listed as unknown",
+				"operation", a.entry.ID, "outcome", end.State, "error", err)
+		}
+	}
+	err := record()
+	if !storeFailed(err) {
+		conclude(err)
 		return
 	}
-	log := a.j.log().With("operation", a.id, "outcome", end.State)
-	log.Warn("toolgen: a write's outcome is not recorded yet", "error", err)
-	go func() {
-		defer done()
-		if err := persist(func() error { return a.record(end) }, recordFor, err); err != nil {
-			log.Error("toolgen: a write's outcome was never recorded, so it will be listed as unknown", "error", err)
-		}
-	}()
+	a.j.log().Warn("toolgen: a write's outcome is not recorded yet", "operation", a.entry.ID, "outcome", end.State, "error", err)
+	go func() { conclude(persist(record, recordFor, err)) }()
 }
 
-// persist calls try again, after a try that ended with err.
-func persist(try func() error, patience time.Duration, err error) error {
-	began := time.Now()
-	for pause := firstStorePause; err != nil && time.Since(began) < patience; pause = min(2*pause, longestStorePause) {
-		time.Sleep(pause)
-		err = try()
-	}
-	return err
-}
-
-func (a *Attempt) record(end Ending) error {
-	next, err := a.transition(len(end.Result), func(v *view, e entry) *entry {
-		switch {
-		case e.unsettled():
-		case end.State != store.Succeeded:
-			if e.State == end.State {
-				return &e // a lost acknowledgement, or a person who knew
-			}
-			return nil
-		case e.State == store.Succeeded:
-			if e.body != nil && !e.Unchecked || e.Fault != "" {
-				return &e
-			}
-		case !a.reclaim(v, &e):
-			return nil
+func (a *Attempt) record(v *view, e entry, end Ending) *entry {
+	switch {
+	case e.unsettled():
+	case end.State != store.Succeeded:
+		if e.State == end.State {
+			return new(e) // a lost acknowledgement, or a person who knew
 		}
-		return settle(v, e, end)
-	})
-	if next == nil && err == nil {
-		a.j.log().Error("toolgen: a write finished after its operation had been settled or taken over; its outcome is refused",
-			"operation", a.id, "outcome", end.State)
+		return nil
+	case e.State == store.Succeeded:
+		if e.body != nil && !e.Unchecked || e.Fault != "" {
+			return new(e)
+		}
+	case !a.reclaim(v, &e):
+		return nil
 	}
-	return err
+	return settle(v, e, end)
 }
 
 // reclaim reports whether a success may overturn the ruling that e did not
 // happen, as it may until another attempt has acted on that ruling.
 func (a *Attempt) reclaim(v *view, e *entry) bool {
-	holder := v.inScope(a.scope)
-	e.alias = a.scope
+	holder := v.inScope(a.entry.alias)
+	e.alias = a.entry.alias
 	return holder == nil || holder.State == store.Released || e.Repeats != nil && holder.key == *e.Repeats
 }
 

@@ -134,27 +134,29 @@ func (b *batcher) transact(batch []*step) (err error) {
 	defer catchStorePanic(&err)
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	for try := 1; ; try++ {
-		err = b.try(ctx, batch, try == 1)
-		if !errors.Is(err, store.ErrConflict) || ctx.Err() != nil || len(batch) > 1 && try == batchConflicts {
-			return err
-		}
+	known, blind := b.guesses(batch)
+	err = b.try(ctx, batch, known, blind)
+	for tries := 1; errors.Is(err, store.ErrConflict) && ctx.Err() == nil && (len(batch) == 1 || tries < batchConflicts); tries++ {
+		err = b.try(ctx, batch, nil, false)
 	}
+	return err
 }
 
-// try runs the steps until they have seen every row that they ask for, and
-// commits. If it may guess, it goes by what the steps know or expect.
-func (b *batcher) try(ctx context.Context, batch []*step, guess bool) error {
-	blind := guess && (len(batch) == 1 || b.readFirst.Load() <= 0)
-	if guess && !blind {
+// guesses returns the rows that the steps remember, and whether the batch may take
+// the rows that it inserts for absent, without reading.
+func (b *batcher) guesses(batch []*step) (known []*entry, blind bool) {
+	for _, s := range batch {
+		known = append(known, s.known...)
+	}
+	if len(batch) > 1 && b.readFirst.Load() > 0 {
 		b.readFirst.Add(-1)
+		return known, false
 	}
-	var known []*entry
-	if guess {
-		for _, s := range batch {
-			known = append(known, s.known...)
-		}
-	}
+	return known, true
+}
+
+// try runs the steps until they have seen every row that they ask for, and commits.
+func (b *batcher) try(ctx context.Context, batch []*step, known []*entry, blind bool) error {
 	v, err := b.journal.evaluate(ctx, b.journal.store, known, func(v *view) (complete bool) {
 		for _, s := range batch {
 			before := v.misses()

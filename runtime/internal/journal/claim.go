@@ -95,23 +95,24 @@ type Answer struct {
 // Claim decides whether a write may run. If the same action is running, it waits
 // a little for the outcome, while ctx lasts. After an error nothing may run.
 func (j *Journal) Claim(ctx context.Context, in Intent) (Answer, error) {
-	if !j.enter() {
+	j.Hold()
+	defer j.Release()
+	if j.open.Err() != nil {
 		return Answer{}, ErrDraining
 	}
-	defer j.leave()
 	if err := j.CheckKey(); err != nil {
 		return Answer{}, err
 	}
 	keys := j.keys.Load()
 	time.Sleep(time.Until(keys.usable))
 	c := j.newClaim(in, keys.ring)
-	try := j.claimDurably
+	try := c.tryDurably
 	if in.Atomic {
-		try = j.claimAtomically
+		try = c.tryAtomically
 	}
 	var busy Answer
 	for pause := time.Millisecond; ; pause = min(2*pause, longestPoll) {
-		switch err := try(ctx, c); {
+		switch err := try(ctx); {
 		case err != nil && ctx.Err() != nil && busy.Verdict != 0:
 			return busy, nil
 		case err != nil:
@@ -228,7 +229,7 @@ func (c *claim) obstacle(v *view, own, latest *entry) (Verdict, *entry) {
 		}
 	}
 	switch {
-	case c.duplicates(v, latest) && c.Key != latest.repeatKey():
+	case c.duplicates(v, latest) && c.Key != repeatKey(latest.Token):
 		return Duplicate, latest
 	case succeeded: // a late resend, or a new wish under an old key: only the model knows
 		return Duplicate, own
@@ -242,7 +243,7 @@ func (c *claim) awaitedSuccess(v *view) *entry {
 	if c.awaited == nil {
 		return nil
 	}
-	if e := v.get(c.awaited.key); c.duplicates(v, e) && e.Token == c.awaited.Token && c.Key != e.repeatKey() {
+	if e := v.get(c.awaited.key); c.duplicates(v, e) && e.Token == c.awaited.Token && c.Key != repeatKey(e.Token) {
 		return e
 	}
 	return nil
@@ -300,15 +301,14 @@ func (c *claim) begin(v *view, next entry) bool {
 	if c.Approval && !c.spendApproval(v) {
 		return false
 	}
+	var approvalID string
 	if c.spent != nil {
-		next.Decision = c.spent.Decision
+		approvalID, next.Decision = c.spent.ID, c.spent.Decision
 	}
 	c.meet(v, Run, v.put(next))
+	c.answer.ApprovalID = approvalID
 	if next.Also != nil {
-		c.pointer = v.replace(entry{key: scopePointerKey(*next.Also), alias: *next.Also, Target: &next.alias})
-	}
-	if c.spent != nil {
-		c.answer.ApprovalID = c.spent.ID
+		c.pointer = v.replace(entry{key: scopePointerKey(*next.Also), alias: *next.Also, Target: new(next.alias)})
 	}
 	return true
 }
@@ -325,24 +325,14 @@ func (c *claim) meet(v *view, verdict Verdict, e *entry) {
 		}
 	case Replay, Failed, Duplicate:
 		if c.elsewhere(e) {
-			c.answer.Verdict, c.answer.Elsewhere, c.answer.RepeatKey = Duplicate, true, e.repeatKey()
+			c.answer.Verdict, c.answer.Elsewhere, c.answer.RepeatKey = Duplicate, true, repeatKey(e.Token)
 			return
 		}
 		// Format 1 did not note which results came from an operator.
 		unchecked := e.Unchecked || e.Full == "" && e.Decision.By != ""
-		c.answer.Ending, c.answer.RepeatKey = Ending{State: e.State, Fault: e.Fault, Unchecked: unchecked}, e.repeatKey()
+		c.answer.Ending, c.answer.RepeatKey = Ending{State: e.State, Fault: e.Fault, Unchecked: unchecked}, repeatKey(e.Token)
 		if slices.Contains(c.keys, e.key) || c.sameConversation(v, e) {
 			c.answer.Result = e.body
 		}
-	}
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

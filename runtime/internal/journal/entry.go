@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
@@ -97,12 +98,7 @@ func (e *entry) expires() bool           { return !e.unsettled() && e.Retention 
 func (e *entry) expired(now time.Time) bool { return e.expires() && e.age(now) >= e.Retention }
 
 // repeatKey cannot be guessed, and gives away nothing that fences the entry.
-func (e *entry) repeatKey() string { return repeatKey(e.Token) }
-
-func repeatKey(token string) string {
-	sum := hash("repeat", token)
-	return "repeat_" + hex.EncodeToString(sum[:10])
-}
+func repeatKey(token string) string { return "repeat_" + digest(10, "repeat", token) }
 
 func (e *entry) record(now time.Time) store.Record {
 	r := e.Record
@@ -113,8 +109,7 @@ func (e *entry) record(now time.Time) store.Record {
 		r.Age = max(now.Sub(r.Started), 0)
 	}
 	if e.unsettled() {
-		sum := hash("attempt", e.Token)
-		r.Attempt = hex.EncodeToString(sum[:8])
+		r.Attempt = digest(8, "attempt", e.Token)
 	}
 	r.Sealed, r.Past = e.Real != nil, e.Logged
 	return r
@@ -129,12 +124,7 @@ func (e *entry) forget() {
 // stored fills in what only the store knows.
 func (e *entry) stored(version int64, written time.Time) {
 	e.version = version
-	if e.Changed.IsZero() {
-		e.Changed = written.UTC()
-	}
-	if e.Started.IsZero() {
-		e.Started = written.UTC()
-	}
+	e.Changed, e.Started = cmp.Or(e.Changed, written.UTC()), cmp.Or(e.Started, written.UTC())
 }
 
 // hasBody reports whether e's row ends in its body, and not in its arguments.
@@ -144,14 +134,17 @@ func (e *entry) hasBody() bool {
 
 // row encodes e as a line of JSON and then, byte for byte, its body or arguments.
 func (e *entry) row(ring *keyring, now time.Time) (store.Row, error) {
-	head, tail := *e, []byte(e.Arguments)
-	head.Arguments = nil
+	head := struct {
+		*entry
+		Arguments []byte `json:"arguments,omitempty"` // which hides the record's
+	}{entry: e}
+	tail := []byte(e.Arguments)
 	if e.hasBody() {
 		tail = e.body
 	}
 	const usualHead = 448
 	data := bytes.NewBuffer(make([]byte, 0, usualHead+len(e.Description)+len(tail)))
-	if err := json.NewEncoder(data).Encode(&head); err != nil {
+	if err := json.NewEncoder(data).Encode(head); err != nil {
 		return store.Row{}, err
 	}
 	row := store.Row{Key: e.key, Alias: e.alias, Shelf: e.shelf(), Data: append(data.Bytes(), tail...)}
@@ -197,12 +190,26 @@ func decode(ring *keyring, row store.Row) (*entry, error) {
 
 // hash gives each part its length, so that no two lists of parts read the same.
 func hash(parts ...string) store.Key {
+	last := len(parts) - 1
+	return hashForm([]byte(parts[last]), parts[:last]...)
+}
+
+// hashForm is hash with a last part that is too large to copy.
+func hashForm(form []byte, before ...string) store.Key {
 	buf := make([]byte, 0, 256)
-	for _, part := range parts {
+	for _, part := range before {
 		buf = append(binary.AppendUvarint(buf, uint64(len(part))), part...)
 	}
-	sum := sha256.Sum256(buf)
-	return store.Key(sum[:len(store.Key{})])
+	h := sha256.New()
+	h.Write(binary.AppendUvarint(buf, uint64(len(form))))
+	h.Write(form)
+	return store.Key(h.Sum(buf[:0]))
+}
+
+// digest returns the first bytes of a hash, as text.
+func digest(bytes int, parts ...string) string {
+	sum := hash(parts...)
+	return hex.EncodeToString(sum[:bytes])
 }
 
 func newID(prefix string) string {

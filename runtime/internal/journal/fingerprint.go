@@ -3,12 +3,12 @@ package journal
 import (
 	"bytes"
 	"encoding/hex"
-	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
 // Forms are two canonical spellings of one JSON object. The lean one stays the
@@ -28,16 +28,16 @@ type fingerprint struct {
 }
 
 func newFingerprint(in *Intent) fingerprint {
-	tenant, f := in.Shown.Tenant, in.Arguments
-	digest := func(form []byte) string {
-		sum := hash("arguments", tenant, string(form))
+	f := in.Arguments
+	of := func(form []byte) string {
+		sum := hashForm(form, "arguments", in.Shown.Tenant)
 		return hex.EncodeToString(sum[:])
 	}
-	lean := digest(f.Lean)
+	lean := of(f.Lean)
 	if bytes.Equal(f.Lean, f.Full) {
 		return fingerprint{Hash: lean, Full: lean}
 	}
-	return fingerprint{Hash: lean, Full: digest(f.Full), Defaults: f.defaults(in.Fields)}
+	return fingerprint{Hash: lean, Full: of(f.Full), Defaults: f.defaults(in.Fields)}
 }
 
 // same reports whether a call has the values of an earlier one, in every field
@@ -76,8 +76,7 @@ func (f Forms) defaults(fields map[string]bool) (found []string) {
 		}
 		if member := [2]string{string(parent) + "/" + string(name), string(value)}; !seen[member] {
 			seen[member] = true
-			sum := hash("default", member[1])
-			found = append(found, hex.EncodeToString(sum[:defaultDigits/2])+member[0])
+			found = append(found, digest(defaultDigits/2, "default", member[1])+member[0])
 		}
 	})
 	return found
@@ -139,33 +138,24 @@ func spells(d *jx.Decoder, name string) (found bool) {
 // showed reports whether the arguments that a request of format 1 showed are the
 // ones given. That format hashed no defaults, but it did show them. A value that
 // was masked, even in part, cannot be compared and is left to the hash.
-func showed(shown, arguments []byte) bool {
-	var then, now any
-	return decodeExactly(shown, &then) == nil && decodeExactly(arguments, &now) == nil && sameButForMasks(then, now)
-}
-
-func decodeExactly(text []byte, value *any) error {
-	d := json.NewDecoder(bytes.NewReader(text))
-	d.UseNumber()
-	return d.Decode(value)
-}
-
-func sameButForMasks(then, now any) bool {
-	switch then := then.(type) {
-	case string:
-		return isMasked(then) || then == now
-	case []any:
-		items, ok := now.([]any)
-		return ok && slices.EqualFunc(then, items, sameButForMasks)
-	case map[string]any:
-		members, ok := now.(map[string]any)
-		for name, value := range then {
-			ok = ok && (isMasked(name) || sameButForMasks(value, members[name]))
-		}
-		return ok && len(members) == len(then)
-	default:
-		return reflect.DeepEqual(then, now)
+func showed(then, now *jsontree.Node) bool {
+	switch {
+	case isMasked(then.Str()):
+		return true
+	case then == nil || then.Kind() != now.Kind() || then.Len() != now.Len():
+		return false
+	case then.Kind() == jsontree.Array:
+		return slices.EqualFunc(then.Items(), now.Items(), showed)
+	case then.Kind() == jsontree.Object:
+		return !slices.ContainsFunc(then.Keys(), func(name string) bool { return !isMasked(name) && !showed(then.Get(name), now.Get(name)) })
 	}
+	return then.String() == now.String()
 }
 
 func isMasked(text string) bool { return strings.Contains(text, "[pii") }
+
+// parse returns nil for what is not JSON.
+func parse(text []byte) *jsontree.Node {
+	tree, _ := jsontree.Parse(text)
+	return tree
+}

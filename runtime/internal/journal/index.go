@@ -118,12 +118,6 @@ func (v *view) unfile(e *entry) {
 	}
 }
 
-// replace puts e over whatever row has its key.
-func (v *view) replace(e entry) *entry {
-	v.current(e.key)
-	return v.put(e)
-}
-
 // noteLapse returns e, after filing it as unknown if its lease has lapsed.
 func (v *view) noteLapse(e *entry) *entry {
 	if e.State != store.Running || !e.lapsed(v.now) {

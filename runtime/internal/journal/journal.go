@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -47,17 +46,17 @@ type Journal struct {
 	keys     atomic.Pointer[keyCheck]
 	checking chan struct{} // held while they are read
 
-	activity sync.Mutex
-	active   int // claims, attempts that are not recorded yet, and holds
-	draining chan struct{}
-	drained  chan struct{} // nil until Drain
+	holds    atomic.Int64    // claims, attempts that are not recorded yet, and the like
+	open     context.Context // until Drain
+	stopOpen context.CancelFunc
 }
 
 // New returns a journal over s. With OnWaiting, it watches for the operations of
 // dead processes until Drain.
 func New(s store.Store, o Options) *Journal {
-	j := &Journal{Options: o, store: s, checking: make(chan struct{}, 1), draining: make(chan struct{})}
+	j := &Journal{Options: o, store: s, checking: make(chan struct{}, 1)}
 	j.Lease = cmp.Or(j.Lease, DefaultLease)
+	j.open, j.stopOpen = context.WithCancel(context.Background())
 	j.keys.Store(new(keyCheck))
 	j.journal, j.pulses.journal = j, j
 	if j.OnWaiting != nil {
@@ -71,14 +70,7 @@ func (j *Journal) log() *slog.Logger { return cmp.Or(j.Logger, slog.Default()) }
 func (j *Journal) ring() *keyring { return j.keys.Load().ring }
 
 func (j *Journal) watch() {
-	ticker := time.NewTicker(j.Lease / 2)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-j.draining:
-			return
-		case <-ticker.C:
-		}
+	for sleep(j.open, j.Lease/2) {
 		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 		if _, err := j.fileOpen(ctx); err != nil {
 			j.log().Warn("toolgen: the store was not searched for unknown calls", "error", err)
@@ -98,60 +90,29 @@ func (j *Journal) announce(r store.Record) {
 // Drain refuses further claims and waits until every attempt has finished and
 // is recorded, or ctx ends.
 func (j *Journal) Drain(ctx context.Context) error {
-	j.activity.Lock()
-	if j.drained == nil {
-		j.drained = make(chan struct{})
-		close(j.draining)
-		j.noteIdle()
-	}
-	j.activity.Unlock()
-	select {
-	case <-j.drained:
-	case <-ctx.Done():
-	}
-	j.activity.Lock()
-	defer j.activity.Unlock()
-	if j.active > 0 {
-		return fmt.Errorf("writes are still running or not recorded: %w", ctx.Err())
+	const poll = 2 * time.Millisecond
+	j.stopOpen()
+	for j.holds.Load() > 0 {
+		if !sleep(ctx, poll) && j.holds.Load() > 0 {
+			return fmt.Errorf("writes are still running or not recorded: %w", ctx.Err())
+		}
 	}
 	return nil
 }
 
-// Hold keeps Drain waiting until Release, for what follows an attempt's record.
-func (j *Journal) Hold() {
-	j.activity.Lock()
-	defer j.activity.Unlock()
-	j.active++
-}
+// Hold keeps Drain waiting until Release. Whatever starts a write holds first, and
+// then looks whether the journal is open, so that one of the two sees the other.
+func (j *Journal) Hold() { j.holds.Add(1) }
 
 // Release ends a Hold.
-func (j *Journal) Release() { j.leave() }
+func (j *Journal) Release() { j.holds.Add(-1) }
 
-func (j *Journal) enter() bool {
-	j.activity.Lock()
-	defer j.activity.Unlock()
-	if j.drained != nil {
-		return false
-	}
-	j.active++
-	return true
-}
-
-func (j *Journal) leave() {
-	j.activity.Lock()
-	defer j.activity.Unlock()
-	j.active--
-	j.noteIdle()
-}
-
-// noteIdle wakes Drain if there is nothing to wait for, with j.activity held.
-func (j *Journal) noteIdle() {
-	if j.active > 0 || j.drained == nil {
-		return
-	}
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
 	select {
-	case <-j.drained: // a hold came after the drain
-	default:
-		close(j.drained)
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }

@@ -93,22 +93,29 @@ func (j *Journal) list(ctx context.Context, q Query) (page []Doubt, next string,
 	return page, next, err
 }
 
+// scan has visit see a shelf from after a key, a page at a time, for as long as it asks for more.
+func (j *Journal) scan(ctx context.Context, shelf store.Shelf, after store.Key, page int, visit func([]store.Row, time.Time) (more bool, err error)) error {
+	for {
+		rows, now, err := j.store.List(ctx, shelf, after, page)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		after = rows[len(rows)-1].Key
+		if more, err := visit(rows, now); err != nil || !more || len(rows) < page {
+			return err
+		}
+	}
+}
+
 // pointers returns the first unexpired ones after from, of the same filter.
 func (j *Journal) pointers(ctx context.Context, from store.Key, limit int) (pointers []*entry, err error) {
-	for len(pointers) < limit {
-		rows, now, err := j.store.List(ctx, indexShelf, from, limit)
-		if err != nil {
-			return nil, err
-		}
+	err = j.scan(ctx, indexShelf, from, limit, func(rows []store.Row, now time.Time) (bool, error) {
 		rows = slices.DeleteFunc(rows, func(row store.Row) bool { return !bytes.HasPrefix(row.Key[:], from[:filterBytes]) })
 		found, err := j.decodeAll(ctx, rows)
 		pointers = append(pointers, slices.DeleteFunc(found, func(e *entry) bool { return e.expired(now) })...)
-		if err != nil || len(rows) < limit {
-			return pointers, err
-		}
-		from = rows[len(rows)-1].Key
-	}
-	return pointers, nil
+		return len(rows) == limit && len(pointers) < limit, err
+	})
+	return pointers, err
 }
 
 // follow reads what pointers lead to, and leaves out what has moved on since.
@@ -132,23 +139,16 @@ func (j *Journal) fileOpen(ctx context.Context) (running []*entry, err error) {
 	if err := j.CheckKey(); err != nil {
 		return nil, err
 	}
-	for _, shelf := range []store.Shelf{openShelf, oldDecisionShelf} {
-		for after, more := (store.Key{}), true; more; {
-			rows, now, err := j.store.List(ctx, shelf, after, listPage)
-			if err != nil {
-				return nil, err
-			}
-			found, err := j.fileRows(ctx, rows, now)
-			if err != nil {
-				return nil, err
-			}
-			running, more = append(running, found...), len(rows) == listPage
-			if more {
-				after = rows[len(rows)-1].Key
-			}
-		}
+	visit := func(rows []store.Row, now time.Time) (bool, error) {
+		found, err := j.fileRows(ctx, rows, now)
+		running = append(running, found...)
+		return true, err
 	}
-	return running, nil
+	if err := j.scan(ctx, openShelf, store.Key{}, listPage, visit); err != nil {
+		return nil, err
+	}
+	err = j.scan(ctx, oldDecisionShelf, store.Key{}, listPage, visit)
+	return running, err
 }
 
 func (j *Journal) fileRows(ctx context.Context, rows []store.Row, now time.Time) (running []*entry, err error) {

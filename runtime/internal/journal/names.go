@@ -34,7 +34,7 @@ func newNames(in *Intent, ring *keyring) names {
 		all := ring.names(scope)
 		n.scopes, n.former, n.locks = append(n.scopes, all[0]), append(n.former, all[1:]...), append(n.locks, scope)
 	}
-	identity := func(form []byte) store.Key { return hash("identity", call.Tenant, call.Tool, string(form)) }
+	identity := func(form []byte) store.Key { return hashForm(form, "identity", call.Tenant, call.Tool) }
 	switch forms := in.Identity; {
 	case in.Idempotent:
 		take(hash("latest", call.Tenant, call.Conversation, call.Tool))

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime/store"
@@ -50,102 +49,85 @@ func (j *Journal) decodeAll(ctx context.Context, rows []store.Row) ([]*entry, er
 	return entries, err
 }
 
-// A heartbeat keeps an attempt's pulse going.
+// A heartbeat is an attempt's side of its pulse. Its fields belong to whoever beats.
 type heartbeat struct {
-	a        *Attempt
-	key      store.Key
-	progress func() []byte
-
-	mu       sync.Mutex // never held while the store is asked
-	stopped  bool
-	next     *time.Timer
-	watchdog *time.Timer
-
-	// These belong to whichever beat is under way.
-	renewed time.Time // when the last write that renewed the lease was sent
-	told    []byte
-	due     bool
+	pulseKey store.Key
+	renewed  time.Time // when the last write that renewed the lease was sent
+	told     []byte    // the progress in that write
+	due      bool
 }
 
-func (h *heartbeat) interval() time.Duration {
-	return min(h.a.j.Lease/renewalsPerLease, progressInterval)
+func (j *Journal) beatInterval() time.Duration {
+	return min(j.Lease/renewalsPerLease, progressInterval)
 }
 
-// schedule sets the next beat, unless the heartbeat has been stopped.
-func (h *heartbeat) schedule(pause time.Duration) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if !h.stopped {
-		h.next = time.AfterFunc(pause, h.beat)
+// startBeating costs only a timer until the first beat, which most attempts never see.
+func (a *Attempt) startBeating() {
+	stopped := make(chan struct{})
+	first := time.AfterFunc(a.j.beatInterval()-time.Since(a.renewed), func() { a.beat(stopped) })
+	a.stopBeating = func() {
+		first.Stop()
+		close(stopped)
 	}
 }
 
-// guard has the handler's context end a fifth of a lease before the lease does.
-func (h *heartbeat) guard() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.watchdog != nil {
-		h.watchdog.Stop()
-	}
-	if lease := h.a.j.Lease; !h.stopped && h.a.atomic == nil {
-		h.watchdog = time.AfterFunc(time.Until(h.renewed.Add(lease-lease/5)), h.a.lose)
-	}
-}
-
-func (h *heartbeat) stop() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.stopped = true
-	for _, timer := range []*time.Timer{h.next, h.watchdog} {
-		if timer != nil {
-			timer.Stop()
+// beat renews the lease and tells new progress. Failing that, it ends the handler's
+// context a fifth of a lease before the lease ends.
+func (a *Attempt) beat(stopped <-chan struct{}) {
+	renewal := a.j.Lease / renewalsPerLease
+	safeFor := func() time.Duration { return a.j.Lease - a.j.Lease/5 - time.Since(a.renewed) }
+	watchdog := time.AfterFunc(safeFor(), func() {
+		if a.atomic == nil && !a.finished.Load() {
+			a.lose(ErrLeaseLost)
+		}
+	})
+	defer watchdog.Stop()
+	for {
+		var progress []byte
+		if a.claim.Progress != nil {
+			progress = a.claim.Progress()
+		}
+		pause := a.j.beatInterval()
+		if a.due || time.Since(a.renewed)+pause > renewal || !bytes.Equal(progress, a.told) {
+			switch err := a.renew(progress); {
+			case errors.Is(err, errFenced):
+				return
+			case err != nil:
+				a.j.log().Warn("toolgen: a running write's lease was not renewed", "operation", a.entry.ID, "error", err)
+				pause = min(pause, renewal/4)
+			default:
+				watchdog.Reset(safeFor())
+			}
+		}
+		select {
+		case <-stopped:
+			return
+		case <-time.After(pause):
 		}
 	}
-}
-
-func (h *heartbeat) beat() {
-	h.guard()
-	var progress []byte
-	if h.progress != nil {
-		progress = h.progress()
-	}
-	pause := h.interval()
-	if h.due || time.Since(h.renewed)+pause > h.a.j.Lease/renewalsPerLease || !bytes.Equal(progress, h.told) {
-		if err := h.renew(progress); err != nil {
-			h.a.j.log().Warn("toolgen: a running write's lease was not renewed", "operation", h.a.id, "error", err)
-		}
-	}
-	h.guard()
-	if h.due {
-		pause = min(pause, h.a.j.Lease/renewalsPerLease/4)
-	}
-	h.schedule(pause)
 }
 
 // renew writes the pulse, and then makes sure that the operation is still the attempt's.
-func (h *heartbeat) renew(progress []byte) error {
-	a, sent := h.a, time.Now()
-	h.due = true
+func (a *Attempt) renew(progress []byte) error {
+	sent := time.Now()
+	a.due = true
 	err := a.j.pulses.do(&step{run: func(v *view) {
-		v.replace(entry{key: h.key, Retention: pulseLeases * a.j.Lease, body: progress})
+		v.replace(entry{key: a.pulseKey, Retention: pulseLeases * a.j.Lease, body: progress})
 	}})
+	held := true
 	if err == nil && a.atomic == nil {
-		err = h.checkClaim()
+		_, err = a.j.look(func(v *view) {
+			e := a.own(v)
+			held = e != nil && e.unsettled()
+		})
 	}
-	if err == nil {
-		h.renewed, h.told, h.due = sent, progress, false
+	switch {
+	case err != nil:
+		return err
+	case !held:
+		a.lose(ErrLeaseLost)
+		return errFenced
 	}
-	return err
-}
-
-func (h *heartbeat) checkClaim() error {
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-	defer cancel()
-	var e *entry
-	_, err := h.a.j.inspect(ctx, h.a.j.store, func(v *view) { e = v.get(h.a.key) })
-	if err == nil && (e == nil || e.Token != h.a.token || !e.unsettled()) {
-		h.a.lose()
-		h.stop()
-	}
-	return err
+	a.renewed, a.told, a.due = sent, progress, false
+	return nil
 }

@@ -32,7 +32,7 @@ func (c *claim) request(v *view) (request *entry) {
 	}
 	for _, key := range keys {
 		e := v.get(key)
-		if request == nil && e != nil && (e.Full == c.Full || e.Full == "" && showed(e.Arguments, c.Shown.Arguments)) {
+		if request == nil && e != nil && (e.Full == c.Full || e.Full == "" && showed(parse(e.Arguments), parse(c.Shown.Arguments))) {
 			request = e
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // Resendable notes that the operation's downstream ignores a request whose id it
 // has seen within lifetime. Only the first note counts.
 func (a *Attempt) Resendable(lifetime time.Duration) error {
-	if a.atomic != nil || a.idempotent {
+	if a.atomic != nil || a.claim.Idempotent {
 		return nil // neither stays unknown
 	}
 	return a.amend(func(e *entry) { e.ResendFor = cmp.Or(e.ResendFor, lifetime) })
@@ -26,10 +26,11 @@ func (e *entry) resumable(now time.Time, timeout time.Duration) bool {
 // Resume claims a resumable operation for another run under the same id. It
 // returns nil if its handler may still be running, or it has moved on.
 func (j *Journal) Resume(ctx context.Context, in Intent, d Doubt) (*Attempt, error) {
-	if !j.enter() {
+	j.Hold()
+	defer j.Release()
+	if j.open.Err() != nil {
 		return nil, ErrDraining
 	}
-	defer j.leave()
 	c, asked := j.newClaim(in, j.ring()), time.Now()
 	err := j.do(&step{size: len(in.Shown.Arguments), run: func(v *view) {
 		c.met = nil
@@ -43,8 +44,8 @@ func (j *Journal) Resume(ctx context.Context, in Intent, d Doubt) (*Attempt, err
 	if c.met == nil {
 		return nil, err
 	}
-	a := j.newAttempt(ctx, c, asked)
+	a := c.newAttempt(ctx, asked)
 	a.resumed = true
-	err = j.start(a, c, err)
+	err = a.start(err)
 	return c.answer.Attempt, err
 }

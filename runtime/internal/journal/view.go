@@ -21,11 +21,10 @@ var errDamaged = errors.New("a stored record is damaged")
 // Entries in a view are never modified: a step puts a changed copy.
 type view struct {
 	journal *Journal
-	now     time.Time               // zero if nothing was read
-	rows    map[store.Key]*entry    // as loaded; nil for a row known to be absent
-	holders map[store.Key]store.Key // by alias; zero for an alias known to be free
+	now     time.Time            // zero if nothing was read
+	rows    map[store.Key]*entry // as loaded; nil for a row known to be absent
 	edits   map[store.Key]*entry
-	taken   map[store.Key]store.Key // by alias, the edit that took it last
+	holders map[store.Key]store.Key // by alias, the row that took it last; zero if it is known to be free
 
 	missedKeys, missedAliases []store.Key
 	news                      []*entry // for OnWaiting, once they are stored
@@ -42,10 +41,7 @@ func (j *Journal) evaluate(ctx context.Context, from reader, known []*entry, run
 	defer catchStorePanic(&err)
 	var keys, aliases []store.Key
 	for ctx.Err() == nil {
-		v := &view{
-			journal: j, rows: map[store.Key]*entry{}, holders: map[store.Key]store.Key{},
-			edits: map[store.Key]*entry{}, taken: map[store.Key]store.Key{},
-		}
+		v := &view{journal: j, rows: map[store.Key]*entry{}, edits: map[store.Key]*entry{}, holders: map[store.Key]store.Key{}}
 		for _, e := range known {
 			v.add(e)
 		}
@@ -68,6 +64,13 @@ func (j *Journal) inspect(ctx context.Context, from reader, run func(*view)) (*v
 		run(v)
 		return v.misses() == 0
 	})
+}
+
+// look reads for a caller that has no context, or one that may have ended.
+func (j *Journal) look(run func(*view)) (*view, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	return j.inspect(ctx, j.store, run)
 }
 
 func (v *view) misses() int { return len(v.missedKeys) + len(v.missedAliases) }
@@ -119,11 +122,9 @@ func (v *view) holder(alias store.Key) *entry {
 	if alias.IsZero() {
 		return nil
 	}
-	key, ok := v.taken[alias]
+	key, ok := v.holders[alias]
 	if !ok {
-		if key, ok = v.holders[alias]; !ok {
-			v.missedAliases = append(v.missedAliases, alias)
-		}
+		v.missedAliases = append(v.missedAliases, alias)
 	}
 	if key.IsZero() {
 		return nil
@@ -164,9 +165,15 @@ func (v *view) move(e entry) *entry {
 	v.file(&e)
 	v.edits[e.key] = &e
 	if !e.alias.IsZero() {
-		v.taken[e.alias] = e.key
+		v.holders[e.alias] = e.key
 	}
 	return &e
+}
+
+// replace puts e over whatever row has its key.
+func (v *view) replace(e entry) *entry {
+	v.current(e.key)
+	return v.put(e)
 }
 
 func (v *view) remove(key store.Key) {
