@@ -14,14 +14,17 @@ import (
 )
 
 const (
-	selectRows = `SELECT key, second_key, version, written, data FROM toolgen_records WHERE `
-	byKey      = selectRows + `key = ?`
-	byAlias    = selectRows + `second_key = ?`
-	byShelf    = selectRows + `shelf != 0 AND shelf = ? AND ` + order + ` > ? ORDER BY ` + order + ` LIMIT ?`
-	deleteRow  = `DELETE FROM toolgen_records WHERE key = ? AND version = ?`
-	updateRow  = `UPDATE toolgen_records SET version = ?, shelf = ?, written = ?, expires = ?, data = ? WHERE key = ? AND version = ?`
-	insertRow  = `INSERT INTO toolgen_records (version, shelf, written, expires, data, key, second_key) VALUES (?, ?, ?, ?, ?, ?, ?)`
-	sweepRows  = `DELETE FROM toolgen_records WHERE id IN (
+	selectRows   = `SELECT key, second_key, version, written, data FROM toolgen_records WHERE `
+	byKey        = selectRows + `key = ?`
+	byAlias      = selectRows + `second_key = ?`
+	byShelf      = selectRows + `shelf != 0 AND shelf = ? AND ` + order + ` > ? ORDER BY ` + order + ` LIMIT ?`
+	deleteRow    = `DELETE FROM toolgen_records WHERE key = ? AND version = ?`
+	updateRow    = `UPDATE toolgen_records SET version = ?, shelf = ?, written = ?, expires = ?, data = ? WHERE key = ? AND version = ?`
+	insertRow    = `INSERT INTO toolgen_records (version, shelf, written, expires, data, key, second_key) VALUES (?, ?, ?, ?, ?, ?, ?)`
+	firstExpired = selectRows + expired
+	sweepRows    = `DELETE FROM toolgen_records WHERE ` + expired
+
+	expired = `id IN (
 		SELECT id FROM toolgen_records WHERE shelf = 0 AND ` + order + ` <= ?1 UNION ALL
 		SELECT id FROM toolgen_records WHERE shelf != 0 AND expires <= ?1 LIMIT ?2)`
 )

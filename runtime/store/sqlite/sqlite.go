@@ -122,7 +122,12 @@ func (s *Store) Sweep(ctx context.Context, limit int) (int, error) {
 		return 0, err
 	}
 	defer s.endTurn()
-	swept, err := s.writer.exec(sweepRows, clock().UnixMicro(), limit)
+	// It looks first, since even an idle write locks out a program that is making its own tables.
+	var swept int64
+	found, err := s.writer.appendRows(nil, firstExpired, clock().UnixMicro(), 1)
+	if len(found) > 0 {
+		swept, err = s.writer.exec(sweepRows, clock().UnixMicro(), limit)
+	}
 	s.logIsStale = s.logIsStale || swept > 0
 	if err == nil && s.logIsStale {
 		err = s.emptyLog()

@@ -218,9 +218,20 @@ func TestExpiredRowsAreClearedUnasked(t *testing.T) {
 	}, 30*time.Second, 10*time.Millisecond)
 }
 
+func TestASweepWithNothingToClearTakesNoLock(t *testing.T) {
+	path := tempPath(t)
+	s := mustOpen(t, path)
+	insert(t, s, 1, time.Hour)
+	tx, err := mustOpen(t, path).Begin(t.Context(), nil, time.Minute)
+	require.NoError(t, err)
+	defer tx.Rollback()
+	_, err = s.Sweep(t.Context(), 1)
+	assert.NoError(t, err)
+}
+
 func TestNoStatementScansTheTable(t *testing.T) {
 	s := mustOpen(t, tempPath(t))
-	for _, query := range []string{byKey, byAlias, byShelf, deleteRow, updateRow, insertRow, sweepRows} {
+	for _, query := range []string{byKey, byAlias, byShelf, deleteRow, updateRow, insertRow, firstExpired, sweepRows} {
 		rows, err := s.db.Query(`EXPLAIN QUERY PLAN `+query, make([]any, bytes.Count([]byte(query), []byte("?")))...)
 		require.NoError(t, err)
 		for rows.Next() {
