@@ -4,6 +4,7 @@
 package storetest
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/toolgen-dev/toolgen/runtime/store"
@@ -13,23 +14,30 @@ import (
 // anew, as another process would, and leaves the closing to t.Cleanup.
 type Database func(t *testing.T) (connect func() store.Store)
 
-// Run runs the suite. Its subtests are parallel, and each has a database of its own.
+// atOnce is how many subtests run together, on however few cores: they mostly wait.
+const atOnce = 6
+
+// Run runs the suite. Its subtests run together, and each has a database of its own.
 func Run(t *testing.T, database Database) {
-	for name, test := range contract {
-		t.Run("contract/"+name, func(t *testing.T) {
-			t.Parallel()
-			test(t, database(t))
+	var running sync.WaitGroup
+	defer running.Wait()
+	places := make(chan struct{}, atOnce)
+	run := func(name string, test func(*testing.T)) {
+		places <- struct{}{}
+		running.Go(func() {
+			defer func() { <-places }()
+			t.Run(name, test)
 		})
+	}
+	for name, test := range contract {
+		run("contract/"+name, func(t *testing.T) { test(t, database(t)) })
 	}
 	for _, scenarios := range []map[string]func(*testing.T, *world){
 		keyScenarios, crashScenarios, idempotentScenarios, approvalScenarios,
 		deployScenarios, errorScenarios, longScenarios, operatorScenarios, storeKeyScenarios,
 	} {
 		for name, test := range scenarios {
-			t.Run("scenario/"+name, func(t *testing.T) {
-				t.Parallel()
-				test(t, newWorld(t, database(t)))
-			})
+			run("scenario/"+name, func(t *testing.T) { test(t, newWorld(t, database(t))) })
 		}
 	}
 }
