@@ -68,8 +68,9 @@ func WithStoreKey(key []byte, older ...[]byte) Option {
 
 // WithOnWaiting has the registry call tell, on a goroutine of its own, whenever a
 // call starts to wait for approval or its outcome becomes unknown. Of registries
-// that share a store, one tells. Until [Registry.Shutdown] it also watches for the
-// calls of processes that have died.
+// that share a store, one tells, and a notice that has not returned after a minute
+// is given again. Until [Registry.Shutdown] it also watches for the calls of
+// processes that have died.
 func WithOnWaiting(tell func(ctx context.Context, waiting store.Record)) Option {
 	return func(c *config) { c.onWaiting = tell }
 }

@@ -48,11 +48,12 @@ type entry struct {
 	ResendFor time.Duration `json:"resend,omitempty"`    // how long from then its downstream knows that ID
 
 	// Of what operators list.
-	Logged bool   `json:"logged,omitempty"` // a copy of a record as it was decided
-	Place  []byte `json:"place,omitempty"`  // in the index
-	Untold bool   `json:"untold,omitempty"` // made by a host that wants to be told if it comes to wait
-	Weight int    `json:"weight,omitempty"` // of a pending request, in its tenant's tally
-	Hour   int64  `json:"hour,omitempty"`   // under which it is tallied
+	Logged  bool      `json:"logged,omitempty"` // a copy of a record as it was decided
+	Place   []byte    `json:"place,omitempty"`  // in the index
+	Untold  bool      `json:"untold,omitempty"` // a host wants to be told if it comes to wait, and has not been
+	Telling time.Time `json:"telling,omitzero"` // when a journal last took that on
+	Weight  int       `json:"weight,omitempty"` // of a pending request, in its tenant's tally
+	Hour    int64     `json:"hour,omitempty"`   // under which it is tallied
 
 	Target *store.Key    `json:"target,omitempty"` // of a pointer
 	Tally  map[int64]int `json:"tally,omitempty"`  // bytes by hour
@@ -118,7 +119,7 @@ func (e *entry) record(now time.Time) store.Record {
 // forget drops what only somebody who has to decide on e needs.
 func (e *entry) forget() {
 	e.Arguments, e.Preview, e.Real, e.Sensitive = nil, "", nil, false
-	e.Title, e.Description, e.Effect, e.Untold = "", "", "", false
+	e.Title, e.Description, e.Effect, e.Untold, e.Telling = "", "", "", false, time.Time{}
 }
 
 // stored fills in what only the store knows.

@@ -82,13 +82,12 @@ func (v *view) file(e *entry) {
 	if old != nil && old.Place != nil && !bytes.Equal(old.Place, e.Place) {
 		v.unfile(old)
 	}
-	isNew := e.listed() && e.Place == nil
-	if isNew {
-		v.addPointers(e)
+	if v.journal.owesNotice(e, v.now) {
+		e.Untold, e.Telling = true, v.now
+		v.news = append(v.news, e.key)
 	}
-	if v.journal.OnWaiting != nil && e.listed() && !e.Logged && (isNew || e.Untold) {
-		e.Untold = false
-		v.news = append(v.news, e)
+	if e.listed() && e.Place == nil {
+		v.addPointers(e)
 	}
 }
 

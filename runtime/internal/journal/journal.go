@@ -31,7 +31,7 @@ type Options struct {
 	SetsKey   bool     // it may turn the key on, or rotate to it
 
 	// OnWaiting is told, on a goroutine of its own, of each request that starts to
-	// wait and each operation that becomes unknown.
+	// wait and each operation that becomes unknown: once, unless a process dies.
 	OnWaiting func(store.Record)
 }
 
@@ -68,24 +68,6 @@ func New(s store.Store, o Options) *Journal {
 func (j *Journal) log() *slog.Logger { return cmp.Or(j.Logger, slog.Default()) }
 
 func (j *Journal) ring() *keyring { return j.keys.Load().ring }
-
-func (j *Journal) watch() {
-	for sleep(j.open, j.Lease/2) {
-		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-		if _, err := j.fileOpen(ctx); err != nil {
-			j.log().Warn("toolgen: the store was not searched for unknown calls", "error", err)
-		}
-		cancel()
-	}
-}
-
-func (j *Journal) announce(r store.Record) {
-	j.Hold()
-	go func() {
-		defer j.Release()
-		j.OnWaiting(r)
-	}()
-}
 
 // Drain refuses further claims and waits until every attempt has finished and
 // is recorded, or ctx ends.

@@ -177,7 +177,7 @@ func (j *Journal) needsFiling(e *entry, now time.Time) bool {
 	if e.State == store.Running {
 		return e.lapsed(now)
 	}
-	return e.listed() && !e.expired(now) && (e.Place == nil || e.Untold && j.OnWaiting != nil)
+	return e.listed() && !e.expired(now) && (e.Place == nil || j.owesNotice(e, now))
 }
 
 // Lookup returns the request with an id, or the operation if it is unsettled, or

@@ -37,7 +37,7 @@ func (j *Journal) Resume(ctx context.Context, in Intent, d Doubt) (*Attempt, err
 		if e := v.get(d.entry.key); e != nil && e.Token == d.entry.Token && e.unsettled() && e.over(v.now) && e.resumable(v.now, in.Timeout) {
 			next := *e
 			next.State, next.Token, next.Lease, next.Returned, next.pulse = store.Running, c.token, j.Lease, false, nil
-			next.Untold = j.OnWaiting != nil
+			next.Untold, next.Telling = j.OnWaiting != nil, time.Time{}
 			c.met = v.put(next)
 		}
 	}})

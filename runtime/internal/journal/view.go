@@ -27,7 +27,7 @@ type view struct {
 	holders map[store.Key]store.Key // by alias, the row that took it last; zero if it is known to be free
 
 	missedKeys, missedAliases []store.Key
-	news                      []*entry // for OnWaiting, once they are stored
+	news                      []store.Key // for OnWaiting, once they are stored
 }
 
 // A reader is a store, or a transaction of one.
@@ -207,9 +207,9 @@ func (v *view) commit(write func(store.Change) (time.Time, error)) error {
 	for i, e := range edits {
 		e.stored(versions[i], written)
 	}
-	for _, e := range v.news {
-		if v.edits[e.key].listed() {
-			v.journal.announce(v.edits[e.key].record(v.now))
+	for _, key := range v.news {
+		if e := v.edits[key]; e.listed() {
+			v.journal.announce(e, v.now)
 		}
 	}
 	return nil

@@ -214,4 +214,30 @@ var operatorScenarios = map[string]func(*testing.T, *world){
 		}
 		assert.Empty(t, told)
 	},
+
+	"a notice whose process dies is given by another, and no other is repeated": func(t *testing.T, w *world) {
+		g, told := w.gate(), make(chan string, 16)
+		telling := func(tell func(context.Context, store.Record)) *process {
+			return w.start(setup{handler: failing(errReset), options: []runtime.Option{runtime.WithOnWaiting(tell)}})
+		}
+		tell := func(_ context.Context, r store.Record) { told <- r.ID }
+		look := func() {
+			p := telling(tell)
+			p.requireWaiting(store.Pending, store.Unknown)
+			p.drain()
+		}
+		doomed := telling(func(ctx context.Context, _ store.Record) { g.pass(ctx) })
+		ids := []string{doomed.park(request(erase, "k", order))}
+		w.skip(time.Second)
+		ids = append(ids, doomed.expect(unknown, request(refund, "k", order)).Details.OperationID)
+		doomed.down.Store(true)
+		look()
+		require.Empty(t, told, "their process may be telling yet")
+		for range 2 {
+			w.skip(time.Minute)
+			look()
+		}
+		require.Len(t, told, 2)
+		assert.ElementsMatch(t, ids, []string{<-told, <-told})
+	},
 }
