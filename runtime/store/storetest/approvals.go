@@ -21,7 +21,7 @@ func (p *process) park(call runtime.Call) string {
 }
 
 var approvalScenarios = map[string]func(*testing.T, *world){
-	"14 an approval survives a restart, and covers one run of those arguments": func(t *testing.T, w *world) {
+	"an approval survives a restart, and covers one run of those arguments": func(t *testing.T, w *world) {
 		p, call := w.start(setup{}), request(erase, "k1", order)
 		id := p.park(call)
 		assert.Equal(t, id, p.park(request(erase, "k2", order)), "the key is no part of a request")
@@ -34,14 +34,14 @@ var approvalScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(0)
 		p.expect(ran, call)
 		p.expect(replayed, call)
-		repeatKey := p.expect(runtime.CodePossibleDuplicate, request(erase, "k2", order)).Details.RepeatKey
+		repeatKey := p.expect(duplicate, request(erase, "k2", order)).Details.RepeatKey
 		require.ErrorIs(t, p.Approve(t.Context(), id, "on-call"), store.ErrDecided)
 		assert.NotEqual(t, id, p.park(request(erase, repeatKey, order)))
 		require.ErrorIs(t, p.Approve(t.Context(), id, "on-call"), store.ErrNotFound)
 		w.requireEffects(1)
 	},
 
-	"20 a resend of an approved call needs no second approval": func(t *testing.T, w *world) {
+	"a resend of an approved call needs no second approval": func(t *testing.T, w *world) {
 		var asked []runtime.ApprovalRequest
 		p := w.start(setup{approver: func(_ context.Context, r runtime.ApprovalRequest) (runtime.Decision, error) {
 			asked = append(asked, r)
@@ -58,10 +58,7 @@ var approvalScenarios = map[string]func(*testing.T, *world){
 	},
 
 	"racing calls spend an approval once": func(t *testing.T, w *world) {
-		declining := setup{handler: func(ctx context.Context, in input) (output, error) {
-			_, _ = w.act(ctx, in)
-			return output{}, declinedError{} // so that only the approval holds the others back
-		}}
+		declining := setup{handler: w.actThenFail(declinedError{})} // so that only the approval holds the others back
 		processes := []*process{w.start(declining), w.start(declining)}
 		require.NoError(t, processes[0].Approve(t.Context(), processes[0].park(request(erase, "k", order)), "on-call"))
 		var replies []<-chan reply

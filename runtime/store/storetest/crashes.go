@@ -3,7 +3,6 @@ package storetest
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"testing"
 	"time"
 
@@ -15,19 +14,14 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
-const (
-	unknown   = runtime.CodeOutcomeUnknown
-	duplicate = runtime.CodePossibleDuplicate
-	brief     = 20 * time.Millisecond // a timeout for handlers that are held up for good
-)
-
-var errReset = errors.New("connection reset")
-
 // crashScenarios are about timeouts, dead processes and a failing store.
 var crashScenarios = map[string]func(*testing.T, *world){
-	"05 a timeout after the effect is unknown under any key": func(t *testing.T, w *world) {
+	"a timeout after the effect is unknown under any key": func(t *testing.T, w *world) {
 		g := w.gate()
-		slow := w.start(setup{handler: g.after(w.act), timeout: brief})
+		slow := w.start(setup{timeout: brief, handler: func(ctx context.Context, in input) (output, error) {
+			defer g.pass(ctx)
+			return w.act(ctx, in)
+		}})
 		first := slow.expect(unknown, request(refund, "k1", order+`,"reason":"broken"`))
 		assert.True(t, first.Escalate)
 		assert.Equal(t, receive(t, g.reached), first.Details.OperationID)
@@ -40,15 +34,15 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		g.open() // the late handler settles its own record
 		slow.drain()
 		p.requireWaiting()
-		p.expect(runtime.CodePossibleDuplicate, reworded)
+		p.expect(duplicate, reworded)
 		w.requireEffects(1)
 	},
 
-	"07 a kill before the effect waits for a settlement": func(t *testing.T, w *world) {
-		g, call := w.gate(), request(refund, "secret-key", order+`,"reason":"private words"`)
-		id := w.killDuring(g, setup{handler: g.before(failing(errReset))}, call)
+	"a kill before the effect waits for a settlement": func(t *testing.T, w *world) {
+		call := request(refund, "secret-key", order+`,"reason":"private words"`)
+		id := w.kill(setup{}, call)
 		p := w.start(setup{})
-		assert.True(t, p.expect(runtime.CodeInProgress, call).Retryable)
+		assert.True(t, p.expect(inProgress, call).Retryable)
 		p.requireWaiting()
 		require.ErrorIs(t, p.Settle(t.Context(), id, "on-call", runtime.NotHappened()), store.ErrStillRunning)
 
@@ -74,9 +68,11 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		assert.Equal(t, store.Decision{By: "on-call", At: listed.Started.Add(lease)}, decisions[0].Decision)
 	},
 
-	"08 a kill after the effect is reconciled": func(t *testing.T, w *world) {
-		g, call := w.gate(), request(refund, "k1", order)
-		w.killDuring(g, setup{handler: g.after(w.act)}, call)
+	"a kill after the effect is reconciled": func(t *testing.T, w *world) {
+		call := request(refund, "k1", order)
+		doomed := w.stall(setup{}, call)
+		doomed.down.Store(true) // so the effect is never recorded
+		doomed.resume()
 		w.skip(lease)
 		w.start(setup{}).expect(unknown, call)
 		p := w.start(setup{reconciles: true})
@@ -85,52 +81,43 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"09 a handler that outlives its lease is accepted while its token stands": func(t *testing.T, w *world) {
-		g, call := w.gate(), request(refund, "k1", order)
-		late := w.start(setup{handler: g.before(w.act)}).sendAside(t.Context(), call)
-		receive(t, g.reached)
+	"a handler that outlives its lease is accepted while its token stands": func(t *testing.T, w *world) {
+		call := request(refund, "k1", order)
+		late := w.stall(setup{}, call)
 		w.skip(lease)
 		p := w.start(setup{})
 		p.expect(unknown, call)
-		g.open()
-		assert.Equal(t, ran, receive(t, late).kind())
+		assert.Equal(t, ran, late.resume())
 		p.expect(replayed, call)
 		w.requireEffects(1)
 	},
 
-	"09 a handler that was replaced is refused and logged": func(t *testing.T, w *world) {
-		stale, current, call := w.gate(), w.gate(), request(refund, "k1", order)
-		late := w.start(setup{handler: stale.before(failing(declinedError{}))}).sendAside(t.Context(), call)
-		receive(t, stale.reached)
+	"a handler that was replaced is refused and logged": func(t *testing.T, w *world) {
+		call := request(refund, "k1", order)
+		stale := w.stall(setup{handler: failing(declinedError{})}, call)
 		w.skip(lease)
-		p := w.start(setup{handler: current.after(w.act), reconciles: true})
-		second := p.sendAside(t.Context(), call)
-		receive(t, current.reached)
+		current := w.stall(setup{reconciles: true}, call)
 
-		stale.open() // its "nothing changed" must not free the key of the attempt that runs now
-		receive(t, late)
+		stale.resume() // its "nothing changed" must not free the key of the attempt that runs now
 		assert.True(t, w.logged("its outcome is refused"))
-		w.start(setup{}).expect(runtime.CodeInProgress, call)
-		current.open()
-		assert.Equal(t, ran, receive(t, second).kind())
+		p := w.start(setup{})
+		p.expect(inProgress, call)
+		assert.Equal(t, ran, current.resume())
 		p.expect(replayed, call)
 		w.requireEffects(1)
 	},
 
-	"09 a late success overturns a ruling that nobody has acted on": func(t *testing.T, w *world) {
-		g, call := w.gate(), request(refund, "k1", order)
-		late := w.start(setup{handler: g.before(w.act)}).sendAside(t.Context(), call)
-		id := receive(t, g.reached)
+	"a late success overturns a ruling that nobody has acted on": func(t *testing.T, w *world) {
+		late := w.stall(setup{}, request(refund, "k1", order))
 		w.skip(lease)
 		p := w.start(setup{})
-		require.NoError(t, p.Settle(t.Context(), id, "on-call", runtime.NotHappened()))
-		g.open()
-		receive(t, late)
-		p.expect(runtime.CodePossibleDuplicate, request(refund, "k2", order))
+		require.NoError(t, p.Settle(t.Context(), late.id, "on-call", runtime.NotHappened()))
+		late.resume()
+		p.expect(duplicate, request(refund, "k2", order))
 		w.requireEffects(1)
 	},
 
-	"10 nothing runs without a confirmed claim": func(t *testing.T, w *world) {
+	"nothing runs without a confirmed claim": func(t *testing.T, w *world) {
 		p, call := w.start(setup{}), request(refund, "k1", order)
 		p.down.Store(true)
 		assert.True(t, p.expect(runtime.CodeStoreUnavailable, call).Retryable)
@@ -144,7 +131,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"11 a store that fails after the success loses no result": func(t *testing.T, w *world) {
+	"a store that fails after the success loses no result": func(t *testing.T, w *world) {
 		var failed *process
 		failed = w.start(setup{handler: func(ctx context.Context, in input) (output, error) {
 			failed.down.Store(true)
@@ -162,7 +149,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"11 nor does a lost acknowledgement, or a caller who cancels just then": func(t *testing.T, w *world) {
+	"a lost acknowledgement, or a caller who cancels just then, loses no result": func(t *testing.T, w *world) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		var p *process
@@ -179,11 +166,10 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"15 clean-up leaves what is unsettled, and only the store's clock counts": func(t *testing.T, w *world) {
+	"clean-up leaves what is unsettled, and only the store's clock counts": func(t *testing.T, w *world) {
 		fleeting := setup{retention: time.Millisecond, lease: 500 * time.Millisecond, reconciles: true}
-		doomed, g, call := fleeting, w.gate(), request(refund, "k1", order)
-		doomed.handler = g.before(failing(errReset))
-		w.killDuring(g, doomed, call)
+		call := request(refund, "k1", order)
+		w.kill(fleeting, call)
 		swept := make(chan error, 1)
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
@@ -195,7 +181,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 			swept <- err
 		}()
 		// Four leases pass on the caller's clock during this call, and none on the store's.
-		w.start(fleeting).expect(runtime.CodeInProgress, call)
+		w.start(fleeting).expect(inProgress, call)
 		w.skip(1000 * time.Hour)
 		p := w.start(setup{})
 		p.expect(unknown, call)
@@ -205,7 +191,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(0)
 	},
 
-	"16 a reconciler cannot rule out a handler that lives": func(t *testing.T, w *world) {
+	"a reconciler cannot rule out a handler that lives": func(t *testing.T, w *world) {
 		const short = 600 * time.Millisecond
 		g, call := w.gate(), request(refund, "k1", order)
 		slow := w.start(setup{handler: g.before(w.act), timeout: brief, lease: short})
@@ -226,7 +212,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"16 nor count an answer from before the lease lapsed": func(t *testing.T, w *world) {
+	"a reconciler's answer from before the lease lapsed does not count": func(t *testing.T, w *world) {
 		call := request(refund, "k1", order)
 		w.start(setup{handler: failing(errReset)}).expect(unknown, call)
 		p := w.start(setup{reconciles: true})
@@ -245,7 +231,7 @@ var crashScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"19 a write outlasts its caller": func(t *testing.T, w *world) {
+	"a write outlasts its caller": func(t *testing.T, w *world) {
 		g, call := w.gate(), request(refund, "k1", order)
 		p := w.start(setup{handler: g.before(func(ctx context.Context, in input) (output, error) {
 			if err := ctx.Err(); err != nil {
@@ -292,15 +278,13 @@ var crashScenarios = map[string]func(*testing.T, *world){
 	},
 
 	"a shutdown drains running writes and refuses new ones": func(t *testing.T, w *world) {
-		g, call := w.gate(), request(refund, "k1", order)
-		p := w.start(setup{handler: g.before(w.act)})
-		p.sendAside(t.Context(), call)
-		receive(t, g.reached)
+		call := request(refund, "k1", order)
+		p := w.stall(setup{}, call)
 		ctx, cancel := context.WithTimeout(t.Context(), brief)
 		defer cancel()
 		require.ErrorIs(t, p.Shutdown(ctx), context.DeadlineExceeded)
 		assert.True(t, p.expect(runtime.CodeServiceUnavailable, request(refund, "k2", `"order":"o2"`)).Retryable)
-		g.open()
+		p.gate.open()
 		p.drain()
 		p.down.Store(true)
 		w.start(setup{}).expect(replayed, call)

@@ -34,7 +34,7 @@ var deployScenarios = map[string]func(*testing.T, *world){
 		after.expect(ran, request(erase, "k1", `"order":"o1","amount":365`))
 	},
 
-	"so does a replay": func(_ *testing.T, w *world) {
+	"a replay covers the defaults that ran": func(_ *testing.T, w *world) {
 		w.start(setup{amount: "365"}).expect(ran, request(refund, "k1", `"order":"o1"`))
 		for _, deployed := range []bool{false, true} {
 			after := w.start(setup{amount: "7", deployed: deployed})
@@ -64,7 +64,7 @@ var deployScenarios = map[string]func(*testing.T, *world){
 		assert.EqualValues(t, 7, w.requireEffects(3)[1].Amount)
 	},
 
-	"so does an unknown outcome, for however long": func(_ *testing.T, w *world) {
+	"an unknown outcome outlasts a change of default, for however long": func(_ *testing.T, w *world) {
 		w.start(setup{amount: "365", handler: failing(errReset)}).expect(unknown, request(refund, "k1", `"order":"o1"`))
 		w.skip(1000 * time.Hour)
 		w.start(setup{amount: "7"}).expect(unknown, request(refund, "k2", `"order":"o1","amount":365`))

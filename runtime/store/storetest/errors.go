@@ -16,16 +16,6 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
-// actThen is a handler that takes effect and then fails.
-func (w *world) actThen(fail func(context.Context) error) handler {
-	return func(ctx context.Context, in input) (output, error) {
-		_, _ = w.act(ctx, in)
-		return output{}, fail(ctx)
-	}
-}
-
-func orderNumber(n int) string { return fmt.Sprintf(`"order":"o%d"`, n) }
-
 // errorScenarios are about when an error frees a key, and when a handler may start or go on.
 var errorScenarios = map[string]func(*testing.T, *world){
 	"an error frees the key only if all of it says that nothing changed": func(_ *testing.T, w *world) {
@@ -53,17 +43,17 @@ var errorScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(3)
 	},
 
-	"nor does an error that stands for the handler's own timeout": func(_ *testing.T, w *world) {
+	"an error that stands for the handler's own timeout frees no key": func(_ *testing.T, w *world) {
 		for n, wrap := range []func(error) error{
 			runtime.Transient,
 			func(err error) error { return runtime.Transient(errors.New(err.Error())) },
 			func(err error) error { return errors.Join(declinedError{}, runtime.Transient(err)) },
 		} {
 			call := request(refund, fmt.Sprint(n), orderNumber(n))
-			p := w.start(setup{timeout: brief, handler: w.actThen(func(ctx context.Context) error {
+			p := w.start(setup{timeout: brief, handler: func(ctx context.Context, in input) (output, error) {
 				<-ctx.Done()
-				return wrap(ctx.Err())
-			})})
+				return w.actThenFail(wrap(ctx.Err()))(ctx, in)
+			}})
 			p.expect(unknown, call)
 			p.drain()
 			w.start(setup{}).expect(unknown, call)
@@ -95,7 +85,7 @@ var errorScenarios = map[string]func(*testing.T, *world){
 	},
 
 	"work that failed on the way runs again only on purpose": func(t *testing.T, w *world) {
-		broken := w.start(setup{handler: w.actThen(func(context.Context) error { return runtime.Failed("The disk is full.") })})
+		broken := w.start(setup{handler: w.actThenFail(runtime.Failed("The disk is full."))})
 		first := broken.expect(runtime.CodeToolFailed, request(refund, "k1", order))
 		assert.Equal(t, "The disk is full.", first.Message)
 		p := w.start(setup{})

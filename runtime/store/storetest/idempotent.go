@@ -1,7 +1,6 @@
 package storetest
 
 import (
-	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,7 +24,7 @@ func (w *world) requireValues(values ...string) []effect {
 
 // idempotentScenarios are about which value a series of writes ends on.
 var idempotentScenarios = map[string]func(*testing.T, *world){
-	"17 nothing overlaps an idempotent write that hangs": func(t *testing.T, w *world) {
+	"nothing overlaps an idempotent write that hangs": func(t *testing.T, w *world) {
 		g := w.gate()
 		slow := w.start(setup{handler: g.before(w.act), timeout: brief})
 		assert.True(t, slow.expect(runtime.CodeTimeout, setTo("A", "open")).Retryable)
@@ -36,7 +35,7 @@ var idempotentScenarios = map[string]func(*testing.T, *world){
 			p.sendAside(t.Context(), setTo("A2", "open")),
 			p.sendAside(t.Context(), setTo("B", "closed")),
 		} {
-			assert.Equal(t, runtime.CodeInProgress, receive(t, r).kind())
+			assert.Equal(t, inProgress, receive(t, r).kind())
 		}
 		assert.Empty(t, g.reached, "a second attempt")
 		g.open()
@@ -45,23 +44,19 @@ var idempotentScenarios = map[string]func(*testing.T, *world){
 		w.requireValues("open", "closed")
 	},
 
-	"17 not even once another write has passed it": func(t *testing.T, w *world) {
-		g := w.gate()
-		slow := w.start(setup{handler: g.before(w.act)})
-		first := slow.sendAside(t.Context(), setTo("A", "open"))
-		receive(t, g.reached)
+	"a running write is not run again once another has passed it": func(t *testing.T, w *world) {
+		first := w.stall(setup{}, setTo("A", "open"))
 		p := w.start(setup{})
 		p.expect(ran, setTo("B", "closed")) // sent in parallel, so in no order
 		p.expect(ran, setTo("C", "held"))
-		p.expect(runtime.CodeInProgress, setTo("A2", "open"))
-		g.open()
-		require.Equal(t, ran, receive(t, first).kind())
+		p.expect(inProgress, setTo("A2", "open"))
+		require.Equal(t, ran, first.resume())
 		p.expect(ran, setTo("C", "held")) // a replay would claim a value that is gone
 		p.expect(replayed, setTo("C", "held"))
 		w.requireValues("closed", "held", "open", "held")
 	},
 
-	"18 open, close, open ends open": func(t *testing.T, w *world) {
+	"open, close, open ends open": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		p.expect(ran, setTo("A", "open"))
 		p.expect(ran, from("user_1", "c2", setTo("A", "elsewhere")))
@@ -77,10 +72,7 @@ var idempotentScenarios = map[string]func(*testing.T, *world){
 	"a write that failed may have landed, so the one before it is not replayed": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		p.expect(ran, setTo("A", "open"))
-		flaky := w.start(setup{handler: func(ctx context.Context, in input) (output, error) {
-			_, _ = w.act(ctx, in)
-			return output{}, errReset
-		}})
+		flaky := w.start(setup{handler: w.actThenFail(errReset)})
 		assert.True(t, flaky.expect(runtime.CodeToolFailed, setTo("B", "closed")).Retryable)
 		p.requireWaiting()
 		p.expect(ran, setTo("A", "open"))
@@ -91,8 +83,7 @@ var idempotentScenarios = map[string]func(*testing.T, *world){
 	"an idempotent write is taken over once its lease lapses": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		for _, keys := range [][2]string{{"A", "A"}, {"B", "B2"}} {
-			g := w.gate()
-			id := w.killDuring(g, setup{handler: g.before(failing(errReset))}, setTo(keys[0], keys[0]))
+			id := w.kill(setup{}, setTo(keys[0], keys[0]))
 			w.skip(lease)
 			p.requireWaiting(store.Unknown)
 			receipt := p.expect(ran, setTo(keys[1], keys[0])).Result.Receipt

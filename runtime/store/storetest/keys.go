@@ -14,11 +14,9 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
-const order = `"order":"o1","amount":500`
-
 // keyScenarios are about keys, identities and repeats.
 var keyScenarios = map[string]func(*testing.T, *world){
-	"01 a resend in another spelling is replayed": func(t *testing.T, w *world) {
+	"a resend in another spelling is replayed": func(t *testing.T, w *world) {
 		first := w.start(setup{}).expect(ran, request(refund, "k1", order))
 		again := w.start(setup{}).expect(replayed, request(refund, "k1", `"currency":"usd", "amount":5e2, "order":"o\u0031"`))
 		assert.Equal(t, output{"o1#1"}, first.Result)
@@ -26,7 +24,7 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"02 a key is refused for other arguments": func(t *testing.T, w *world) {
+	"a key is refused for other arguments": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		p.expect(ran, request(refund, "k1", order))
 		r := p.expect(runtime.CodeIdempotencyKeyReused, request(refund, "k1", `"order":"o1","amount":900`))
@@ -35,21 +33,21 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"03 sixty-four callers have one effect": func(t *testing.T, w *world) {
+	"sixty-four callers have one effect": func(t *testing.T, w *world) {
 		processes := []*process{w.start(setup{}), w.start(setup{})}
 		const actions = 5
 		for action := range actions {
 			var replies []<-chan reply
 			for i := range 64 {
 				key := fmt.Sprint(action, "-", max(i, 31))
-				replies = append(replies, processes[i%2].sendAside(t.Context(), request(refund, key, fmt.Sprintf(`"order":"o%d"`, action))))
+				replies = append(replies, processes[i%2].sendAside(t.Context(), request(refund, key, orderNumber(action))))
 			}
 			kinds := map[string]int{}
 			for _, r := range replies {
 				kinds[receive(t, r).kind()]++
 			}
 			assert.Equal(t, 1, kinds[ran], kinds)
-			assert.Equal(t, 63, kinds[replayed]+kinds[runtime.CodePossibleDuplicate]+kinds[runtime.CodeInProgress], kinds)
+			assert.Equal(t, 63, kinds[replayed]+kinds[duplicate]+kinds[inProgress], kinds)
 		}
 		w.requireEffects(actions)
 	},
@@ -67,18 +65,18 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		w.skip(time.Minute)
 		p.expect(replayed, hosted)
 		p.expect(ran, open)
-		assert.Equal(t, output{"o1#1"}, p.expect(runtime.CodePossibleDuplicate, pay).Details.Result)
-		assert.Empty(t, p.expect(runtime.CodePossibleDuplicate, from("user_1", "", request(refund, "key-2", order))).Details.Result)
+		assert.Equal(t, output{"o1#1"}, p.expect(duplicate, pay).Details.Result)
+		assert.Empty(t, p.expect(duplicate, from("user_1", "", request(refund, "key-2", order))).Details.Result)
 
 		w.skip(48 * time.Hour) // past the repeat window
-		again := from("user_1", "", request(refund, p.expect(runtime.CodePossibleDuplicate, pay).Details.RepeatKey, order))
+		again := from("user_1", "", request(refund, p.expect(duplicate, pay).Details.RepeatKey, order))
 		w.requireEffects(4)
 		p.expect(ran, again)
 		p.expect(replayed, again)
 		w.requireEffects(5)
 	},
 
-	"04 tenants and conversations have their own keys": func(t *testing.T, w *world) {
+	"tenants and conversations have their own keys": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		calls := []runtime.Call{
 			from("user_1", "c1", request(refund, "key-1", `"order":"a"`)),
@@ -91,29 +89,29 @@ var keyScenarios = map[string]func(*testing.T, *world){
 				assert.Equal(t, receipt, p.expect(kind, calls[i]).Result.Receipt)
 			}
 		}
-		elsewhere := p.expect(runtime.CodePossibleDuplicate, from("user_1", "c3", calls[0]))
+		elsewhere := p.expect(duplicate, from("user_1", "c3", calls[0]))
 		assert.Zero(t, elsewhere.Details.Result, "another conversation is not shown the result")
 		w.requireEffects(4)
 	},
 
-	"06 a repeat key runs once": func(t *testing.T, w *world) {
+	"a repeat key runs once": func(t *testing.T, w *world) {
 		p := w.start(setup{})
 		p.expect(ran, request(refund, "k1", order))
-		warned := p.expect(runtime.CodePossibleDuplicate, request(refund, "k2", order+`,"reason":"again"`))
+		warned := p.expect(duplicate, request(refund, "k2", order+`,"reason":"again"`))
 		assert.Equal(t, output{"o1#1"}, warned.Details.Result)
 		w.requireEffects(1)
 
 		repeat := request(refund, warned.Details.RepeatKey, order)
 		p.expect(ran, repeat)
 		p.expect(replayed, repeat)
-		next := p.expect(runtime.CodePossibleDuplicate, from("user_1", "c2", repeat))
+		next := p.expect(duplicate, from("user_1", "c2", repeat))
 		assert.NotEqual(t, warned.Details.RepeatKey, next.Details.RepeatKey)
 		assert.Equal(t, output{"o1#1"}, p.expect(replayed, request(refund, "k1", order)).Result)
 		ledger := w.requireEffects(2)
 		assert.NotEqual(t, ledger[0].operation, ledger[1].operation)
 	},
 
-	"12 a declared error frees the key": func(t *testing.T, w *world) {
+	"a declared error frees the key": func(t *testing.T, w *world) {
 		w.start(setup{handler: failing(declinedError{})}).expect("DECLINED", request(refund, "k1", `"order":"o1","amount":9000`))
 		p := w.start(setup{})
 		p.expect(ran, request(refund, "k1", order))
@@ -121,7 +119,7 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		assert.EqualValues(t, 500, w.requireEffects(2)[0].Amount)
 	},
 
-	"13 invalid calls and dry runs use no key": func(_ *testing.T, w *world) {
+	"invalid calls and dry runs use no key": func(_ *testing.T, w *world) {
 		p := w.start(setup{})
 		p.expect(runtime.CodeInvalidArguments, request(refund, "k1", `"order":"o1","amount":0`))
 		p.expect(runtime.CodeInvalidCall, from("", "c1", request(refund, "k1", order)))
@@ -133,10 +131,8 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
-	"21 three copies and their repeat keys have two effects": func(t *testing.T, w *world) {
-		g := w.gate()
-		first := w.start(setup{handler: g.before(w.act)}).sendAside(t.Context(), request(refund, "k1", order))
-		receive(t, g.reached)
+	"three copies and their repeat keys have two effects": func(t *testing.T, w *world) {
+		first := w.stall(setup{}, request(refund, "k1", order))
 		// The slow copy sees the first run start, and looks again only after the
 		// quick one has used its repeat key.
 		quick, slow := w.start(setup{}), w.start(setup{})
@@ -144,20 +140,19 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		slow.Store = held
 		slowReply := slow.sendAside(t.Context(), request(refund, "k3", order))
 		receive(t, held.reached)
-		g.open()
-		require.Equal(t, ran, receive(t, first).kind())
-		repeatKey := quick.expect(runtime.CodePossibleDuplicate, request(refund, "k2", order)).Details.RepeatKey
+		require.Equal(t, ran, first.resume())
+		repeatKey := quick.expect(duplicate, request(refund, "k2", order)).Details.RepeatKey
 		quick.expect(ran, request(refund, repeatKey, order))
 		close(held.release)
 
-		if r := receive(t, slowReply); r.kind() != runtime.CodeInProgress {
-			require.Equal(t, runtime.CodePossibleDuplicate, r.kind())
+		if r := receive(t, slowReply); r.kind() != inProgress {
+			require.Equal(t, duplicate, r.kind())
 			slow.expect(replayed, request(refund, r.Details.RepeatKey, order))
 		}
 		w.requireEffects(2)
 	},
 
-	"22 a new field with a default changes no hash": func(_ *testing.T, w *world) {
+	"a new field with a default changes no hash": func(_ *testing.T, w *world) {
 		w.start(setup{}).expect(ran, request(refund, "k1", order))
 		p := w.start(setup{deployed: true})
 		p.expect(replayed, request(refund, "k1", order))
@@ -170,25 +165,21 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		p := w.start(setup{})
 		p.expect(ran, request(refund, "k1", order))
 		w.skip(20 * time.Hour)
-		repeatKey := p.expect(runtime.CodePossibleDuplicate, request(refund, "k2", order)).Details.RepeatKey
+		repeatKey := p.expect(duplicate, request(refund, "k2", order)).Details.RepeatKey
 		w.start(setup{handler: failing(declinedError{})}).expect("DECLINED", request(refund, repeatKey, order))
 		p.expect(ran, request(refund, repeatKey, `"order":"other"`))
-		assert.Equal(t, repeatKey, p.expect(runtime.CodePossibleDuplicate, request(refund, "k3", order)).Details.RepeatKey)
+		assert.Equal(t, repeatKey, p.expect(duplicate, request(refund, "k3", order)).Details.RepeatKey)
 		w.skip(4 * time.Hour) // none of this has extended the window
 		p.expect(ran, request(refund, "k3", order))
 		w.requireEffects(3)
 	},
 
 	"the window and the retention count from settlement": func(t *testing.T, w *world) {
-		g := w.gate()
-		p := w.start(setup{handler: g.after(w.act)})
-		first := p.sendAside(t.Context(), request(refund, "k1", order))
-		receive(t, g.reached)
+		p := w.stall(setup{}, request(refund, "k1", order))
 		w.skip(100 * time.Hour)
-		g.open()
-		require.Equal(t, ran, receive(t, first).kind())
+		require.Equal(t, ran, p.resume())
 		w.skip(24*time.Hour - time.Second)
-		p.expect(runtime.CodePossibleDuplicate, request(refund, "k2", order))
+		p.expect(duplicate, request(refund, "k2", order))
 		w.skip(time.Second)
 		p.expect(ran, request(refund, "k2", order))
 		w.skip(48*time.Hour - time.Second)
@@ -213,7 +204,7 @@ var keyScenarios = map[string]func(*testing.T, *world){
 		p.expect(ran, request(refund, "k3", order+`,"currency":"eur"`))
 		assert.Equal(t, []string{ids[0], ids[0], ids[0], ids[3], ids[3]}, ids)
 		assert.NotEqual(t, ids[0], ids[3])
-		p.expect(runtime.CodePossibleDuplicate, request(refund, "k1", order))
+		p.expect(duplicate, request(refund, "k1", order))
 		w.requireEffects(1)
 	},
 
@@ -229,14 +220,11 @@ var keyScenarios = map[string]func(*testing.T, *world){
 	},
 
 	"a write with an invalid output is never run again": func(t *testing.T, w *world) {
-		p := w.start(setup{handler: func(ctx context.Context, in input) (output, error) {
-			_, err := w.act(ctx, in)
-			return output{}, err
-		}})
+		p := w.start(setup{handler: w.actThenFail(nil)})
 		for range 2 {
 			assert.Contains(t, p.expect(runtime.CodeInvalidOutput, request(refund, "k1", order)).Message, "happened")
 		}
-		p.expect(runtime.CodePossibleDuplicate, request(refund, "k2", order))
+		p.expect(duplicate, request(refund, "k2", order))
 		w.requireEffects(1)
 	},
 

@@ -11,8 +11,6 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
-const inProgress = runtime.CodeInProgress
-
 func answerSoon(s *runtime.Spec) { s.AnswerWithin = brief }
 
 // sendWithin sends a call whose caller will not wait long.

@@ -43,8 +43,8 @@ func byOther(s *runtime.Spec) { s.ApprovalByOther = true }
 // operatorScenarios are about what the people who decide can see and do.
 var operatorScenarios = map[string]func(*testing.T, *world){
 	"what waits is listed in pages oldest first, and decisions newest first": func(t *testing.T, w *world) {
-		p, g := w.start(setup{}), w.gate()
-		ids := []string{w.killDuring(g, setup{handler: g.before(failing(errReset))}, request(refund, "k", order))}
+		p := w.start(setup{})
+		ids := []string{w.kill(setup{}, request(refund, "k", order))}
 		for n := range 4 {
 			w.skip(lease)
 			ids = append(ids, p.park(from(fmt.Sprint("user_", n%2), "c1", request(erase, "k", orderNumber(n)))))
@@ -197,10 +197,7 @@ var operatorScenarios = map[string]func(*testing.T, *world){
 		assert.Equal(t, p.expect(unknown, request(refund, "k", order)).Details.OperationID, receive(t, told).ID)
 		p.drain()
 
-		g := w.gate()
-		doomed := telling
-		doomed.handler = g.before(failing(errReset))
-		id := w.killDuring(g, doomed, request(refund, "k2", `"order":"o2"`))
+		id := w.kill(telling, request(refund, "k2", `"order":"o2"`))
 		w.skip(lease)
 		_, err := w.start(setup{}).Lookup(t.Context(), id) // somebody who tells nobody sees it first
 		require.NoError(t, err)

@@ -103,6 +103,10 @@ func tools(s setup) runtime.Toolset {
 	return runtime.NewToolset(`{"tools":[`+strings.Join(definitions, ",")+`]}`, bound...)
 }
 
+const order = `"order":"o1","amount":500`
+
+func orderNumber(n int) string { return fmt.Sprintf(`"order":"o%d"`, n) }
+
 // request is a call by the usual tenant, in the usual conversation. fields are
 // members of a JSON object.
 func request(tool, key, fields string) runtime.Call {
@@ -135,10 +139,13 @@ type reply struct {
 	}
 }
 
-// The kinds of reply that have no error code.
+// The usual kinds of reply.
 const (
-	ran      = "ok"
-	replayed = "replayed"
+	ran        = "ok"
+	replayed   = "replayed"
+	unknown    = runtime.CodeOutcomeUnknown
+	duplicate  = runtime.CodePossibleDuplicate
+	inProgress = runtime.CodeInProgress
 )
 
 func (r reply) kind() string {

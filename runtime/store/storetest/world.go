@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,8 +27,11 @@ const (
 
 const (
 	lease    = journal.DefaultLease
-	patience = 30 * time.Second // for what must happen soon
+	patience = 30 * time.Second      // for what must happen soon
+	brief    = 20 * time.Millisecond // a timeout for handlers that are held up for good
 )
+
+var errReset = errors.New("connection reset")
 
 type input struct {
 	Order    string
@@ -143,13 +147,6 @@ func (g *gate) before(h handler) handler {
 	}
 }
 
-func (g *gate) after(h handler) handler {
-	return func(ctx context.Context, in input) (output, error) {
-		defer g.pass(ctx)
-		return h(ctx, in)
-	}
-}
-
 func receive[T any](t *testing.T, c <-chan T) (value T) {
 	t.Helper()
 	select {
@@ -164,12 +161,44 @@ func failing(err error) handler {
 	return func(context.Context, input) (output, error) { return output{}, err }
 }
 
-// killDuring sends a call to a process that stops dead where the handler meets
-// the gate, and returns the operation's id.
-func (w *world) killDuring(g *gate, s setup, call runtime.Call) string {
+// actThenFail is a handler that takes effect, and has no valid output.
+func (w *world) actThenFail(err error) handler {
+	return func(ctx context.Context, in input) (output, error) {
+		_, _ = w.act(ctx, in)
+		return output{}, err
+	}
+}
+
+// A stalled call is one whose handler waits to begin.
+type stalled struct {
+	*process
+	id      string
+	gate    *gate
+	replies <-chan reply
+}
+
+// stall sends a call to a process of its own, and returns once the call is claimed.
+func (w *world) stall(s setup, call runtime.Call) stalled {
+	g := w.gate()
+	if s.handler == nil {
+		s.handler = w.act
+	}
+	s.handler = g.before(s.handler)
 	p := w.start(s)
-	p.sendAside(context.Background(), call)
-	id := receive(w.t, g.reached)
-	p.down.Store(true)
-	return id
+	replies := p.sendAside(context.Background(), call)
+	return stalled{p, receive(w.t, g.reached), g, replies}
+}
+
+// resume lets the handler run, and returns the kind of its reply.
+func (s stalled) resume() string {
+	s.gate.open()
+	return receive(s.w.t, s.replies).kind()
+}
+
+// kill has a process stop dead between its claim and its effect, and returns the operation's id.
+func (w *world) kill(s setup, call runtime.Call) string {
+	s.handler = failing(errReset)
+	doomed := w.stall(s, call)
+	doomed.down.Store(true)
+	return doomed.id
 }
