@@ -1,44 +1,34 @@
 package httpcall
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
 // hostValues are a call's @host() arguments, which the model must not be shown.
-type hostValues []hostValue
+type hostValues map[string]*jsontree.Node
 
-type hostValue struct {
-	name  string
-	value *jsontree.Node
-}
-
-func hostValuesIn(arguments *jsontree.Node, names []string) (found hostValues) {
+// takeHostValues puts a stand-in in the place of each, spelt like operationPlaceholder.
+func takeHostValues(arguments *jsontree.Node, names []string) hostValues {
+	taken := hostValues{}
 	for _, name := range names {
 		if arguments.Has(name) {
-			found = append(found, hostValue{name, arguments.Get(name)})
+			taken[name] = arguments.Get(name)
+			arguments.Set(name, jsontree.NewString(strings.ToUpper(name)))
 		}
 	}
-	return found
-}
-
-// standIn is spelt like operationPlaceholder.
-func (h hostValue) standIn() string { return strings.ToUpper(h.name) }
-
-// replaceIn puts a stand-in in the place of each value.
-func (all hostValues) replaceIn(arguments *jsontree.Node) {
-	for _, h := range all {
-		arguments.Set(h.name, jsontree.NewString(h.standIn()))
-	}
+	return taken
 }
 
 // hide puts a stand-in wherever an API's message repeats a value.
 func (all hostValues) hide(message string) string {
-	for _, h := range all {
-		for _, leaf := range leaves(h.value) {
-			message = replaceEchoes(message, leaf, h.standIn())
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		for _, leaf := range leaves(all[name]) {
+			message = replaceEchoes(message, leaf, strings.ToUpper(name))
 		}
 	}
 	return message

@@ -138,10 +138,9 @@ func (c *Client) message(r *Request, in codec.Value, key string, forModel bool) 
 	if err != nil {
 		return nil, err
 	}
-	fromHost := hostValuesIn(arguments, in.HostFields())
 	m, err := c.write(r, arguments, key)
-	if err == nil && forModel && fromHost != nil {
-		fromHost.replaceIn(arguments)
+	fromHost := takeHostValues(arguments, in.HostFields())
+	if err == nil && forModel && len(fromHost) > 0 {
 		m, err = c.write(r, arguments, key)
 	}
 	if err != nil {

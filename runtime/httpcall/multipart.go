@@ -36,20 +36,15 @@ func (d *draft) writeMultipart() error {
 	}
 	var body bytes.Buffer
 	w := multipart.NewWriter(&body)
-	if err := w.SetBoundary(d.boundary(all)); err != nil {
-		return err
-	}
+	_ = w.SetBoundary(d.boundary(all)) // it is valid, and a buffer takes every write
 	for _, p := range all {
-		content, err := w.CreatePart(p.header())
-		if err != nil {
-			return err
-		}
-		_, _ = content.Write(p.data) // to a buffer
+		content, _ := w.CreatePart(p.header())
+		_, _ = content.Write(p.data)
 	}
-	err := w.Close()
+	_ = w.Close()
 	d.body = body.Bytes()
 	d.header.Set("Content-Type", w.FormDataContentType())
-	return err
+	return nil
 }
 
 // boundary is not random, so that a resend is the same byte for byte: an API may

@@ -116,33 +116,34 @@ func (x *exchange) result(ctx context.Context, r *reply) ([]byte, error) {
 		return nil, x.failed(r.readErr)
 	}
 	r.body = x.secrets.hide(r.body, shortestSecretInData)
+	return x.output(ctx, r), nil
+}
+
+func (x *exchange) output(ctx context.Context, r *reply) []byte {
 	content := bytes.TrimPrefix(r.body, []byte("\uFEFF"))
-	switch {
-	case x.wants == httpspec.NoReply:
-		if len(r.body) > 0 && r.isFile(x.effect) {
-			r.attach(ctx)
-		}
-		return []byte("{}"), nil
-	case !r.isJSON() && !isText(string(content)):
-		r.attach(ctx)
-		return []byte("{}"), nil
-	case x.wants == httpspec.TextReply && r.isJSON() && isJSONString(content):
-		return content, nil
-	case x.wants == httpspec.TextReply:
-	case len(bytes.TrimSpace(content)) == 0:
-		return []byte("{}"), nil
-	case r.isJSON() || json.Valid(content): // APIs label their JSON in all sorts of ways
-		return content, nil
+	isFile := !r.isJSON() && !isText(string(content))
+	if x.wants == httpspec.NoReply {
+		isFile = len(r.body) > 0 && r.isDownload(x.effect)
 	}
-	return jsontree.NewString(strings.ToValidUTF8(string(content), "\uFFFD")).Compact(), nil
+	if isFile {
+		r.attach(ctx)
+	}
+	switch {
+	case isFile || x.wants == httpspec.NoReply, x.wants == httpspec.JSONReply && len(bytes.TrimSpace(content)) == 0:
+		return []byte("{}")
+	case x.wants == httpspec.TextReply && r.isJSON() && isJSONString(content),
+		x.wants == httpspec.JSONReply && (r.isJSON() || json.Valid(content)): // APIs label their JSON in all sorts of ways
+		return content
+	}
+	return jsontree.NewString(strings.ToValidUTF8(string(content), "\uFFFD")).Compact()
 }
 
 func isJSONString(content []byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(content), []byte(`"`)) && json.Valid(content)
 }
 
-// isFile tells a download from the "OK" or the record that answers a write.
-func (r *reply) isFile(effect runtime.Effect) bool {
+// isDownload tells a file from the "OK" or the record that answers a write.
+func (r *reply) isDownload(effect runtime.Effect) bool {
 	disposition, _, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition"))
 	return disposition == "attachment" || !r.isJSON() && (!effect.Writes() || !isText(string(r.body)))
 }

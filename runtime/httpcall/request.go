@@ -140,15 +140,13 @@ func (d *draft) placeHeader(a Argument, value *jsontree.Node) error {
 // exploded object pose as another part of the request.
 func (d *draft) pairs(m member) ([]pair, error) {
 	var w pairWriter
-	if err := w.write(m.Argument, m.value); err != nil {
-		return nil, err
-	}
+	w.write(m.Argument, m.value)
 	for _, p := range w.pairs {
 		if m.value.Has(p.name) && d.isTaken(m.In, p.name, m.Name) {
 			return nil, errors.New("must have no key that the request uses for something else")
 		}
 	}
-	return w.pairs, nil
+	return w.pairs, w.err
 }
 
 // isTaken reports whether a name that a call chose could be read as one that

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -56,8 +57,7 @@ func (x *exchange) run(ctx context.Context, m *message) ([]byte, error) {
 	}
 	own, seeOther := x.secrets, false
 	for redirects := 0; ; redirects++ {
-		sent := m.with(own, onTheWire)
-		r, err := x.send(ctx, sent)
+		r, err := x.send(ctx, m.with(own, onTheWire))
 		if err != nil {
 			return nil, x.failed(err)
 		}
@@ -69,7 +69,7 @@ func (x *exchange) run(ctx context.Context, m *message) ([]byte, error) {
 			return x.judge(ctx, r)
 		}
 		sameOrigin := target.Scheme == origin.Scheme && strings.EqualFold(target.Host, origin.Host)
-		if !x.mayFollow(m, r, target, sameOrigin) {
+		if !x.mayFollow(m, r.StatusCode, sameOrigin) || !sameOrigin && !x.mayLeave(m, target) {
 			return x.judge(ctx, r)
 		}
 		m, seeOther = x.redirected(m, r, target), x.effect.Writes() && r.StatusCode == http.StatusSeeOther
@@ -81,21 +81,24 @@ func (x *exchange) run(ctx context.Context, m *message) ([]byte, error) {
 
 // mayFollow never lets a write that is not idempotent go out again: some
 // frameworks answer 307 after they have acted.
-func (x *exchange) mayFollow(m *message, r *reply, target *url.URL, sameOrigin bool) bool {
-	repeats := r.StatusCode == http.StatusTemporaryRedirect || r.StatusCode == http.StatusPermanentRedirect
-	moved := r.StatusCode == http.StatusMovedPermanently || r.StatusCode == http.StatusFound
-	switch {
-	case r.StatusCode == http.StatusSeeOther:
-	case repeats && x.effect.Repeatable() && (sameOrigin || m.body == nil):
-	case moved && !x.effect.Writes() && m.body == nil:
-	default:
-		return false
+func (x *exchange) mayFollow(m *message, status int, sameOrigin bool) bool {
+	switch status {
+	case http.StatusSeeOther:
+		return true
+	case http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return x.effect.Repeatable() && (sameOrigin || m.body == nil)
+	case http.StatusMovedPermanently, http.StatusFound:
+		return !x.effect.Writes() && m.body == nil
 	}
+	return false
+}
+
+// mayLeave reports whether a read may go on to another origin.
+func (x *exchange) mayLeave(m *message, target *url.URL) bool {
 	address := []byte(target.String())
-	holdsSecret := !bytes.Equal(address, x.secrets.hide(address, shortestSecretInData))
-	holdsSecret = holdsSecret || x.secrets.standIn(target.RawQuery)
+	holdsSecret := !bytes.Equal(address, x.secrets.hide(address, shortestSecretInData)) || x.secrets.standIn(target.RawQuery)
 	asSecure := target.Scheme == "https" || target.Scheme == "http" && strings.HasPrefix(m.address, "http:")
-	return sameOrigin || !x.effect.Writes() && asSecure && !holdsSecret
+	return !x.effect.Writes() && asSecure && !holdsSecret
 }
 
 // redirected returns the message that a redirect asks for.
@@ -117,12 +120,7 @@ func (x *exchange) redirected(m *message, r *reply, target *url.URL) *message {
 // standIn reports whether a query carries one of the secrets as we send it.
 func (all secrets) standIn(rawQuery string) bool {
 	query, _ := url.ParseQuery(rawQuery)
-	for _, s := range all {
-		if query.Get(s.WireName) == s.Prefix+s.value {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(all, func(s secret) bool { return query.Get(s.WireName) == s.Prefix+s.value })
 }
 
 // send makes one request, and reads its reply under the limit.

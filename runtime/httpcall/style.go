@@ -104,46 +104,48 @@ const maxNameBytes = 1 << 20
 
 var errTooManyNames = fmt.Errorf("must be smaller: the names of its values come to more than %d bytes", maxNameBytes)
 
-// A pairWriter writes one argument in a style of a query or a form.
+// A pairWriter writes one argument in a style of a query or a form. It stops at its first error.
 type pairWriter struct {
 	pairs     []pair
 	nameBytes int
+	err       error
 }
 
-func (w *pairWriter) count(name string) error {
+// admits counts a name, and reports whether to go on.
+func (w *pairWriter) admits(name string) bool {
 	w.nameBytes += len(name)
 	if w.nameBytes > maxNameBytes {
-		return errTooManyNames
+		w.err = errTooManyNames
 	}
-	return nil
+	return w.err == nil
 }
 
-func (w *pairWriter) add(name string, items ...string) error {
-	w.pairs = append(w.pairs, pair{name, items})
-	return w.count(name)
+func (w *pairWriter) add(name string, items ...string) {
+	if w.admits(name) {
+		w.pairs = append(w.pairs, pair{name, items})
+	}
 }
 
-func (w *pairWriter) write(a Argument, v *jsontree.Node) error {
-	switch {
+func (w *pairWriter) write(a Argument, v *jsontree.Node) {
+	switch delimiter := delimiters[a.Style]; {
 	case a.Style == httpspec.JSON:
-		return w.add(a.WireName, v.String())
+		w.add(a.WireName, v.String())
 	case a.Style == httpspec.DeepObject:
-		return w.deep(a.WireName, v)
-	case isScalar(v):
-		return w.add(a.WireName, text(v))
-	case !*a.Explode && slices.ContainsFunc(v.Items(), func(item *jsontree.Node) bool { return !isScalar(item) }):
-		return w.add(a.WireName, v.String()) // no style covers it, and the APIs that take one want JSON
-	case !*a.Explode:
-		return w.delimited(a, words(v))
-	case v.Kind() == jsontree.Array:
-		return w.repeated(a.WireName, v)
-	}
-	for key, member := range v.Members() {
-		if err := w.repeated(key, member); err != nil {
-			return err
+		w.deep(a.WireName, v)
+	case *a.Explode && v.Kind() == jsontree.Object:
+		for key, member := range v.Members() {
+			w.repeated(key, member)
 		}
+	case *a.Explode || isScalar(v):
+		w.repeated(a.WireName, v)
+	case slices.ContainsFunc(v.Items(), func(item *jsontree.Node) bool { return !isScalar(item) }):
+		w.add(a.WireName, v.String()) // no style covers it, and the APIs that take one want JSON
+	case delimiter == "":
+		w.add(a.WireName, words(v)...)
+	default:
+		w.err = checkItems(words(v), delimiter)
+		w.add(a.WireName, strings.Join(words(v), delimiter))
 	}
-	return nil
 }
 
 func isScalar(v *jsontree.Node) bool {
@@ -151,27 +153,13 @@ func isScalar(v *jsontree.Node) bool {
 }
 
 // repeated writes a pair for each item of a list, and one for any other value.
-func (w *pairWriter) repeated(name string, v *jsontree.Node) error {
+func (w *pairWriter) repeated(name string, v *jsontree.Node) {
 	if v.Kind() != jsontree.Array {
-		return w.add(name, text(v))
+		w.add(name, text(v))
 	}
 	for _, item := range v.Items() {
-		if err := w.add(name, text(item)); err != nil {
-			return err
-		}
+		w.add(name, text(item))
 	}
-	return nil
-}
-
-func (w *pairWriter) delimited(a Argument, items []string) error {
-	delimiter, ok := delimiters[a.Style]
-	if !ok {
-		return w.add(a.WireName, items...)
-	}
-	if err := checkItems(items, delimiter); err != nil {
-		return err
-	}
-	return w.add(a.WireName, strings.Join(items, delimiter))
 }
 
 func checkItems(items []string, delimiter string) error {
@@ -183,25 +171,23 @@ func checkItems(items []string, delimiter string) error {
 
 // deep writes a[b][0]=c. An empty list is written a=, which is how the APIs that
 // nest this way are told to clear one. They refuse that for an object.
-func (w *pairWriter) deep(name string, v *jsontree.Node) error {
-	switch {
-	case isScalar(v):
-		return w.add(name, text(v))
-	case v.Kind() == jsontree.Array && v.Len() == 0:
-		return w.add(name)
+func (w *pairWriter) deep(name string, v *jsontree.Node) {
+	if isScalar(v) || v.Kind() == jsontree.Array && v.Len() == 0 {
+		w.add(name, words(v)...)
+		return
 	}
+	w.admits(name)
 	for i, item := range v.Items() {
-		if err := w.deep(fmt.Sprintf("%s[%d]", name, i), item); err != nil {
-			return err
+		if w.err == nil {
+			w.deep(fmt.Sprintf("%s[%d]", name, i), item)
 		}
 	}
 	for key, member := range v.Members() {
 		if key == "" || strings.ContainsAny(key, "[]") {
-			return errors.New("must have no key that is empty or has [ or ] in it")
+			w.err = errors.New("must have no key that is empty or has [ or ] in it")
 		}
-		if err := w.deep(name+"["+key+"]", member); err != nil {
-			return err
+		if w.err == nil {
+			w.deep(name+"["+key+"]", member)
 		}
 	}
-	return w.count(name)
 }
