@@ -90,5 +90,5 @@ func ListTools(ctx context.Context, command []string, stderr io.Writer) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	return list.JSON()
+	return list.JSON(), nil
 }

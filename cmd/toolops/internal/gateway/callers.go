@@ -123,33 +123,28 @@ func (c *Callers) refresh() error {
 	if err != nil {
 		return err
 	}
-	callers, err := readCallers(c.path)
-	if err == nil {
-		c.byToken, err = admit(c.reg, callers)
+	list, err := readJSON(c.path)
+	if err != nil {
+		return err
 	}
+	c.byToken, err = admitList(c.reg, list)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.path, err)
 	}
 	return nil
 }
 
-func readCallers(path string) ([]Caller, error) {
-	content, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := jsontree.Parse(content) // which says where a mistake is
-	if err != nil {
-		return nil, err
-	}
-	if tree.Kind() != jsontree.Array {
+func admitList(reg *runtime.Registry, list *jsontree.Node) (map[tokenHash]admitted, error) {
+	if list.Kind() != jsontree.Array {
 		return nil, errors.New(`it is not a list of callers, such as [{"tenant": "...", "token": "..."}]`)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder := json.NewDecoder(bytes.NewReader(list.Compact()))
 	decoder.DisallowUnknownFields() // a misspelt "tags" would open every tool
 	var callers []Caller
-	err = decoder.Decode(&callers)
-	return callers, err
+	if err := decoder.Decode(&callers); err != nil {
+		return nil, err
+	}
+	return admit(reg, callers)
 }
 
 func admit(reg *runtime.Registry, callers []Caller) (map[tokenHash]admitted, error) {

@@ -3,51 +3,50 @@ package gateway
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/diff"
+	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // definitions are an upstream's tool objects, by name.
 type definitions map[string]*jsontree.Node
 
 // definitionsOf keeps the first of a name, as import does.
-func definitionsOf(tools []json.RawMessage) definitions {
+func definitionsOf(tools []*jsontree.Node) definitions {
 	all := definitions{}
 	for _, tool := range slices.Backward(tools) {
-		if definition, err := jsontree.Parse(tool); err == nil {
-			all[definition.Get("name").Str()] = definition
-		}
+		all[tool.Get("name").Str()] = tool
 	}
 	return all
 }
 
 func readDefinitions(path string) (definitions, error) {
-	content, err := readText(path)
+	list, err := readJSON(path)
 	if err != nil {
 		return nil, err
 	}
-	var list struct{ Tools []json.RawMessage }
-	if err := json.Unmarshal(content, &list); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return definitionsOf(list.Tools), nil
+	return definitionsOf(list.Get("tools").Items()), nil
 }
 
-// JSON returns the tools as a result of tools/list.
-func (d definitions) JSON() []byte {
-	tools := jsontree.NewArray()
-	for _, name := range slices.Sorted(maps.Keys(d)) {
-		tools.Append(d[name])
+func (d definitions) names() []string { return slices.Sorted(maps.Keys(d)) }
+
+// JSON returns the named tools as a result of tools/list.
+func (d definitions) JSON(names []string) []byte {
+	var list upstream.List
+	for _, name := range names {
+		if d[name] != nil {
+			list.Tools = append(list.Tools, d[name])
+		}
 	}
-	return jsontree.NewObject().Set("tools", tools).Indent()
+	return list.JSON()
 }
 
 // An importedTool is a definition as toolgen reads it.
@@ -75,11 +74,13 @@ func certaintyOf(definition *jsontree.Node, assumed bool) certainty {
 	return unsaid
 }
 
+func importList(list []byte, pkg string) (*importer.Result, error) {
+	return importer.Import(bytes.NewReader(list), importer.Options{Package: pkg})
+}
+
 // imported leaves out the tools that cannot be imported.
 func (d definitions) imported(names []string) map[string]importedTool {
-	chosen := maps.Clone(d)
-	maps.DeleteFunc(chosen, func(name string, _ *jsontree.Node) bool { return !slices.Contains(names, name) })
-	result, err := importer.Import(bytes.NewReader(chosen.JSON()), importer.Options{Package: pinPackage})
+	result, err := importList(d.JSON(names), pinPackage)
 	if err != nil {
 		return nil
 	}
@@ -88,9 +89,9 @@ func (d definitions) imported(names []string) map[string]importedTool {
 		return nil
 	}
 	tools := map[string]importedTool{}
+	reports := lists.ByKey(result.Tools, func(t importer.Tool) string { return t.Name })
 	for _, tool := range set.Tools {
-		assumed := slices.ContainsFunc(result.Tools, func(t importer.Tool) bool { return t.Name == tool.Name && t.Assumed })
-		tools[tool.Name] = importedTool{tool, certaintyOf(d[tool.Name], assumed)}
+		tools[tool.Name] = importedTool{tool, certaintyOf(d[tool.Name], reports[tool.Name].Assumed)}
 	}
 	return tools
 }
@@ -98,17 +99,19 @@ func (d definitions) imported(names []string) map[string]importedTool {
 // A comparison is between what an upstream offers and what was accepted of it.
 type comparison struct {
 	accepted, offered definitions
-	changed           []string                // sorted names, with those added and removed
+	changed           []string                // names, with those added and removed
 	before, after     map[string]importedTool // the changed tools
 }
 
 func compare(accepted, offered definitions) *comparison {
 	c := &comparison{accepted: accepted, offered: offered}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(accepted)), maps.Keys(offered))
-	slices.Sort(names)
-	c.changed = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return accepted[name].String() == offered[name].String() })
+	c.changed = lists.Keep(lists.Distinct(slices.Concat(accepted.names(), offered.names())), c.differs)
 	c.before, c.after = accepted.imported(c.changed), offered.imported(c.changed)
 	return c
+}
+
+func (c *comparison) differs(name string) bool {
+	return c.accepted[name].String() != c.offered[name].String()
 }
 
 // changes lists all that has changed, prose and new tools included.
@@ -138,7 +141,7 @@ func (c *comparison) closes(pinned []*model.Tool) map[string][]string {
 			reasons = []string{"the upstream does not offer it"}
 		case imported:
 			reasons = breaks(tool, c.before[tool.Name], after)
-		case slices.Contains(c.changed, tool.Name):
+		case c.differs(tool.Name):
 			reasons = []string{"the upstream's definition of it cannot be imported"}
 		}
 		if len(reasons) > 0 {
@@ -157,8 +160,7 @@ func breaks(pinned *model.Tool, before, after importedTool) []string {
 		// Lowering an effect is a common edit. Only a write that passes for a read is doubted.
 		riskier = riskier && after.told != unsaid && !pinned.Effect.Writes()
 	} else {
-		meant := misfits(pinned, before.Tool)
-		reasons = slices.DeleteFunc(reasons, func(reason string) bool { return slices.Contains(meant, reason) })
+		reasons = lists.Without(reasons, misfits(pinned, before.Tool))
 		// A guess that its author corrected is not the server's word that they overruled.
 		riskier = riskier && (risk(after.Tool) > risk(before.Tool) || after.told > before.told)
 	}

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -27,11 +26,8 @@ func (g *Gateway) pinOnFirstUse(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	offered, err := list.JSON()
-	if err != nil {
-		return err
-	}
-	imported, err := importer.Import(bytes.NewReader(offered), importer.Options{Package: pinPackage})
+	offered := list.JSON()
+	imported, err := importList(offered, pinPackage)
 	if err != nil {
 		return fmt.Errorf("importing the upstream's tools: %w", err)
 	}

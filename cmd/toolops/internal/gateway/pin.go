@@ -13,7 +13,6 @@ import (
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/diff"
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
-	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
 )
@@ -88,7 +87,7 @@ func (p *pin) record(r *review, c *comparison) error {
 			accepted[name] = before
 		}
 	}
-	err := replaceFile(p.path(acceptedFile), accepted.JSON())
+	err := replaceFile(p.path(acceptedFile), accepted.JSON(accepted.names()))
 	if c.accepted == nil && len(r.closed) == 0 { // it is seen for the first time, and fits
 		return err
 	}
@@ -100,10 +99,11 @@ func (p *pin) record(r *review, c *comparison) error {
 		fmt.Fprintln(&changes, display.Clean(line))
 	}
 	err = errors.Join(err, diff.Write(&changes, "text", c.changes(), diff.Tokens{}))
-	if imported, failed := importer.Import(bytes.NewReader(r.offered.JSON()), importer.Options{Package: p.Package}); failed == nil { // a list may be empty
+	offered := r.offered.JSON(r.offered.names())
+	if imported, failed := importList(offered, p.Package); failed == nil { // a list may be empty
 		err = errors.Join(err, replaceFile(p.path(offeredCUE), imported.CUE))
 	}
-	return errors.Join(err, replaceFile(p.path(offeredFile), r.offered.JSON()), replaceFile(p.path(changesFile), changes.Bytes()))
+	return errors.Join(err, replaceFile(p.path(offeredFile), offered), replaceFile(p.path(changesFile), changes.Bytes()))
 }
 
 func (p *pin) notice(r *review) []string {

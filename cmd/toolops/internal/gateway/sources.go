@@ -15,6 +15,7 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
 // instructionsFile, beside a toolset's CUE, is what clients are told of the server as a whole.
@@ -188,4 +189,17 @@ func readText(path string) ([]byte, error) {
 	}
 	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	return content, err
+}
+
+// readJSON is readText for JSON. Its error says where a mistake is.
+func readJSON(path string) (*jsontree.Node, error) {
+	content, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := jsontree.Parse(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return tree, nil
 }

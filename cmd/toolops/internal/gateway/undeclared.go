@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
@@ -40,31 +41,36 @@ func (m members) check(value *jsontree.Node, types []*model.Type, offered []*jso
 		}
 	}
 	for name, member := range value.Members() {
-		declared, rest, twin := memberTypes(types, name)
-		schemas := m.within(offered, "properties", name)
-		switch {
-		case declared != nil:
-		case twin != "":
-			return fmt.Errorf("write %q as %q", name, twin)
-		case rest != nil && offers(offered, name):
-			return fmt.Errorf("the argument %q is not allowed here", name)
+		declared, rest := memberTypes(types, name)
+		if declared == nil && rest != nil {
+			if err := checkName(name, types, offered); err != nil {
+				return err
+			}
 		}
-		if err := m.check(member, append(declared, rest...), schemas); err != nil {
+		if err := m.check(member, lists.Distinct(append(declared, rest...)), m.within(offered, "properties", name)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func offers(schemas []*jsontree.Node, name string) bool {
-	for _, schema := range schemas {
-		for property := range schema.Get("properties").Members() {
-			if looksLike(property, name) {
-				return true
+// checkName judges the name of a member that none of the objects declares.
+func checkName(name string, objects []*model.Type, offered []*jsontree.Node) error {
+	for _, object := range objects {
+		for _, field := range object.Fields {
+			if object.Rest != nil && looksLike(field.Name, name) {
+				return fmt.Errorf("write %q as %q", name, field.Name)
 			}
 		}
 	}
-	return false
+	for _, schema := range offered {
+		for property := range schema.Get("properties").Members() {
+			if looksLike(property, name) {
+				return fmt.Errorf("the argument %q is not allowed here", name)
+			}
+		}
+	}
+	return nil
 }
 
 var withoutSeparators = strings.NewReplacer("_", "", "-", "")
@@ -75,53 +81,34 @@ func looksLike(a, b string) bool {
 		a != "" && b != "" && strings.EqualFold(a[:1]+withoutSeparators.Replace(a[1:]), b[:1]+withoutSeparators.Replace(b[1:]))
 }
 
-// alternatives returns the types other than unions that t stands for.
-func alternatives(t *model.Type) (types []*model.Type) {
+// alternatives returns the types other than unions that t, which may be nil, stands for.
+func alternatives(t *model.Type) []*model.Type {
 	if t == nil {
 		return nil
 	}
-	for _, branch := range t.Resolve().Branches {
-		types = append(types, alternatives(branch)...)
-	}
-	if types == nil {
-		types = append(types, t.Resolve())
-	}
-	return types
+	return lists.Map(model.Alternatives(t), func(a model.Alternative) *model.Type { return a.Type })
 }
 
-func distinct[T comparable](all []T) (few []T) {
-	for _, one := range all {
-		if !slices.Contains(few, one) {
-			few = append(few, one)
-		}
-	}
-	return few
-}
-
-func itemTypes(lists []*model.Type, i int) (types []*model.Type) {
-	for _, list := range lists {
+func itemTypes(candidates []*model.Type, i int) (types []*model.Type) {
+	for _, list := range candidates {
 		item := list.Items
 		if i < len(list.Elems) {
 			item = list.Elems[i]
 		}
 		types = append(types, alternatives(item)...)
 	}
-	return distinct(types)
+	return lists.Distinct(types)
 }
 
-// memberTypes returns the types of the fields with a name, those of undeclared members, and a field that the name looks like.
-func memberTypes(objects []*model.Type, name string) (declared, rest []*model.Type, twin string) {
-	for _, object := range distinct(objects) {
-		for _, field := range object.Fields {
-			if field.Name == name {
-				declared = append(declared, alternatives(field.Type)...)
-			} else if object.Rest != nil && looksLike(field.Name, name) {
-				twin = field.Name
-			}
+// memberTypes returns the types of the fields with a name, and those of undeclared members.
+func memberTypes(objects []*model.Type, name string) (declared, rest []*model.Type) {
+	for _, object := range objects {
+		if field := object.Field(name); field != nil {
+			declared = append(declared, alternatives(field.Type)...)
 		}
 		rest = append(rest, alternatives(object.Rest)...)
 	}
-	return declared, rest, twin
+	return declared, rest
 }
 
 // within returns the schemas under these keys of any of the given ones.
@@ -129,7 +116,7 @@ func (m members) within(schemas []*jsontree.Node, keys ...string) (found []*json
 	for _, schema := range schemas {
 		found = append(found, schemasOf(m.root, descend(schema, keys), nil)...)
 	}
-	return distinct(found)
+	return lists.Distinct(found)
 }
 
 func descend(node *jsontree.Node, keys []string) *jsontree.Node {

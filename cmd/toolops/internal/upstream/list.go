@@ -2,11 +2,11 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -22,21 +22,13 @@ const (
 
 // A List is all that a server offers a model.
 type List struct {
-	Instructions string            `json:"-"`
-	Tools        []json.RawMessage `json:"tools"`
+	Instructions string
+	Tools        []*jsontree.Node
 }
 
 // JSON returns the tools as one result of tools/list, indented.
-func (l *List) JSON() ([]byte, error) {
-	compact, err := json.Marshal(l)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := jsontree.Parse(compact)
-	if err != nil {
-		return nil, fmt.Errorf("the upstream's tool list: %w", err)
-	}
-	return tree.Indent(), nil
+func (l *List) JSON() []byte {
+	return jsontree.NewObject().Set("tools", jsontree.NewArray(l.Tools...)).Indent()
 }
 
 // A listing is a session's latest list.
@@ -70,7 +62,7 @@ func (c *session) tools(ctx context.Context) (*List, error) {
 		}
 		return nil, notRun
 	}
-	if l.list == nil || !slices.EqualFunc(l.list.Tools, list.Tools, slices.Equal) {
+	if l.list == nil || !bytes.Equal(l.list.JSON(), list.JSON()) {
 		l.list = list
 	}
 	l.fetched = time.Now()
@@ -78,10 +70,10 @@ func (c *session) tools(ctx context.Context) (*List, error) {
 }
 
 func (c *session) fetchTools(ctx context.Context) (*List, error) {
-	list := &List{Instructions: c.client.InitializeResult().Instructions, Tools: []json.RawMessage{}}
-	cursors := []string{""}
+	list := &List{Instructions: c.client.InitializeResult().Instructions}
+	cursor, seen := "", map[string]bool{}
 	for size := 0; size <= maxListBytes; {
-		params := &sdk.ListToolsParams{Cursor: cursors[len(cursors)-1]}
+		params := &sdk.ListToolsParams{Cursor: cursor}
 		result, err := c.exchange(ctx, &exchange{forSDK: c.toolsForSDK}, func(ctx context.Context) error {
 			_, err := c.client.ListTools(ctx, params)
 			return err
@@ -89,49 +81,31 @@ func (c *session) fetchTools(ctx context.Context) (*List, error) {
 		if err != nil {
 			return nil, err
 		}
-		var page struct {
-			Tools      []json.RawMessage
-			NextCursor string
+		page := jsontree.ParseLenient(result) // one tool with half a character must not stop the others
+		tools := cmp.Or(page.Get("tools"), jsontree.NewNull())
+		if page.Kind() != jsontree.Object || tools.Kind() != jsontree.Array && tools.Kind() != jsontree.Null {
+			return nil, fmt.Errorf("its answer is no tool list: %.80s", result)
 		}
-		if err := json.Unmarshal(result, &page); err != nil {
-			return nil, fmt.Errorf("its answer is no tool list: %w", err)
-		}
-		for _, tool := range page.Tools {
-			list.Tools = append(list.Tools, mended(tool))
-		}
+		list.Tools = append(list.Tools, tools.Items()...)
+		cursor = page.Get("nextCursor").Str()
 		switch {
-		case page.NextCursor == "":
+		case cursor == "":
 			return list, nil
-		case slices.Contains(cursors, page.NextCursor):
+		case seen[cursor]:
 			return nil, errors.New("its pages go round in a circle")
 		}
-		cursors = append(cursors, page.NextCursor)
+		seen[cursor] = true
 		size += len(result)
 	}
 	return nil, fmt.Errorf("the list is over %d MiB", maxListBytes>>20)
 }
 
-// mended returns a definition as a client would read it, if it has half a
-// character, bad UTF-8 or a key twice. One such tool must not stop the others.
-func mended(tool json.RawMessage) json.RawMessage {
-	if _, err := jsontree.Parse(tool); err == nil {
-		return tool
-	}
-	decoder := json.NewDecoder(bytes.NewReader(tool))
-	decoder.UseNumber()
-	var value any
-	_ = decoder.Decode(&value) // it was decoded as part of its page
-	tool, _ = json.Marshal(value)
-	return tool
-}
-
 // toolsForSDK lets the SDK see which arguments the newest revision wants as
 // headers too, but not how long it may cache the list.
 func (c *session) toolsForSDK(result json.RawMessage) json.RawMessage {
-	var page List
+	page := jsontree.NewObject()
 	if c.client.InitializeResult().ProtocolVersion >= newest {
-		_ = json.Unmarshal(result, &page) // fetchTools reports a bad one
+		page.Set("tools", jsontree.ParseLenient(result).Get("tools"))
 	}
-	tools, _ := json.Marshal(page)
-	return tools
+	return page.Compact()
 }
