@@ -24,6 +24,9 @@ type exchange struct {
 	token int        // for progress
 	id    jsonrpc.ID // under the tap's lock
 
+	giveUp            context.CancelCauseFunc // ends the wait for its answer
+	failedResumptions atomic.Int32
+
 	sent   atomic.Bool  // some of it may have left this process
 	status atomic.Int32 // of its HTTP response
 	answer atomic.Pointer[jsonrpc.Response]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -19,9 +20,10 @@ import (
 )
 
 const (
-	idleConnections = 64
-	maxRedirects    = 3
-	revisionHeader  = "Mcp-Protocol-Version"
+	idleConnections      = 64
+	maxRedirects         = 3
+	maxFailedResumptions = 3
+	revisionHeader       = "Mcp-Protocol-Version"
 )
 
 // A remote is a session with a server that speaks streamable HTTP.
@@ -37,6 +39,7 @@ func dialURL(ctx context.Context, address Address) (link, error) {
 	r.transport.MaxIdleConnsPerHost = idleConnections
 	transport := sdk.StreamableClientTransport{
 		Endpoint: address.URL, MaxEventSize: maxMessageBytes,
+		MaxRetries: math.MaxInt32, // a server may be polled for as long as the call lasts
 		HTTPClient: &http.Client{Transport: r, CheckRedirect: stayOnHost},
 	}
 	var err error
@@ -62,19 +65,42 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set(revisionHeader, *revision)
 	}
 	response, err := r.transport.RoundTrip(request)
-	if err != nil {
+	switch {
+	case err == nil && (response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect):
+		return response, nil
+	case request.Method == http.MethodGet && e.giveUp != nil:
+		return e.resumed(response, err)
+	case err != nil:
 		return nil, err
 	}
-	if response.StatusCode == http.StatusTemporaryRedirect || response.StatusCode == http.StatusPermanentRedirect {
-		return response, nil
-	}
-	isFirst := e.status.CompareAndSwap(0, int32(response.StatusCode)) // a later request resumes or cancels it
+	isFirst := e.status.CompareAndSwap(0, int32(response.StatusCode)) // a later request cancels it
 	isCall, failed := isFirst && e.token != 0, response.StatusCode >= http.StatusMultipleChoices
-	streams := strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
-	if request.Method == http.MethodPost && (failed || isCall && !streams) {
+	if request.Method == http.MethodPost && (failed || isCall && !streams(response)) {
 		return wholeAnswer(response, failed)
 	}
 	return response, nil
+}
+
+func streams(response *http.Response) bool {
+	return strings.HasPrefix(strings.ToLower(response.Header.Get("Content-Type")), "text/event-stream")
+}
+
+// resumed judges an attempt to resume the stream of an answer. The SDK tries
+// again after an error, and would end the whole session at a bad response.
+func (e *exchange) resumed(response *http.Response, err error) (*http.Response, error) {
+	if err == nil && response.StatusCode == http.StatusOK && streams(response) {
+		e.failedResumptions.Store(0)
+		return response, nil
+	}
+	refused := err == nil && response.StatusCode < http.StatusInternalServerError
+	if err == nil {
+		err = errors.Join(fmt.Errorf("it responded with %s, and no stream", response.Status), response.Body.Close())
+	}
+	failures := e.failedResumptions.Add(1)
+	if refused || failures >= maxFailedResumptions {
+		e.giveUp(fmt.Errorf("its answer broke off and could not be resumed: %w", err))
+	}
+	return nil, err
 }
 
 // wholeAnswer turns a response that is no JSON-RPC answer into an error of its own

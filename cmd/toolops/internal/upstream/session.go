@@ -111,13 +111,10 @@ func (c *session) call(ctx context.Context, call Call, list *List) (json.RawMess
 func (c *session) exchange(ctx context.Context, e *exchange, request func(context.Context) error) (json.RawMessage, error) {
 	c.tap.begin(e)
 	defer c.tap.end(e)
-	failed := make(chan error, 1)
-	go func() { failed <- request(exchangeContext{ctx, e}) }()
-	var err error
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
-	}
+	var waiting context.Context
+	waiting, e.giveUp = context.WithCancelCause(ctx)
+	go func() { e.giveUp(request(exchangeContext{waiting, e})) }()
+	<-waiting.Done()
 
 	if answer := e.answer.Load(); answer != nil {
 		if refusal, ok := errors.AsType[*jsonrpc.Error](answer.Error); ok {
@@ -128,7 +125,7 @@ func (c *session) exchange(ctx context.Context, e *exchange, request func(contex
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	err = e.explain(err, c.client.InitializeResult().ProtocolVersion)
+	err := e.explain(context.Cause(waiting), c.client.InitializeResult().ProtocolVersion)
 	if c.tap.isBroken() || isLostSession(err) {
 		c.retired.Store(true)
 	}
