@@ -13,15 +13,18 @@ import (
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/diff"
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
+	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/folder"
 )
 
 // The files in which a pin keeps track of its upstream.
 const (
 	acceptedFile = "accepted.json" // each tool as it was when it last fitted the CUE
+	acceptedCUE  = "accepted.cue"  // those imported, as the base of a merge
 	offeredFile  = "offered.json"  // the upstream's list at its latest change
-	offeredCUE   = "offered.cue"   // that list imported, to copy from
+	offeredCUE   = "offered.cue"   // that list imported, to merge or to copy from
 	changesFile  = "changes.txt"   // that change, for a person to read
 )
 
@@ -87,38 +90,48 @@ func (p *pin) record(r *review, c *comparison) error {
 			accepted[name] = before
 		}
 	}
-	err := replaceFile(p.path(acceptedFile), accepted.JSON(accepted.names()))
+	acceptedList, offeredList := accepted.JSON(accepted.names()), r.offered.JSON(r.offered.names())
+	err := replaceFile(p.path(acceptedFile), acceptedList)
 	if c.accepted == nil && len(r.closed) == 0 { // it is seen for the first time, and fits
 		return err
 	}
 
-	notice := p.notice(r)
+	notice := p.notice(r, c)
 	tell(p.stderr, notice...)
 	var changes bytes.Buffer
 	for _, line := range append(notice, "") {
 		fmt.Fprintln(&changes, display.Clean(line))
 	}
 	err = errors.Join(err, diff.Write(&changes, "text", c.changes(), diff.Tokens{}))
-	offered := r.offered.JSON(r.offered.names())
-	if imported, failed := importList(offered, p.Package); failed == nil { // a list may be empty
-		err = errors.Join(err, replaceFile(p.path(offeredCUE), imported.CUE))
-	}
-	return errors.Join(err, replaceFile(p.path(offeredFile), offered), replaceFile(p.path(changesFile), changes.Bytes()))
+	return errors.Join(err, p.writeCUE(acceptedCUE, acceptedList), p.writeCUE(offeredCUE, offeredList),
+		replaceFile(p.path(offeredFile), offeredList), replaceFile(p.path(changesFile), changes.Bytes()))
 }
 
-func (p *pin) notice(r *review) []string {
+func (p *pin) writeCUE(file string, list []byte) error {
+	var cue []byte
+	if imported, err := importList(list, p.Package); err == nil { // a list may be empty
+		cue = imported.CUE
+	}
+	return replaceFile(p.path(file), cue)
+}
+
+func (p *pin) notice(r *review, c *comparison) []string {
 	lines := []string{fmt.Sprintf("The upstream of %s has changed. The model still sees only what is pinned there.", p.Dir)}
 	for _, name := range slices.Sorted(maps.Keys(r.closed)) {
 		for _, reason := range r.closed[name] {
 			lines = append(lines, fmt.Sprintf("  %s is closed: %s", name, reason))
 		}
 	}
-	if !slices.ContainsFunc(p.Tools, func(tool *model.Tool) bool { return r.offered[tool.Name] != nil }) {
-		lines = append(lines, "It has none of the pinned tools. If it is another server, give it a --data folder of its own.")
+	if slices.ContainsFunc(p.Tools, func(tool *model.Tool) bool { return r.closed[tool.Name] != nil && r.offered[tool.Name] == nil }) {
+		lines = append(lines, "If this is another server, or the same one with other settings, give it a --data folder of its own.")
+	}
+	lines = append(lines, "To review the change, read "+p.path(changesFile))
+	// The two imports differ only in the closed tools, so a merge changes no other.
+	if own := absolute(filepath.Join(p.Dir, importer.FileName)); len(r.closed) > 0 && c.accepted != nil && folder.Exists(own) {
+		lines = append(lines, fmt.Sprintf("To merge it into your CUE, with your edits: git merge-file %q %q %q", own, p.path(acceptedCUE), p.path(offeredCUE)))
 	}
 	lines = append(lines,
-		"To review the change, read "+p.path(changesFile),
-		"To accept it and keep your edits, copy what has changed into your CUE from "+p.path(offeredCUE),
+		"To accept a part of it, copy that into your CUE from "+p.path(offeredCUE),
 		fmt.Sprintf("To start again from all that is on offer, with your tools.cue set aside: toolgen import %q --out %q --package %s --force", p.path(offeredFile), absolute(p.Dir), p.Package))
 	if len(r.closed) > 0 {
 		lines = append(lines, fmt.Sprintf("To open the tools with the CUE as it is, copy %s over %s in that folder.", offeredFile, acceptedFile))
