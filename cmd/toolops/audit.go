@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/audit/report"
@@ -29,10 +30,11 @@ type auditCommand struct {
 func newAuditCommand() *cobra.Command {
 	var a auditCommand
 	cmd := &cobra.Command{
-		Use:   "audit FILE...",
+		Use:   "audit [FILE...]",
 		Short: "Report on audit logs: each tool's figures, one trace, or the dry runs",
 		Long: `Report on the JSON Lines that runtime.WithAudit writes. A FILE may be - for
-standard input, or end in .gz. Times are UTC.
+standard input, or end in .gz. With none, it reads the logs in the default data
+folders of toolops serve. Times are UTC.
 
 A line that cannot be read is reported and skipped. The exit status is then 1,
 unless it was only a torn last line.`,
@@ -60,6 +62,12 @@ unless it was only a torn last line.`,
 
 func (a *auditCommand) run(cmd *cobra.Command, files []string) error {
 	if len(files) == 0 {
+		files = gateway.DefaultFiles(gateway.Data.Audit)
+		for _, file := range files {
+			fmt.Fprintf(cmd.ErrOrStderr(), "toolops: Reading %s\n", display.Clean(file))
+		}
+	}
+	if len(files) == 0 {
 		return errors.New("name an audit log, or - for standard input; see toolops audit --help")
 	}
 	if err := a.completeFilter(); err != nil {
@@ -85,15 +93,13 @@ func (a *auditCommand) run(cmd *cobra.Command, files []string) error {
 
 func (a *auditCommand) completeFilter() (err error) {
 	now := time.Now()
-	if a.since != "" {
-		if a.Filter.Since, err = report.ParseTime(a.since, now); err != nil {
-			return fmt.Errorf("--since: %w", err)
-		}
+	a.Filter.Since, err = report.ParseTime(a.since, now)
+	if err != nil {
+		return fmt.Errorf("--since: %w", err)
 	}
-	if a.until != "" {
-		if a.Filter.Until, err = report.ParseTime(a.until, now); err != nil {
-			return fmt.Errorf("--until: %w", err)
-		}
+	a.Filter.Until, err = report.ParseTime(a.until, now)
+	if err != nil {
+		return fmt.Errorf("--until: %w", err)
 	}
 	if a.value != "" {
 		key := os.Getenv(maskKeyVariable)
@@ -115,7 +121,9 @@ func checkOverwrite(path string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	if !isPage(file) {
+	const doctype = "<!doctype html>"
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(doctype)))) // what cannot be read is no page
+	if !strings.EqualFold(string(start), doctype) {
 		return fmt.Errorf("--html: %s exists and is not an HTML page, so it is not overwritten", path)
 	}
 	return nil
@@ -138,14 +146,6 @@ func (a *auditCommand) savePage(ctx context.Context, out io.Writer) (report.Read
 		fmt.Fprintln(out, display.Clean(a.NothingPicked(reading)))
 	}
 	return reading, nil
-}
-
-// isPage reports whether r starts as a page does.
-func isPage(r io.Reader) bool {
-	const doctype = "<!doctype html>"
-	start := make([]byte, len(doctype))
-	_, err := io.ReadFull(r, start)
-	return err == nil && strings.EqualFold(string(start), doctype)
 }
 
 func isTerminal(w io.Writer) bool {

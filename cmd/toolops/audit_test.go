@@ -136,6 +136,7 @@ func TestAuditPage(t *testing.T) {
 }
 
 func TestAuditMisuse(t *testing.T) {
+	newHome(t)
 	t.Setenv(maskKeyVariable, "")
 	other := filepath.Join(t.TempDir(), "other.jsonl")
 	require.NoError(t, os.WriteFile(other, []byte(readSample(t)), 0o600))

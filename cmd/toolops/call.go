@@ -46,7 +46,7 @@ command, DIR may be left out, for the tools that serve has pinned.`,
 			}
 			res := callToTheEnd(ctx, tools, call)
 			if request, waits := res.Approval(); waits {
-				fmt.Fprintf(flags.config.Stderr, "toolops: To approve it: toolops approve %s%s\n", request.ID, flags.storeFlag())
+				fmt.Fprintf(flags.config.Stderr, "toolops: To approve it: toolops approve %s%s\n", request.ID, flags.storeFlag(g.Data))
 			}
 			return printReply(cmd.OutOrStdout(), flags.config.Stderr, res)
 		})

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
-
 	"github.com/spf13/cobra"
 
+	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/console"
 )
@@ -32,19 +31,22 @@ the name in --by, and can ask to see @pii values if the store has a key.`,
   toolops console --store toolgen.db --audit audit.jsonl --listen 8470`,
 		Args: cobra.NoArgs,
 	}
-	by := byFlag(cmd)
+	by, stores := byFlag(cmd), addStoreFlags(cmd)
 	address := cmd.Flags().String("listen", anyPort, "listen on this `address`: a port on loopback, or HOST:PORT; port 0 is any free one")
 	auditFiles := cmd.Flags().StringArray("audit", nil, "audit `file` for the Activity page; may be given several times")
-	return onStore(cmd, func(cmd *cobra.Command, _ []string, reg *runtime.Registry) error {
-		stop, err := startConsole(reg, *address, *by, *auditFiles, cmd.OutOrStdout())
-		if err != nil {
-			return err
-		}
-		ctx, release := untilStopped(cmd.Context())
-		defer release()
-		<-ctx.Done()
-		return stop()
-	})
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return stores.withOne(cmd, func(reg *runtime.Registry) error {
+			stop, err := startConsole(reg, *address, *by, *auditFiles, cmd.OutOrStdout())
+			if err != nil {
+				return err
+			}
+			ctx, release := untilStopped(cmd.Context())
+			defer release()
+			<-ctx.Done()
+			return stop()
+		})
+	}
+	return cmd
 }
 
 // startConsole serves the console under a secret path, and prints its URL. A

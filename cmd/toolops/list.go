@@ -2,10 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -14,12 +14,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 // maxCell bounds each text in a table. JSON has all of it.
 const maxCell = 1000
+
+type listCommand struct {
+	*cobra.Command
+	stores               *storeFlags
+	format, tool, tenant string
+	decided              bool
+	leftOut              int // by the filter
+}
 
 func newListCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -32,40 +41,70 @@ unknown, oldest first. Values marked @pii are masked.`,
   toolops list --store toolgen.db --decided`,
 		Args: cobra.NoArgs,
 	}
-	format := cmd.Flags().String("format", "table", "table or json")
-	decided := cmd.Flags().Bool("decided", false, "list the decisions of the last 90 days instead: who made each, and when")
-	tool := cmd.Flags().String("tool", "", "only the calls of the tool with this `name`")
-	tenant := cmd.Flags().String("tenant", "", "only the calls of the tenant with this `name`")
-	return onStore(cmd, func(cmd *cobra.Command, _ []string, reg *runtime.Registry) error {
-		if *format != "table" && *format != "json" {
-			return fmt.Errorf("--format is table or json, not %q", *format)
+	l := &listCommand{Command: cmd, stores: addStoreFlags(cmd)}
+	flags := cmd.Flags()
+	flags.StringVar(&l.format, "format", "table", "table or json")
+	flags.BoolVar(&l.decided, "decided", false, "list the decisions of the last 90 days instead: who made each, and when")
+	flags.StringVar(&l.tool, "tool", "", "only the calls of the tool with this `name`")
+	flags.StringVar(&l.tenant, "tenant", "", "only the calls of the tenant with this `name`")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		switch l.format {
+		case "table":
+			return l.writeTables()
+		case "json":
+			return l.stores.withOne(cmd, l.writeJSON)
 		}
-		list, write, none := reg.Waiting, writeWaiting, "Nothing is waiting"
-		if *decided {
-			list, write, none = reg.Decisions, writeDecisions, "Nothing has been decided"
-		}
-		records, err := list(cmd.Context())
-		if err != nil {
-			return err
-		}
-		all := len(records)
-		records = slices.DeleteFunc(records, func(r store.Record) bool {
-			return *tool != "" && r.Tool != *tool || *tenant != "" && r.Tenant != *tenant
-		})
-		switch out := cmd.OutOrStdout(); {
-		case *format == "json":
-			return writeRecordsJSON(out, records)
-		case all == 0:
-			_, err = fmt.Fprintf(out, "%s.\n", none)
-		case len(records) == 0:
-			_, err = fmt.Fprintf(out, "%s that fits the filter, which leaves out %d.\n", none, all)
-		default:
-			table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-			write(table, records)
-			err = table.Flush()
-		}
-		return err
+		return fmt.Errorf("--format is table or json, not %q", l.format)
+	}
+	return cmd
+}
+
+func (l *listCommand) records(reg *runtime.Registry) ([]store.Record, error) {
+	list := reg.Waiting
+	if l.decided {
+		list = reg.Decisions
+	}
+	all, err := list(l.Context())
+	records := lists.Keep(all, func(r store.Record) bool {
+		return (l.tool == "" || r.Tool == l.tool) && (l.tenant == "" || r.Tenant == l.tenant)
 	})
+	l.leftOut += len(all) - len(records)
+	return records, err
+}
+
+// writeTables prints a table for each store that has something to show.
+func (l *listCommand) writeTables() error {
+	addresses, err := l.stores.addresses()
+	write, none := writeWaiting, "Nothing is waiting"
+	if l.decided {
+		write, none = writeDecisions, "Nothing has been decided"
+	}
+	table, shown := tabwriter.NewWriter(l.OutOrStdout(), 0, 0, 2, ' ', 0), false
+	for _, address := range addresses {
+		failure := l.stores.with(l.Command, address, func(reg *runtime.Registry) error {
+			records, err := l.records(reg)
+			if len(records) > 0 {
+				if l.stores.named() == "" {
+					writeCells(table, "In "+address+":")
+				}
+				write(table, records)
+				shown = true
+			}
+			return err
+		})
+		if failure != nil && l.stores.named() == "" {
+			failure = fmt.Errorf("%s: %w", address, failure)
+		}
+		err = errors.Join(err, failure)
+	}
+	switch {
+	case shown, err != nil:
+	case l.leftOut == 0:
+		fmt.Fprintf(table, "%s.\n", none)
+	default:
+		fmt.Fprintf(table, "%s that fits the filter, which leaves out %d.\n", none, l.leftOut)
+	}
+	return errors.Join(err, table.Flush())
 }
 
 func writeWaiting(table io.Writer, records []store.Record) {
@@ -81,21 +120,10 @@ func writeWaiting(table io.Writer, records []store.Record) {
 func writeDecisions(table io.Writer, records []store.Record) {
 	writeCells(table, "ID", "DECISION", "BY", "AT", "TOOL", "TENANT", "ARGUMENTS")
 	for _, r := range records {
-		writeCells(table, r.ID, decisionWord(r.State), r.Decision.By, r.Decision.At.Format(time.RFC3339), r.Tool, clip(r.Tenant), clipValues(r.Arguments))
+		writeCells(table, r.ID, display.StateOf(r.State).Name, r.Decision.By, r.Decision.At.Format(time.RFC3339), r.Tool, clip(r.Tenant), clipValues(r.Arguments))
 		if r.Decision.Reason != "" {
 			writeCells(table, "", "", "", "", "", "", "reason: "+clip(r.Decision.Reason))
 		}
-	}
-}
-
-func decisionWord(state store.State) string {
-	switch state {
-	case store.Succeeded:
-		return "happened"
-	case store.Released:
-		return "not happened"
-	default:
-		return string(state)
 	}
 }
 
@@ -122,7 +150,11 @@ func writeCells(table io.Writer, cells ...string) {
 	fmt.Fprintln(table, strings.Join(cells, "\t"))
 }
 
-func writeRecordsJSON(out io.Writer, records []store.Record) error {
+func (l *listCommand) writeJSON(reg *runtime.Registry) error {
+	records, err := l.records(reg)
+	if err != nil {
+		return err
+	}
 	type listed struct {
 		store.Record
 		AgeSeconds int64 `json:"age_seconds"`
@@ -148,6 +180,6 @@ func writeRecordsJSON(out io.Writer, records []store.Record) error {
 			fmt.Fprintf(&safe, `\u%04x`, unit)
 		}
 	}
-	_, err := io.WriteString(out, safe.String())
+	_, err = io.WriteString(l.OutOrStdout(), safe.String())
 	return err
 }

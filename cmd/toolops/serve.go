@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +63,7 @@ on first use. From then on that CUE is all that the model sees, and yours to edi
 			if f.console == "" {
 				return f.serve(ctx, cmd, g)
 			}
-			stop, err := startConsole(g.Registry, f.console, *f.by, []string{f.config.Data.Audit()}, f.config.Stderr)
+			stop, err := startConsole(g.Registry, f.console, *f.by, []string{g.Data.Audit()}, f.config.Stderr)
 			if err != nil {
 				return fmt.Errorf("--console: %w", err)
 			}
@@ -80,14 +79,21 @@ func (f *serveFlags) serve(ctx context.Context, cmd *cobra.Command, g *gateway.G
 	if f.address == "" {
 		return g.ServeStdio(ctx, f.caller(), f.options, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
-	return f.serveHTTP(ctx, g)
+	listener, err := gateway.Listen(f.address)
+	if err != nil {
+		return fmt.Errorf("--http: %w", err)
+	}
+	defer func() { _ = listener.Close() }() // serving closes it too
+	caller := f.caller()
+	caller.Token = f.token()
+	return g.ServeCallers(ctx, listener, caller, f.callers, f.options)
 }
 
 // check refuses flags that would have no effect.
 func (f *serveFlags) check(cmd *cobra.Command) error {
 	unused, reason := []string{"callers", "stateless", "behind-proxy"}, "needs --http"
 	switch {
-	case f.address != "" && f.usesCallersFile():
+	case f.address != "" && f.token() == "":
 		unused, reason = []string{"tenant", "tags", "host-arguments"}, "is for one caller; over HTTP, set it in the callers file, or give that caller's token in $"+gateway.TokenVariable
 	case f.address != "":
 		unused = nil
@@ -106,37 +112,10 @@ func (f *serveFlags) check(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *serveFlags) usesCallersFile() bool {
-	return f.callers != "" || os.Getenv(gateway.TokenVariable) == ""
-}
-
-func (f *serveFlags) serveHTTP(ctx context.Context, g *gateway.Gateway) error {
-	callers, err := f.admitCallers(g)
-	if err != nil {
-		return err
+// token returns that of the one caller over HTTP, or "" if the callers are in a file.
+func (f *serveFlags) token() string {
+	if f.callers != "" {
+		return ""
 	}
-	listener, err := gateway.Listen(f.address)
-	if err != nil {
-		return fmt.Errorf("--http: %w", err)
-	}
-	return g.ServeCallers(ctx, listener, callers, f.options)
-}
-
-func (f *serveFlags) admitCallers(g *gateway.Gateway) (*gateway.Callers, error) {
-	caller := f.caller()
-	if !f.usesCallersFile() {
-		caller.Token = strings.TrimSpace(os.Getenv(gateway.TokenVariable))
-		callers, err := g.OneCaller(caller)
-		if err != nil {
-			return nil, fmt.Errorf("$%s: %w", gateway.TokenVariable, err)
-		}
-		return callers, nil
-	}
-	path := cmp.Or(f.callers, f.config.Data.Callers())
-	if f.callers == "" {
-		if err := g.MakeCallers(path, caller.Tenant); err != nil {
-			return nil, err
-		}
-	}
-	return g.ReadCallers(path)
+	return strings.TrimSpace(os.Getenv(gateway.TokenVariable))
 }

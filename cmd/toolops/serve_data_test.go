@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/runtime"
@@ -102,9 +104,33 @@ func TestTheDefaultStoresNeedNoFlag(t *testing.T) {
 		runs(t, 0, "approve", ids[i])
 		n.byDefault(t, 0, "burn_notes", `{"idempotency_key":"1"}`)
 	}
+	out, _ = runs(t, 0, "list")
+	assert.Regexp(t, `^In .+toolgen.db:\nID .+\n`+unknown+` .+\n$`, out, "a store in which nothing waits is left out")
 	runs(t, 0, "settle", unknown, "--happened")
+	out, _ = runs(t, 0, "list")
+	assert.Equal(t, "Nothing is waiting.\n", out)
+	out, _ = runs(t, 0, "audit")
+	assert.Regexp(t, `burn_notes +4 `, out)
 	_, stderr := runs(t, 2, "console")
 	assert.Contains(t, stderr, "toolgen.db")
 	_, stderr = runs(t, 2, "approve", "apr_0")
 	assert.Contains(t, stderr, "--store")
+}
+
+func TestAStartThatFailsLeavesNoDefaultFolder(t *testing.T) {
+	newHome(t)
+	noBase := toolset(t, "package shop\n"+`toolgen: http: base_url: "/v1"`+"\n"+`tools: ping: {effect: "read", http: "GET /"}`)
+	for want, args := range map[string][]string{
+		"base":                       {"call", noBase, "ping"},
+		"has nothing to do its work": {"serve", toolset(t, notesCUE)},
+		"did not start":              append([]string{"serve", "--"}, as("toolops", "nope")...),
+		"there is no folder npx; if that is an MCP server's command or URL, put -- before it": {"serve", "npx", "server"},
+		"put -- before its command": {"serve", "npx", "-y", "server"},
+	} {
+		_, stderr := runs(t, 2, args...)
+		assert.Contains(t, stderr, want)
+		left, err := os.ReadDir(os.Getenv("HOME"))
+		require.NoError(t, err)
+		assert.Empty(t, left, want)
+	}
 }

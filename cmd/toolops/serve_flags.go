@@ -17,20 +17,16 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/internal/report"
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/account"
 	"github.com/toolgen-dev/toolgen/runtime"
-	"github.com/toolgen-dev/toolgen/runtime/adapter/mcp"
-	"github.com/toolgen-dev/toolgen/runtime/store"
-	"github.com/toolgen-dev/toolgen/runtime/store/postgres"
-	"github.com/toolgen-dev/toolgen/runtime/store/sqlite"
 )
 
 // gatewayFlags are those that serve and call share.
 type gatewayFlags struct {
-	config  gateway.Config
-	store   string
-	keyFile string
-	dryRun  bool
-	lease   time.Duration
+	config gateway.Config
+	store  storeFlags
+	dryRun bool
+	lease  time.Duration
 
 	tenant        string
 	tags          []string
@@ -38,11 +34,11 @@ type gatewayFlags struct {
 }
 
 func addGatewayFlags(cmd *cobra.Command) *gatewayFlags {
-	f := &gatewayFlags{}
+	f := &gatewayFlags{store: storeFlags{creates: true}}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&f.config.Data), "data", "", "keep the store, its key, the audit file and the pin in this `folder` (default one for each gateway, in your configuration folder)")
-	flags.StringVar(&f.store, "store", "", "use this PostgreSQL URL or SQLite `path` in place of the embedded store (default $TOOLGEN_STORE)")
-	flags.StringVar(&f.keyFile, "store-key-file", "", "`path` of the store key (default the key in $TOOLGEN_STORE_KEY, or the embedded store's own)")
+	flags.StringVar(&f.store.address, "store", "", "use this PostgreSQL URL or SQLite `path` in place of the embedded store (default $TOOLGEN_STORE)")
+	flags.StringVar(&f.store.keyFile, "store-key-file", "", "`path` of the store key (default the key in $TOOLGEN_STORE_KEY, or the embedded store's own)")
 	flags.StringArrayVar(&f.config.BaseURLs, "base-url", nil, "send the tools' http requests to this `URL`; DIR=URL is for one toolset of several")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "answer and record each write without running it")
 	flags.StringArrayVar(&f.config.Prefixes, "prefix", nil, "start the tools' names with this `prefix`; DIR=PREFIX is for one toolset")
@@ -54,7 +50,7 @@ func addGatewayFlags(cmd *cobra.Command) *gatewayFlags {
 }
 
 func (f *gatewayFlags) caller() gateway.Caller {
-	caller := gateway.Caller{Tenant: cmp.Or(f.tenant, mcp.LocalUser()), Tags: f.tags}
+	caller := gateway.Caller{Tenant: cmp.Or(f.tenant, account.Name()), Tags: f.tags}
 	if f.hostArguments != "" {
 		caller.HostArguments = []byte(f.hostArguments)
 	}
@@ -62,65 +58,51 @@ func (f *gatewayFlags) caller() gateway.Caller {
 }
 
 // with opens the gateway, runs use on it and closes it.
-func (f *gatewayFlags) with(cmd *cobra.Command, dirs, command []string, use func(context.Context, *gateway.Gateway) error) error {
+func (f *gatewayFlags) with(cmd *cobra.Command, dirs, command []string, use func(context.Context, *gateway.Gateway) error) (err error) {
 	ctx, stop := untilStopped(cmd.Context())
 	defer stop()
 	f.config.Dirs, f.config.Command, f.config.Stderr = dirs, command, sharedStderr(cmd)
-	f.config.SharedStore = f.config.Data == "" && f.namedStore() == ""
-	if err := f.config.MakeData(); err != nil {
-		return err
+	f.config.SharedStore = f.config.Data == "" && f.store.named() == ""
+	closeStore := func() error { return nil }
+	defer func() { err = errors.Join(err, closeStore()) }()
+	g, err := gateway.Open(ctx, f.config, func(data gateway.Data) ([]runtime.Option, error) {
+		s, err := f.store.open(ctx, cmp.Or(f.store.named(), data.Store()))
+		if err != nil {
+			return nil, err
+		}
+		closeStore = s.close
+		return append(s.options, f.runtimeOptions()...), nil
+	})
+	if diagnostics, ok := errors.AsType[model.Diagnostics](err); ok {
+		return cmp.Or(report.Write(f.config.Stderr, report.Text, diagnostics), errors.New("the toolset cannot be served"))
 	}
-	options, closeStore, err := f.openStore(ctx)
 	if err != nil {
 		return err
 	}
+	err = use(ctx, g)
+	stop()
+	return errors.Join(err, g.Close())
+}
+
+func (f *gatewayFlags) runtimeOptions() (options []runtime.Option) {
 	if f.dryRun {
 		options = append(options, runtime.WithDryRun())
 	}
 	if f.lease != 0 {
 		options = append(options, runtime.WithLease(f.lease))
 	}
-
-	g, err := gateway.Open(ctx, f.config, options...)
-	if err == nil {
-		err = use(ctx, g)
-		stop()
-		err = errors.Join(err, g.Close())
-	}
-	if diagnostics, ok := errors.AsType[model.Diagnostics](err); ok {
-		err = cmp.Or(report.Write(f.config.Stderr, report.Text, diagnostics), errors.New("the toolset cannot be served"))
-	}
-	return errors.Join(err, closeStore())
+	return options
 }
-
-func (f *gatewayFlags) namedStore() string { return cmp.Or(f.store, os.Getenv("TOOLGEN_STORE")) }
 
 // storeFlag returns what toolops approve needs to find the store. A URL may hold a password.
-func (f *gatewayFlags) storeFlag() string {
+func (f *gatewayFlags) storeFlag(data gateway.Data) string {
 	switch {
-	case f.store != "":
+	case f.store.address != "":
 		return " --store STORE"
-	case f.config.SharedStore || f.namedStore() != "":
+	case f.config.SharedStore || f.store.named() != "":
 		return ""
 	}
-	return fmt.Sprintf(" --store %q", f.config.Data.Store())
-}
-
-// openStore makes a key only for the embedded store, since replicas would each make their own.
-func (f *gatewayFlags) openStore(ctx context.Context) ([]runtime.Option, func() error, error) {
-	named := f.namedStore()
-	address := cmp.Or(named, f.config.Data.Store())
-	options, err := storeKeyOptions(f.keyFile, address)
-	if err == nil && options == nil && named == "" {
-		var key []byte
-		key, err = store.KeyFile(address + ".key")
-		options = []runtime.Option{runtime.WithStoreKey(key)}
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	s, closeStore, err := openStoreWith(ctx, address, sqlite.Open, postgres.Open)
-	return append(options, runtime.WithStore(s)), closeStore, err
+	return fmt.Sprintf(" --store %q", data.Store())
 }
 
 func splitAtDash(cmd *cobra.Command, args []string) (before, command []string) {

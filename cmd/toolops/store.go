@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/user"
 	"strings"
 	"time"
 
@@ -15,9 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
-	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/runtime"
-	"github.com/toolgen-dev/toolgen/runtime/audit"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 	"github.com/toolgen-dev/toolgen/runtime/store/postgres"
 	"github.com/toolgen-dev/toolgen/runtime/store/sqlite"
@@ -25,119 +21,101 @@ import (
 
 const connectTimeout = 15 * time.Second
 
-// onStore gives cmd the flags for a store and its key, and runs it on a registry of that store.
-func onStore(cmd *cobra.Command, run func(cmd *cobra.Command, args []string, reg *runtime.Registry) error) *cobra.Command {
-	flag := cmd.Flags().String("store", "", "SQLite `path` or PostgreSQL URL (default $TOOLGEN_STORE, which keeps a password out of ps, or else the default stores of toolops serve)")
-	keyFile := cmd.Flags().String("store-key-file", "", "`path` of the store key (default the key in $TOOLGEN_STORE_KEY, or a SQLite store's path and .key)")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		open := func(address string, use func(*runtime.Registry) error) error {
-			return withRegistry(cmd, address, *keyFile, use)
-		}
-		runOn := func(reg *runtime.Registry) error { return run(cmd, args, reg) }
-		address := cmp.Or(*flag, os.Getenv("TOOLGEN_STORE"))
-		if defaults := gateway.DefaultStores(); address == "" && len(defaults) > 0 {
-			return onDefaultStores(cmd, args, defaults, open, runOn)
-		}
-		return open(address, runOn)
-	}
-	return cmd
+type storeFlags struct {
+	address, keyFile string
+	// Only a gateway creates a store. For an operator, an empty one would say that nothing is waiting.
+	creates bool
 }
 
-type registryUser = func(*runtime.Registry) error
+// addStoreFlags is for the commands of an operator.
+func addStoreFlags(cmd *cobra.Command) *storeFlags {
+	f := new(storeFlags)
+	cmd.Flags().StringVar(&f.address, "store", "", "SQLite `path` or PostgreSQL URL (default $TOOLGEN_STORE, which keeps a password out of ps, or else the default stores of toolops serve)")
+	cmd.Flags().StringVar(&f.keyFile, "store-key-file", "", "`path` of the store key (default the key in $TOOLGEN_STORE_KEY, or a SQLite store's path and .key)")
+	return f
+}
 
-// onDefaultStores runs a command on the gateways' stores: the one that has its id, or each for a table.
-func onDefaultStores(cmd *cobra.Command, ids, addresses []string, open func(string, registryUser) error, run registryUser) error {
-	var faults []error
-	switch format := cmd.Flags().Lookup("format"); {
-	case len(ids) > 0:
-		for _, address := range addresses {
-			err := open(address, func(reg *runtime.Registry) error {
-				_, err := reg.Lookup(cmd.Context(), ids[0])
-				return err
-			})
-			if err == nil {
-				return open(address, run)
-			}
-			if !errors.Is(err, store.ErrNotFound) {
-				faults = append(faults, fmt.Errorf("%s: %w", address, err))
-			}
-		}
-		return errors.Join(append(faults, fmt.Errorf("no default store of toolops serve has %s; name its store with --store", ids[0]))...)
-	case len(addresses) > 1 && (format == nil || format.Value.String() != "table"):
+func (f *storeFlags) named() string { return cmp.Or(f.address, os.Getenv("TOOLGEN_STORE")) }
+
+// addresses returns the store that is named, or else those in the gateways' default folders.
+func (f *storeFlags) addresses() ([]string, error) {
+	if f.named() != "" {
+		return []string{f.named()}, nil
+	}
+	defaults := gateway.DefaultFiles(gateway.Data.Store)
+	if len(defaults) == 0 {
+		return nil, errors.New("name the store with --store or TOOLGEN_STORE: a SQLite path or a postgres:// URL")
+	}
+	return defaults, nil
+}
+
+// withOne is with for a command that cannot work on several stores.
+func (f *storeFlags) withOne(cmd *cobra.Command, use func(*runtime.Registry) error) error {
+	addresses, err := f.addresses()
+	if err != nil {
+		return err
+	}
+	if len(addresses) > 1 {
 		return errors.New("name the store with --store; those of toolops serve are " + strings.Join(addresses, ", "))
 	}
-	for _, address := range addresses {
-		fmt.Fprintf(cmd.ErrOrStderr(), "In %s:\n", display.Clean(address))
-		faults = append(faults, open(address, run))
-	}
-	return errors.Join(faults...)
+	return f.with(cmd, addresses[0], use)
 }
 
-func withRegistry(cmd *cobra.Command, address, keyFile string, use registryUser) error {
-	options, err := storeKeyOptions(keyFile, address)
+// with runs use on a registry of a store, which prints the decisions that are made.
+func (f *storeFlags) with(cmd *cobra.Command, address string, use func(*runtime.Registry) error) error {
+	s, err := f.open(cmd.Context(), address)
 	if err != nil {
 		return err
 	}
-	s, closeStore, err := openStore(cmd.Context(), address)
-	if err != nil {
-		return err
-	}
-	reg, err := runtime.New(append(options, runtime.WithStore(s), runtime.WithObserver(decisionPrinter(cmd.OutOrStdout())))...)
+	reg, err := runtime.New(append(s.options, runtime.WithObserver(decisionPrinter(cmd.OutOrStdout())))...)
 	if errors.Is(err, store.ErrKey) {
 		err = fmt.Errorf("%w; give the key with --store-key-file or in TOOLGEN_STORE_KEY", errors.Unwrap(err))
 	}
 	if err == nil {
 		err = use(reg)
 	}
-	return errors.Join(err, closeStore())
+	return errors.Join(err, s.close())
 }
 
-// storeKeyOptions finds the store key, if there is one, and never makes one. No flag
-// takes the key itself, which would show in ps.
-func storeKeyOptions(file, address string) ([]runtime.Option, error) {
-	if key := strings.TrimSpace(os.Getenv("TOOLGEN_STORE_KEY")); file == "" && key != "" {
+type openStore struct {
+	options []runtime.Option // that give a registry the store and its key
+	close   func() error
+}
+
+func (f *storeFlags) open(ctx context.Context, address string) (openStore, error) {
+	options, err := f.keyOptions(address)
+	if err != nil {
+		return openStore{}, err
+	}
+	s, closeStore, err := f.connect(ctx, address)
+	return openStore{append(options, runtime.WithStore(s)), closeStore}, err
+}
+
+// keyOptions finds the store key, if there is one. No flag takes the key itself,
+// which would show in ps. One is made only for a gateway's embedded store, since
+// replicas would each make their own.
+func (f *storeFlags) keyOptions(address string) ([]runtime.Option, error) {
+	if key := strings.TrimSpace(os.Getenv("TOOLGEN_STORE_KEY")); f.keyFile == "" && key != "" {
 		return []runtime.Option{runtime.WithStoreKey([]byte(key))}, nil
 	}
-	path := cmp.Or(file, address+".key")
-	if _, err := os.Stat(path); err != nil && file == "" {
-		return nil, nil
-	} else if err != nil {
+	path := cmp.Or(f.keyFile, address+".key")
+	isEmbedded := f.creates && f.named() == ""
+	switch _, err := os.Stat(path); {
+	case err != nil && f.keyFile != "":
 		return nil, fmt.Errorf("--store-key-file: %w", err)
+	case err != nil && !isEmbedded:
+		return nil, nil
 	}
 	key, err := store.KeyFile(path)
 	return []runtime.Option{runtime.WithStoreKey(key)}, err
 }
 
-var consequences = map[store.State]string{
-	store.Approved:  "It runs once, when it is next sent.",
-	store.Denied:    "It will not run.",
-	store.Succeeded: "A resend is replayed.",
-	store.Released:  "A resend runs.",
-}
-
-// decisionPrinter confirms each decision that is made.
-func decisionPrinter(out io.Writer) runtime.ObserverFunc {
-	return func(_ context.Context, r audit.Record) error {
-		state := store.State(r.Approval.State)
-		_, err := fmt.Fprintln(out, display.Clean(fmt.Sprintf("%s for %s: %s (%s, %s). %s",
-			r.Tool, r.Tenant, decisionWord(state), r.Approval.By, r.Time.Format(time.RFC3339), consequences[state])))
-		return err
+func (f *storeFlags) connect(ctx context.Context, address string) (store.Store, func() error, error) {
+	openSQLite, openPostgres := sqlite.OpenExisting, postgres.OpenExisting
+	if f.creates {
+		openSQLite, openPostgres = sqlite.Open, postgres.Open
 	}
-}
-
-// openStore never creates one: an empty store would say that nothing is waiting.
-func openStore(ctx context.Context, address string) (store.Store, func() error, error) {
-	return openStoreWith(ctx, address, sqlite.OpenExisting, postgres.OpenExisting)
-}
-
-func openStoreWith(
-	ctx context.Context, address string,
-	openSQLite func(string) (*sqlite.Store, error),
-	openPostgres func(context.Context, *pgxpool.Pool) (*postgres.Store, error),
-) (store.Store, func() error, error) {
 	switch scheme, _, isURL := strings.Cut(address, "://"); {
-	case address == "":
-		return nil, nil, errors.New("name the store with --store or TOOLGEN_STORE: a SQLite path or a postgres:// URL")
 	case !isURL:
 		s, err := openSQLite(address)
 		return s, s.Close, err
@@ -159,23 +137,4 @@ func openStoreWith(
 		defer pool.Close()
 		return s.Close()
 	}, nil
-}
-
-// byFlag adds --by, the name that a decision is recorded under.
-func byFlag(cmd *cobra.Command) *string {
-	name := ""
-	if account, err := user.Current(); err == nil {
-		name = account.Username
-	}
-	return cmd.Flags().String("by", cmp.Or(os.Getenv("SUDO_USER"), name), "`name` of whoever decides")
-}
-
-// oneID accepts the id that a deciding command takes, and no other kind.
-func oneID(prefix, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 || !strings.HasPrefix(args[0], prefix) {
-			return errors.New(cmd.Name() + " takes the id of one " + what + ", which starts with " + prefix + "; see toolops list")
-		}
-		return nil
-	}
 }

@@ -36,13 +36,9 @@ func (c *console) showActivity(w http.ResponseWriter, r *http.Request) {
 }
 
 func filterOf(query url.Values) (report.Filter, error) {
-	filter := report.Filter{
+	since, err := report.ParseTime(query.Get("since"), time.Now())
+	return report.Filter{
 		Tools: strings.Fields(query.Get("tool")), Tenant: query.Get("tenant"), Trace: query.Get("trace"),
-		DryRuns: query.Get("show") == "dry-runs",
-	}
-	var err error
-	if since := query.Get("since"); since != "" {
-		filter.Since, err = report.ParseTime(since, time.Now())
-	}
-	return filter, err
+		Since: since, DryRuns: query.Get("show") == "dry-runs",
+	}, err
 }

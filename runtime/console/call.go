@@ -10,20 +10,12 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 const maxFormBytes = 4 << 20
-
-var outcomes = map[store.State]string{
-	store.Approved:  "Approved. It runs once, when it is next sent.",
-	store.Denied:    "Denied. It will not run.",
-	store.Spent:     "It was approved, and has run.",
-	store.Running:   "It is running.",
-	store.Succeeded: "It happened. A resend is answered as done.",
-	store.Released:  "It did not happen. A resend runs.",
-}
 
 var errStale = errors.New("the call has changed since you opened it; this is how it stands now")
 
@@ -39,7 +31,8 @@ func (p *callPage) Outcome() string {
 	if p.Record.Past && p.Record.State == store.Approved {
 		return "It was approved. That approval has since been used, or has expired."
 	}
-	return outcomes[p.Record.State]
+	words := display.StateOf(p.Record.State)
+	return strings.TrimSpace(words.Statement + " " + words.Consequence)
 }
 
 // MasksPreview reports whether a part of the preview is hidden.

@@ -12,25 +12,6 @@ import (
 
 const pageSize = 50
 
-func stateWords(state store.State) string {
-	switch state {
-	case store.Pending:
-		return "needs approval"
-	case store.Unknown:
-		return "outcome unknown"
-	case store.Spent:
-		return "approved and run"
-	case store.Succeeded:
-		return "happened"
-	case store.Released:
-		return "did not happen"
-	case store.Revealed:
-		return "personal values shown"
-	default:
-		return string(state)
-	}
-}
-
 type listPage struct {
 	screen
 	Heading, None string

@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/runtime/internal/style"
+	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
 var (
@@ -40,7 +41,7 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{
 	"tree":    layOut,
 	"age":     display.Age,
 	"stamp":   func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" },
-	"state":   stateWords,
+	"state":   func(s store.State) string { return display.StateOf(s).Name },
 }).ParseFS(pageFiles, "pages/*.html"))
 
 // A screen is what every page has around its own data.

@@ -10,15 +10,13 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"os"
-	"os/user"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolgen-dev/toolgen/internal/account"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
@@ -94,22 +92,13 @@ func Serve(ctx context.Context, reg *runtime.Registry, transport sdk.Transport, 
 	if err != nil {
 		return err
 	}
-	from := origin{Caller{Tenant: cmp.Or(options.Tenant, LocalUser())}, ctx}
+	from := origin{Caller{Tenant: cmp.Or(options.Tenant, account.Name())}, ctx}
 	// The registry's refusal of large arguments says more than that of a long line.
 	longest := max(sdk.DefaultMaxLineLength, reg.Limits().ArgumentBytes+envelopeBytes)
 	if err := server.Run(withOrigin(ctx, from), byLines(transport, longest)); ctx.Err() == nil {
 		return err
 	}
 	return nil
-}
-
-// LocalUser is the default tenant over stdio: the user that the process runs as.
-// It is the same after a restart, which a resent write depends on.
-func LocalUser() string {
-	if current, err := user.Current(); err == nil && current.Username != "" {
-		return current.Username
-	}
-	return "uid:" + strconv.Itoa(os.Getuid())
 }
 
 type server struct {

@@ -72,8 +72,11 @@ func (f *Filter) String() string {
 }
 
 // ParseTime reads a time, a date, or a time ago such as 90m or 7d. Without a
-// zone it means UTC, in which reports are printed.
+// zone it means UTC, in which reports are printed. An empty text is the zero time.
 func ParseTime(text string, now time.Time) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
 		if t, err := time.Parse(layout, strings.TrimSuffix(text, " UTC")); err == nil {
 			return t, nil

@@ -74,9 +74,9 @@ type admitted struct {
 	tools *runtime.Registry
 }
 
-// Callers are those who may call over HTTP. Tokens are found by their hashes,
+// callers are those who may call over HTTP. Tokens are found by their hashes,
 // so the time that it takes says nothing about them.
-type Callers struct {
+type callers struct {
 	reg    *runtime.Registry
 	path   string // empty if they are not from a file
 	stderr io.Writer
@@ -86,35 +86,34 @@ type Callers struct {
 	byToken map[tokenHash]admitted
 }
 
-// OneCaller admits just the caller given.
-func (g *Gateway) OneCaller(caller Caller) (*Callers, error) {
-	byToken, err := admit(g.Registry, []Caller{caller})
-	return &Callers{byToken: byToken}, err
-}
-
-// ReadCallers admits the callers in a file, as it is at each request.
-func (g *Gateway) ReadCallers(path string) (*Callers, error) {
-	c := &Callers{reg: g.Registry, path: path, stderr: g.config.Stderr}
+// admitCallers admits the one caller if that has a token, and otherwise those in
+// a file, as it is at each request. The default file is made with a token for the one.
+func (g *Gateway) admitCallers(one Caller, file string) (*callers, error) {
+	if one.Token != "" {
+		byToken, err := admit(g.Registry, []Caller{one})
+		if err != nil {
+			return nil, fmt.Errorf("$%s: %w", TokenVariable, err)
+		}
+		return &callers{byToken: byToken}, nil
+	}
+	c := &callers{reg: g.Registry, path: cmp.Or(file, g.Data.callers()), stderr: g.config.Stderr}
+	if file == "" {
+		first := Caller{Tenant: one.Tenant, Token: rand.Text()}
+		content, _ := json.MarshalIndent([]Caller{first}, "", "  ") // it has only strings
+		created, err := createFile(c.path, append(content, '\n'))
+		if err != nil {
+			return nil, err
+		}
+		if created {
+			tell(c.stderr, fmt.Sprintf("Made a token for %s, which is shown only this once. Send it as  Authorization: Bearer %s", first.Tenant, first.Token))
+		}
+	}
 	return c, c.refresh()
-}
-
-// MakeCallers writes a file with one caller and a new token, unless there is one.
-func (g *Gateway) MakeCallers(path, tenant string) error {
-	first := Caller{Tenant: tenant, Token: rand.Text()}
-	content, err := json.MarshalIndent([]Caller{first}, "", "  ")
-	if err != nil {
-		return err
-	}
-	created, err := createFile(path, append(content, '\n'))
-	if created {
-		tell(g.config.Stderr, fmt.Sprintf("Made a token for %s, which is shown only this once. Send it as  Authorization: Bearer %s", tenant, first.Token))
-	}
-	return err
 }
 
 // refresh reads the file if it has changed. While it is faulty nobody is let
 // in, since the edit may have been meant to put somebody out.
-func (c *Callers) refresh() error {
+func (c *callers) refresh() error {
 	info, err := os.Stat(c.path)
 	if err == nil && c.read != nil && os.SameFile(info, c.read) && info.ModTime().Equal(c.read.ModTime()) && info.Size() == c.read.Size() {
 		return nil
@@ -140,16 +139,16 @@ func admitList(reg *runtime.Registry, list *jsontree.Node) (map[tokenHash]admitt
 	}
 	decoder := json.NewDecoder(bytes.NewReader(list.Compact()))
 	decoder.DisallowUnknownFields() // a misspelt "tags" would open every tool
-	var callers []Caller
-	if err := decoder.Decode(&callers); err != nil {
+	var all []Caller
+	if err := decoder.Decode(&all); err != nil {
 		return nil, err
 	}
-	return admit(reg, callers)
+	return admit(reg, all)
 }
 
-func admit(reg *runtime.Registry, callers []Caller) (map[tokenHash]admitted, error) {
+func admit(reg *runtime.Registry, all []Caller) (map[tokenHash]admitted, error) {
 	byToken := map[tokenHash]admitted{}
-	for i, caller := range callers {
+	for i, caller := range all {
 		hash, hashErr := caller.hash()
 		tools, err := caller.Tools(reg)
 		if _, taken := byToken[hash]; taken {
@@ -164,7 +163,7 @@ func admit(reg *runtime.Registry, callers []Caller) (map[tokenHash]admitted, err
 }
 
 // find returns the caller whose bearer token a request has.
-func (c *Callers) find(header http.Header) (admitted, error) {
+func (c *callers) find(header http.Header) (admitted, error) {
 	scheme, token, _ := strings.Cut(header.Get("Authorization"), " ")
 	c.mu.Lock()
 	defer c.mu.Unlock()

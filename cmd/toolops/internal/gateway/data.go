@@ -2,8 +2,14 @@ package gateway
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
 const (
@@ -20,8 +26,7 @@ func (d Data) Store() string { return filepath.Join(string(d), "toolgen.db") }
 // Audit returns the path of the audit file.
 func (d Data) Audit() string { return filepath.Join(string(d), "audit.jsonl") }
 
-// Callers returns the path of the file that says who may call over HTTP.
-func (d Data) Callers() string { return filepath.Join(string(d), "callers.json") }
+func (d Data) callers() string { return filepath.Join(string(d), "callers.json") }
 
 func (d Data) tools() string { return filepath.Join(string(d), "tools") }
 
@@ -63,4 +68,27 @@ func createFile(path string, content []byte) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// readText reads a file that a person may have saved with a byte order mark.
+func readText(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return content, err
+}
+
+// readJSON is readText for JSON. Its error says where a mistake is.
+func readJSON(path string) (*jsontree.Node, error) {
+	content, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := jsontree.Parse(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return tree, nil
 }

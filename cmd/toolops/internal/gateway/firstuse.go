@@ -18,7 +18,7 @@ const pinPackage = "tools"
 
 // pinOnFirstUse imports the command's tools into the data folder, unless they are there.
 func (g *Gateway) pinOnFirstUse(ctx context.Context) error {
-	dir := g.config.Data.tools()
+	dir := g.Data.tools()
 	if folder.Exists(dir) {
 		return nil
 	}
@@ -35,12 +35,15 @@ func (g *Gateway) pinOnFirstUse(ctx context.Context) error {
 	if list.Instructions != "" {
 		files[instructionsFile] = []byte(list.Instructions)
 	}
+	if err := g.makeData(); err != nil {
+		return err
+	}
 	created, err := createFolder(dir, files)
 	if !created {
 		return err
 	}
 	g.announce(dir, imported)
-	return replaceFile(filepath.Join(g.config.Data.upstream(pinPackage), acceptedFile), offered)
+	return replaceFile(filepath.Join(g.Data.upstream(pinPackage), acceptedFile), offered)
 }
 
 // createFolder makes the whole folder or none of it, and gives way to another

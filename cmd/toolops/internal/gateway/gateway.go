@@ -17,6 +17,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/httpcall"
 )
@@ -27,7 +28,7 @@ type Config struct {
 	Command  []string // an upstream's program and arguments, or its URL
 	Prefixes []string // each PREFIX, or DIR=PREFIX
 	BaseURLs []string // each URL, or DIR=URL
-	Data     Data
+	Data     Data     // empty for a default one
 	// SharedStore says that the store is a default one, which gateways with other backends may have too.
 	SharedStore bool
 
@@ -39,8 +40,10 @@ type Gateway struct {
 	*runtime.Registry
 	// Name introduces it to clients.
 	Name string
+	Data Data
 
 	config       Config
+	marks        []string // the files that are to name a default data folder
 	log          *slog.Logger
 	audit        *os.File
 	servers      []*upstream.Server
@@ -50,21 +53,23 @@ type Gateway struct {
 	checking     sync.WaitGroup
 }
 
-// Open loads the toolsets. The options give the registry its store.
-func Open(ctx context.Context, config Config, options ...runtime.Option) (*Gateway, error) {
+// Open loads the toolsets, and only then makes the data folder, so that a start
+// which fails leaves none. The options that setUp returns give the registry its store.
+func Open(ctx context.Context, config Config, setUp func(Data) ([]runtime.Option, error)) (*Gateway, error) {
 	g := &Gateway{config: config, log: slog.New(slog.NewTextHandler(config.Stderr, nil))}
-	if err := g.open(ctx, options); err != nil {
+	if err := g.open(ctx, setUp); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
 	return g, nil
 }
 
-func (g *Gateway) open(ctx context.Context, options []runtime.Option) error {
+func (g *Gateway) open(ctx context.Context, setUp func(Data) ([]runtime.Option, error)) error {
 	sources, err := g.load(ctx)
 	if err != nil {
 		return err
 	}
-	var names []string
+	g.Name = strings.Join(slices.Compact(lists.Map(sources, func(s *source) string { return s.Package })), "+")
+	var options []runtime.Option
 	for _, s := range sources {
 		toolset, err := g.bind(s)
 		if err != nil {
@@ -74,29 +79,35 @@ func (g *Gateway) open(ctx context.Context, options []runtime.Option) error {
 			toolset = toolset.Backend(backendOf(s))
 		}
 		options = append(options, runtime.WithTools(toolset.Prefix(s.prefix)))
-		names = append(names, s.Package)
 	}
-	g.Name = strings.Join(slices.Compact(names), "+")
 
-	g.audit, err = os.OpenFile(g.config.Data.Audit(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, ownerFile)
+	if err := g.makeData(); err != nil {
+		return err
+	}
+	more, err := setUp(g.Data)
 	if err != nil {
 		return err
 	}
-	g.Registry, err = runtime.New(append(options, runtime.WithAudit(g.audit), runtime.WithLogger(g.log))...)
+	g.audit, err = os.OpenFile(g.Data.Audit(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, ownerFile)
+	if err != nil {
+		return err
+	}
+	g.Registry, err = runtime.New(append(slices.Concat(more, options), runtime.WithAudit(g.audit), runtime.WithLogger(g.log))...)
 	return err
 }
 
 // bind gives each of a toolset's tools what does its work.
-func (g *Gateway) bind(s source) (runtime.Toolset, error) {
+func (g *Gateway) bind(s *source) (runtime.Toolset, error) {
 	var tools []runtime.Tool
 	var faults model.Diagnostics
 	var pinned *pin
 	if s.server != nil {
 		pinned = g.newPin(s)
 	}
-	api, err := apiOf(s)
+	requests := lists.Map(s.HTTPTools(), func(tool *model.Tool) *httpcall.Request { return tool.HTTP })
+	api, err := httpcall.New(s.HTTP, httpcall.Options{BaseURL: s.baseURL}, requests...)
 	if err != nil {
-		return runtime.Toolset{}, err
+		return runtime.Toolset{}, fmt.Errorf("%s: %w", s.dir, err)
 	}
 	g.instructions = append(g.instructions, instructionsOf(s, pinned))
 	served := *s.Toolset
@@ -107,35 +118,19 @@ func (g *Gateway) bind(s source) (runtime.Toolset, error) {
 		served.Tools = append(served.Tools, tool)
 		switch {
 		case tool.Atomic:
-			faults = append(faults, fault(tool, "is atomic, and only a Go handler can work in the store's transaction", "remove atomic, or serve it from generated Go"))
+			faults.Errorf(tool.Pos, "remove atomic, or serve it from generated Go", "the tool %s is atomic, and only a Go handler can work in the store's transaction", tool.Name)
 		case tool.HTTP != nil:
 			tools = append(tools, httpcall.Bind(api, check.Declare(tool), tool.HTTP))
 		case pinned != nil:
 			tools = append(tools, pinned.forward(tool, declared.Name))
 		default:
-			faults = append(faults, fault(tool, "has nothing to do its work", "give it an http request, or give the toolset an upstream: under toolgen: upstream, or after -- on the command line"))
+			faults.Errorf(tool.Pos, "give it an http request, or give the toolset an upstream: under toolgen: upstream, or after -- on the command line", "the tool %s has nothing to do its work", tool.Name)
 		}
 	}
 	if err := faults.Err(); err != nil {
 		return runtime.Toolset{}, err
 	}
 	return runtime.NewToolset(string(gen.ToolsJSON(&served)), tools...), nil
-}
-
-func fault(tool *model.Tool, what, hint string) model.Diagnostic {
-	return model.Diagnostic{Pos: tool.Pos, Severity: model.SeverityError, Message: "the tool " + tool.Name + " " + what, Hint: hint}
-}
-
-func apiOf(s source) (*httpcall.Client, error) {
-	var requests []*httpcall.Request
-	for _, tool := range s.HTTPTools() {
-		requests = append(requests, tool.HTTP)
-	}
-	api, err := httpcall.New(s.HTTP, httpcall.Options{BaseURL: s.baseURL}, requests...)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Dir, err)
-	}
-	return api, nil
 }
 
 // StartUpstreams starts them in the background and holds each against its pin,

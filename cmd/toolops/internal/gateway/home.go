@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/internal/folder"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // servedFolder has a file for each toolset, which names its default data folder.
@@ -25,86 +24,75 @@ func home() (string, error) {
 	return filepath.Join(base, "toolgen"), err
 }
 
-// DefaultStores returns the paths of the stores in the default data folders.
-func DefaultStores() (paths []string) {
+// DefaultFiles returns one of the files, such as [Data.Store], of each default data folder that has it.
+func DefaultFiles(file func(Data) string) []string {
 	base, err := home()
 	if err != nil {
 		return nil
 	}
 	folders, _ := os.ReadDir(base) // there may be none yet
-	for _, f := range folders {
-		if path := Data(filepath.Join(base, f.Name())).Store(); folder.Exists(path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+	paths := lists.Map(folders, func(f fs.DirEntry) string { return file(Data(filepath.Join(base, f.Name()))) })
+	return lists.Keep(paths, folder.Exists)
 }
 
-// MakeData creates the config's data folder, after choosing one if it names none.
-func (c *Config) MakeData() error {
-	switch {
-	case len(c.Dirs) == 0 && len(c.Command) == 0:
-		return errors.New("name a toolset's folder, or an MCP server's command after --")
-	case c.Data != "":
-		c.Data = Data(absolute(string(c.Data))) // the user is told of paths in it, and may be elsewhere
-		return os.MkdirAll(string(c.Data), ownerFolder)
+// chooseData settles on the data folder for some toolsets, or with none for the command.
+func (g *Gateway) chooseData(sources []*source) error {
+	if g.config.Data != "" {
+		g.Data = Data(absolute(string(g.config.Data))) // the user is told of paths in it, and may be elsewhere
+		return nil
 	}
 	base, err := home()
 	if err != nil {
 		return fmt.Errorf("there is no default data folder (%w); name one with --data", err)
 	}
-	label := commandLabel(serverOf(c.Command))
-	name := label + "-" + digest(serverOf(c.Command)...)
-	if len(c.Dirs) > 0 {
-		label, name, err = c.folderOfToolsets(base)
-		if err != nil {
-			return err
-		}
+	server := serverOf(g.config.Command)
+	name := commandLabel(server) + "-" + digest(server...)
+	if len(sources) > 0 {
+		name, err = g.folderOfToolsets(base, sources)
 	}
-	c.Data = Data(filepath.Join(base, name))
-	siblings, _ := fs.Glob(os.DirFS(base), label+"-"+strings.Repeat("?", 2*digestBytes)) // the pattern is good
-	if len(siblings) > 0 && !folder.Exists(string(c.Data)) {
-		tell(c.Stderr, fmt.Sprintf("This gateway starts afresh, in %s. If it is one that you have run before, keep its policy and its store with --data and one of these folders beside that: %s",
-			c.Data, strings.Join(siblings, ", ")))
-	}
-	return os.MkdirAll(string(c.Data), ownerFolder)
+	g.Data = Data(filepath.Join(base, name))
+	return err
 }
 
 // folderOfToolsets returns the folder that one of them has been served from, or
 // else a new one. So their order does not count, and one may be added or left out.
-func (c *Config) folderOfToolsets(base string) (label, name string, err error) {
-	dirs, err := defs.Find(c.Dirs...)
-	if err != nil {
-		return "", "", err
-	}
-	urls, err := perToolset("--base-url", "URL", c.BaseURLs, dirs)
-	if err != nil {
-		return "", "", err
-	}
-	label = unfitForName.ReplaceAllString(filepath.Base(absolute(dirs[0])), "-")
-	var unmarked []string
-	for i, dir := range dirs {
-		mark := filepath.Join(base, servedFolder, digest(append(serverOf(c.Command), absolute(dir), urls[i])...))
+func (g *Gateway) folderOfToolsets(base string, sources []*source) (name string, err error) {
+	for _, s := range sources {
+		mark := filepath.Join(base, servedFolder, digest(append(serverOf(g.config.Command), absolute(s.dir), s.baseURL)...))
 		earlier, err := os.ReadFile(mark)
 		switch {
 		case err != nil:
-			unmarked = append(unmarked, mark)
+			g.marks = append(g.marks, mark)
 		case name == "" || name == string(earlier):
 			name = string(earlier)
 		default:
-			return "", "", fmt.Errorf("%s has been served from %s, and a toolset before it from %s; one gateway has one store, so choose with --data",
-				dir, filepath.Join(base, string(earlier)), filepath.Join(base, name))
+			return "", fmt.Errorf("%s has been served from %s, and a toolset before it from %s; one gateway has one store, so choose with --data",
+				s.dir, filepath.Join(base, string(earlier)), filepath.Join(base, name))
 		}
 	}
 	if name == "" {
-		name = label + "-" + filepath.Base(unmarked[0])
+		name = unfitForName.ReplaceAllString(filepath.Base(absolute(sources[0].dir)), "-") + "-" + filepath.Base(g.marks[0])
 	}
-	for _, mark := range unmarked {
-		if err := replaceFile(mark, []byte(name)); err != nil {
-			return "", "", err
+	return name, nil
+}
+
+// makeData creates the folder that was chosen, unless it is there.
+func (g *Gateway) makeData() error {
+	base, name := filepath.Split(string(g.Data))
+	if g.config.Data == "" && !folder.Exists(string(g.Data)) {
+		label := name[:strings.LastIndex(name, "-")+1]
+		namesakes, _ := fs.Glob(os.DirFS(base), label+strings.Repeat("?", 2*digestBytes)) // the pattern is good
+		if len(namesakes) > 0 {
+			tell(g.config.Stderr, fmt.Sprintf("This gateway starts afresh, in %s. If it is one that you have run before, keep its policy and its store with --data and one of these folders beside that: %s",
+				g.Data, strings.Join(namesakes, ", ")))
 		}
 	}
-	return label, name, nil
+	for _, mark := range g.marks {
+		if err := replaceFile(mark, []byte(name)); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(string(g.Data), ownerFolder)
 }
 
 const digestBytes = 6

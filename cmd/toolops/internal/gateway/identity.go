@@ -107,7 +107,7 @@ func commandLabel(command []string) string {
 }
 
 // backendOf returns a digest of all that could decide where a toolset's writes land.
-func backendOf(s source) string {
+func backendOf(s *source) string {
 	parts := []string{s.baseURL, s.HTTP.BaseURL}
 	for _, credential := range s.HTTP.Credentials {
 		parts = append(parts, os.Getenv(cmp.Or(credential.Env, credential.Name)))

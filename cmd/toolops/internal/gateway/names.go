@@ -37,7 +37,7 @@ type instructions struct {
 	served map[string]string // by the declared name; empty for a tool that only the upstream has
 }
 
-func instructionsOf(s source, pinned *pin) instructions {
+func instructionsOf(s *source, pinned *pin) instructions {
 	in := instructions{s.instructions, map[string]string{}}
 	if pinned != nil && s.instructions != "" {
 		accepted, _ := readDefinitions(pinned.path(acceptedFile)) // its review reports a bad one

@@ -30,7 +30,7 @@ const (
 
 // A pin is a toolset's CUE, held against what its upstream offers.
 type pin struct {
-	source
+	*source
 	folder string
 	stderr io.Writer
 	// imported says that the CUE began as the whole list, so what it lacks was deleted or is new.
@@ -47,8 +47,8 @@ type review struct {
 	closed  map[string][]string // the reasons, by tool
 }
 
-func (g *Gateway) newPin(s source) *pin {
-	p := &pin{source: s, folder: g.config.Data.upstream(s.Package), stderr: g.config.Stderr, imported: len(g.config.Dirs) == 0}
+func (g *Gateway) newPin(s *source) *pin {
+	p := &pin{source: s, folder: g.Data.upstream(s.Package), stderr: g.config.Stderr, imported: len(g.config.Dirs) == 0}
 	if slices.ContainsFunc(g.pins, func(other *pin) bool { return other.folder == p.folder }) {
 		p.folder += fmt.Sprint("-", len(g.pins)+1)
 	}

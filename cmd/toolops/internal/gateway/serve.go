@@ -58,8 +58,13 @@ func Listen(address string) (net.Listener, error) {
 	return net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
 }
 
-// ServeCallers serves streamable HTTP until ctx ends, and then lets the running writes finish.
-func (g *Gateway) ServeCallers(ctx context.Context, listener net.Listener, callers *Callers, options mcp.Options) error {
+// ServeCallers serves streamable HTTP until ctx ends, and then lets the running
+// writes finish. It admits the one caller if that has a token, or else those in a file.
+func (g *Gateway) ServeCallers(ctx context.Context, listener net.Listener, one Caller, file string, options mcp.Options) error {
+	callers, err := g.admitCallers(one, file)
+	if err != nil {
+		return err
+	}
 	options.ListTTL = listTTL
 	options.Authenticate = func(r *http.Request) (string, error) {
 		caller, err := callers.find(r.Header)
@@ -75,7 +80,7 @@ func (g *Gateway) ServeCallers(ctx context.Context, listener net.Listener, calle
 	}
 	handler, err := mcp.NewHandler(g.Registry, g.introduce(options))
 	if err != nil {
-		return errors.Join(err, listener.Close())
+		return err
 	}
 
 	notice := []string{fmt.Sprintf("Serving MCP at http://%s/mcp", listener.Addr())}

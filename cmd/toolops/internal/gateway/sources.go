@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
-	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
 // instructionsFile, beside a toolset's CUE, is what clients are told of the server as a whole.
@@ -23,73 +19,87 @@ const instructionsFile = "instructions.md"
 
 // A source is a toolset as it is to be served.
 type source struct {
+	dir, prefix, baseURL string
+
 	*model.Toolset
-	prefix       string
-	baseURL      string
 	names        map[string]string // as served, less the prefix, by the declared name
 	instructions string
 	server       *upstream.Server // nil if it has none, or no tool needs it
 }
 
-func (g *Gateway) load(ctx context.Context) ([]source, error) {
-	dirs, err := g.findToolsets(ctx)
-	if err != nil {
-		return nil, err
-	}
-	prefixes, err := perToolset("--prefix", "PREFIX", g.config.Prefixes, dirs)
-	if err != nil {
-		return nil, err
-	}
-	baseURLs, err := perToolset("--base-url", "URL", g.config.BaseURLs, dirs)
-	if err != nil {
-		return nil, err
-	}
-	sources := make([]source, len(dirs))
-	for i, dir := range dirs {
-		sources[i], err = g.loadSource(dir, len(dirs) == 1)
-		if err != nil {
-			return nil, err
-		}
-		sources[i].prefix, sources[i].baseURL = prefixes[i], baseURLs[i]
-	}
-	return sources, g.checkSources(sources)
-}
-
-func (g *Gateway) findToolsets(ctx context.Context) (dirs []string, err error) {
+func (g *Gateway) load(ctx context.Context) (sources []*source, err error) {
 	if len(g.config.Command) > 0 {
 		g.forCommand, err = g.addServer(commandAddress(g.config.Command))
 		if err != nil {
 			return nil, err
 		}
 	}
-	if len(g.config.Dirs) > 0 {
-		return defs.Find(g.config.Dirs...)
+	sources, err = g.findSources(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return []string{g.config.Data.tools()}, g.pinOnFirstUse(ctx)
+	for _, s := range sources {
+		if err := g.loadSource(s, len(sources) == 1); err != nil {
+			return nil, err
+		}
+	}
+	return sources, g.checkSources(sources)
+}
+
+// findSources returns the toolsets' folders with their flags, and chooses the data folder.
+func (g *Gateway) findSources(ctx context.Context) ([]*source, error) {
+	if len(g.config.Dirs) == 0 {
+		return g.findPin(ctx)
+	}
+	dirs, err := defs.Find(g.config.Dirs...)
+	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) && g.forCommand == nil {
+		return nil, fmt.Errorf("there is no folder %s; if that is an MCP server's command or URL, put -- before it", missing.Path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	sources, err := g.withFlags(dirs...)
+	if err != nil {
+		return nil, err
+	}
+	return sources, g.chooseData(sources)
+}
+
+func (g *Gateway) findPin(ctx context.Context) ([]*source, error) {
+	if g.forCommand == nil {
+		return nil, errors.New("name a toolset's folder, or an MCP server's command after --")
+	}
+	if err := g.chooseData(nil); err != nil {
+		return nil, err
+	}
+	if err := g.pinOnFirstUse(ctx); err != nil {
+		return nil, err
+	}
+	return g.withFlags(g.Data.tools())
 }
 
 // loadSource gives a toolset the command as its upstream if it names none, or is alone.
-func (g *Gateway) loadSource(dir string, alone bool) (source, error) {
-	set, err := defs.Load(dir)
+func (g *Gateway) loadSource(s *source, alone bool) error {
+	set, err := defs.Load(s.dir)
 	if err != nil {
-		return source{}, fmt.Errorf("%s: %w", dir, err)
+		return fmt.Errorf("%s: %w", s.dir, err)
 	}
-	instructions, err := readText(filepath.Join(dir, instructionsFile))
+	instructions, err := readText(filepath.Join(s.dir, instructionsFile))
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return source{}, err
+		return err
 	}
-	s := source{Toolset: set, names: servedNames(set.Tools), instructions: string(instructions)}
+	s.Toolset, s.names, s.instructions = set, servedNames(set.Tools), string(instructions)
 	switch named := set.Options.Upstream; {
 	case len(set.HTTPTools()) == len(set.Tools):
 	case named == nil || alone && g.forCommand != nil:
 		s.server = g.forCommand
 	default:
-		s.server, err = g.addServer(cueAddress(named, dir))
+		s.server, err = g.addServer(cueAddress(named, s.dir))
 		if err != nil {
-			return source{}, fmt.Errorf("%s: %w", named.Pos, err)
+			return fmt.Errorf("%s: %w", named.Pos, err)
 		}
 	}
-	return s, nil
+	return nil
 }
 
 func (g *Gateway) addServer(address upstream.Address, err error) (*upstream.Server, error) {
@@ -102,8 +112,8 @@ func (g *Gateway) addServer(address upstream.Address, err error) (*upstream.Serv
 }
 
 // checkSources refuses names that clash, and settings that nothing would use.
-func (g *Gateway) checkSources(sources []source) error {
-	usesCommand := func(s source) bool { return s.server == g.forCommand }
+func (g *Gateway) checkSources(sources []*source) error {
+	usesCommand := func(s *source) bool { return s.server == g.forCommand }
 	if g.forCommand != nil && !slices.ContainsFunc(sources, usesCommand) {
 		return errors.New("no tool would use the command after --: each has an http request, or its toolset names an upstream")
 	}
@@ -121,85 +131,4 @@ func (g *Gateway) checkSources(sources []source) error {
 		}
 	}
 	return nil
-}
-
-// checkBaseURLs sees that each is for one API, since a toolset's credentials go where its requests do.
-func checkBaseURLs(flags []string, sources []source) error {
-	for _, flag := range flags {
-		dir, url := splitFlag(flag)
-		var takers []string
-		for _, s := range sources {
-			if len(s.HTTPTools()) > 0 && (dir == "" || absolute(dir) == absolute(s.Dir)) {
-				takers = append(takers, s.Dir)
-			}
-		}
-		switch {
-		case url == "":
-			return errors.New("--base-url is empty")
-		case len(takers) == 0:
-			return errors.New("--base-url is for tools with an http request, and there are none; an MCP server's URL goes after --")
-		case len(takers) > 1:
-			return fmt.Errorf("--base-url would send the credentials of %s to one host; say whose it is with --base-url DIR=URL", strings.Join(takers, " and "))
-		}
-	}
-	return nil
-}
-
-// splitFlag reads VALUE or DIR=VALUE. A URL may have an = of its own.
-func splitFlag(flag string) (dir, value string) {
-	beforeURL, _, _ := strings.Cut(flag, "://")
-	cut := strings.LastIndex(beforeURL, "=")
-	return flag[:max(cut, 0)], flag[cut+1:]
-}
-
-// perToolset returns each folder's value of a flag. A folder's own goes before the one for all.
-func perToolset(name, placeholder string, flags, dirs []string) ([]string, error) {
-	const all = -1
-	given := map[int]string{}
-	for _, flag := range flags {
-		named, value := splitFlag(flag)
-		index := all
-		if named != "" {
-			index = slices.IndexFunc(dirs, func(dir string) bool { return absolute(dir) == absolute(named) })
-			if index < 0 {
-				return nil, fmt.Errorf("%s: %s is not one of the toolsets that are served", name, named)
-			}
-		}
-		if _, twice := given[index]; twice {
-			return nil, fmt.Errorf("%s is given twice; write DIR=%s once for each toolset", name, placeholder)
-		}
-		given[index] = value
-	}
-	values := make([]string, len(dirs))
-	for i := range dirs {
-		own, hasOwn := given[i]
-		if !hasOwn {
-			own = given[all]
-		}
-		values[i] = own
-	}
-	return values, nil
-}
-
-// readText reads a file that a person may have saved with a byte order mark.
-func readText(path string) ([]byte, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	return content, err
-}
-
-// readJSON is readText for JSON. Its error says where a mistake is.
-func readJSON(path string) (*jsontree.Node, error) {
-	content, err := readText(path)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := jsontree.Parse(content)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return tree, nil
 }
