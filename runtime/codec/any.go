@@ -2,7 +2,7 @@ package codec
 
 import (
 	"encoding/json"
-	"errors"
+	"slices"
 
 	"github.com/go-faster/jx"
 )
@@ -14,30 +14,26 @@ func Any() Type[json.RawMessage] { return typeOf[json.RawMessage](anyNode{}) }
 type anyNode struct{}
 
 func (anyNode) decode(d *decoder, kind jx.Type, p pointer) {
-	c := copier{decoder: d}
-	c.value(kind)
-	*as[json.RawMessage](p) = c.out
+	e := newEncoder(make([]byte, 0, len(d.peek())+len(",")), &Options{MaxDepth: unlimited})
+	defer e.release()
+	copier{d, e}.value(kind)
+	*as[json.RawMessage](p) = e.Buf
 }
 
 func (anyNode) encode(e *encoder, p pointer) {
-	data := *as[json.RawMessage](p)
+	data, start := *as[json.RawMessage](p), len(e.Buf)
 	if len(data) == 0 {
 		e.Null()
 		return
 	}
-	d := newDecoder(&Options{MaxDepth: e.maxDepth})
+	d := newDecoder(&Options{MaxDepth: unlimited})
 	defer d.release()
-	d.depth = e.depth
-	d.in.ResetBytes(mendText(data))
-	c := copier{decoder: d, out: e.Buf, canonical: e.canonical, folded: e.form.Folded}
-	c.value(d.in.Next())
-	e.stopped = e.stopped || errors.Is(d.err, errTooDeep)
-	if d.err != nil || d.faults > 0 || !atEnd(&d.in) {
+	d.begin(mendText(data))
+	copier{d, e}.value(d.in.Next())
+	if !e.stopped && (d.err != nil || d.faults > 0 || !atEnd(&d.in)) {
 		e.wrongShape(func() string { return "must be one well-formed JSON value, with no key repeated" })
-		e.Null()
-		return
+		e.Buf = append(e.Buf[:start], "null"...)
 	}
-	e.Buf = c.out
 }
 
 func (anyNode) admits(jx.Type) bool { return true }
@@ -47,69 +43,66 @@ func (anyNode) wants() string { return "any JSON value" }
 // A copier rewrites a value without white space. On the way it holds the value
 // to what is asked of all input: the depth limit, and each key only once.
 type copier struct {
-	*decoder
-	out               []byte
-	canonical, folded bool
+	d *decoder
+	e *encoder
 }
 
-func (c *copier) value(kind jx.Type) {
-	switch {
-	case kind == jx.Array:
-		c.list()
-	case kind == jx.Object:
-		c.object()
-	case kind == jx.String && c.canonical:
-		c.quote(c.text())
-	case kind == jx.Number && c.canonical:
-		c.out = parseDecimal(view(c.raw())).appendTo(c.out)
+func (c copier) value(kind jx.Type) {
+	switch d, e := c.d, c.e; {
+	case kind == jx.Array && e.open('['):
+		d.items(func(_ int, kind jx.Type) {
+			c.value(kind)
+			e.comma()
+		})
+		e.close(']')
+	case kind == jx.Object && e.open('{'):
+		c.members()
+		e.close('}')
+	case !e.hasRoom(0):
+		d.check(errTooLarge)
+	case kind == jx.String && e.canonical:
+		c.quote(d.text())
+	case kind == jx.Number && e.canonical:
+		e.Buf = parseDecimal(view(d.take(kind))).appendTo(e.Buf)
 	default:
-		raw := c.raw()
+		raw := d.take(kind)
 		if kind == jx.Number {
-			c.spendOnNumber(raw)
+			d.spendOnNumber(raw)
 		}
-		c.out = append(c.out, raw...)
+		e.Buf = append(e.Buf, raw...)
 	}
 }
 
-func (c *copier) quote(s string) {
-	if c.folded {
+func (c copier) quote(s string) {
+	if c.e.form.Folded {
 		s = foldText(nil, s)
 	}
-	w := jx.Writer{Buf: c.out}
-	w.Str(s)
-	c.out = w.Buf
+	c.e.text(s)
 }
 
-func (c *copier) list() {
-	c.out = append(c.out, '[')
-	c.items(func(i int, kind jx.Type) {
-		if i > 0 {
-			c.out = append(c.out, ',')
-		}
+func (c copier) members() {
+	d, e := c.d, c.e
+	firstKey, firstPart := len(d.keys), len(e.parts)
+	d.members(func(key string, kind jx.Type) {
+		mark, start := len(d.notes), len(e.Buf)
+		c.quote(key)
+		e.Buf = append(e.Buf, ':')
 		c.value(kind)
-	})
-	c.out = append(c.out, ']')
-}
-
-func (c *copier) object() {
-	c.out = append(c.out, '{')
-	seen := map[string]bool{}
-	var written []Span
-	c.members(func(key string, kind jx.Type) {
-		mark, start := len(c.notes), len(c.out)
-		if seen[key] {
-			c.repeated()
+		d.underKey(mark, key)
+		if e.canonical { // so the value has been checked
+			e.endPart(start)
 		} else {
-			seen[key] = true
-			c.quote(key)
-			c.out = append(c.out, ':')
-			c.value(kind)
-			if c.canonical {
-				written = append(written, Span{start, len(c.out)})
-			}
-			c.out = append(c.out, ',')
+			e.comma()
+			d.keys = push(d.keys, key)
 		}
-		c.underKey(mark, key)
 	})
-	c.out = closeWith(sortParts(c.out, written), '}')
+	e.sortParts(firstPart, dropRepeats)
+	keys := d.keys[firstKey:]
+	slices.Sort(keys)
+	for i := 1; i < len(keys); i++ {
+		if keys[i] == keys[i-1] {
+			d.refuseKey(keys[i], givenTwice)
+		}
+	}
+	d.dropKeys(firstKey)
 }

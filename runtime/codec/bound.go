@@ -120,32 +120,11 @@ func (n *boundNode) encode(e *encoder, p pointer) {
 		return
 	}
 	wire := n.wire.allocate()
-	if e.hasRoom(0) && e.readShape(mendText(data), Value{n.wire.node, wire}) {
+	if e.hasRoom(0) && e.reread(mendText(data), Value{n.wire.node, wire}, true) { // the encoding judges constraints
 		n.wire.node.encode(e, wire)
 	} else {
 		e.Null()
 	}
-}
-
-// readShape decodes JSON that a Go value gave, and takes over what is wrong with
-// its shape. Constraints are left to the encoding that follows.
-func (e *encoder) readShape(data []byte, v Value) bool {
-	d := newDecoder(&Options{MaxDepth: maxValueDepth, QuoteNothing: e.quoteNothing})
-	defer d.release()
-	d.shapeOnly, d.loggable, d.inPrivate = true, true, e.inPrivate
-	var report Report
-	d.document(v, data, &report)
-	if report.Malformed != nil {
-		e.wrongShape(report.Malformed.Error)
-	}
-	for _, violation := range report.Violations {
-		mark := len(e.notes)
-		e.wrongShape(func() string { return violation.Message })
-		if len(e.notes) > mark {
-			e.notes[mark].path, e.notes[mark].safePath = violation.Path, violation.SafePath
-		}
-	}
-	return report.OK()
 }
 
 func (n *boundNode) admits(kind jx.Type) bool { return n.wire.node.admits(kind) }

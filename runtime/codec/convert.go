@@ -84,7 +84,7 @@ func (n *boundNode) plainest(data []byte) []byte {
 	switch _, isDigits := unwrap(n.wire.node).(*digitsNode); {
 	case n.layout() != "":
 		return bytes.ToUpper(data)
-	case jx.Raw(data).Type() == jx.Number && bytes.ContainsAny(data, "eE") && isDigits:
+	case jx.Raw(data).Type() == jx.Number && hasExponent(data) && isDigits:
 		return []byte(allDigits(exact(json.Number(data))))
 	default:
 		return data

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/toolgen-dev/toolgen/internal/wording"
-
-	"github.com/go-faster/jx"
 )
 
 // A fieldRule checks several fields of an object together. Rules are declared
@@ -103,13 +101,6 @@ func compareForms(a, b string) int {
 	default: // large integers can differ by less than a float64 shows
 		return exact(json.Number(a)).Cmp(exact(json.Number(b)))
 	}
-}
-
-func unquoted(form string) string {
-	if text, err := jx.DecodeBytes(viewBytes(form)).StrBytes(); err == nil {
-		return view(text)
-	}
-	return form
 }
 
 // A Condition is a test of one field.

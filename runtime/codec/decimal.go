@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"math/big"
 	"strconv"
 	"strings"
@@ -33,18 +34,16 @@ func parseDecimal(text string) decimal {
 }
 
 // maxDigits is the length of the greatest uint64.
-const maxDigits = 20
+const (
+	zeros     = "00000000000000000000"
+	maxDigits = len(zeros)
+)
 
-// integer returns the digits of d, if it is whole and no longer than a uint64.
-func (d decimal) integer() (string, bool) {
-	if d.exponent < 0 || int64(len(d.digits))+d.exponent > maxDigits {
-		return "", false
-	}
-	if d.digits == "" {
-		return "0", true
-	}
-	return d.digits + strings.Repeat("0", int(d.exponent)), true
-}
+// isShortInteger reports whether d is whole, and no longer than a uint64.
+func (d decimal) isShortInteger() bool { return d.exponent >= 0 && d.length() <= int64(maxDigits) }
+
+// length returns how many digits d has before its point, or minus the zeros after it.
+func (d decimal) length() int64 { return int64(len(d.digits)) + d.exponent }
 
 func (d decimal) isMultipleOf(factor decimal) bool {
 	if d.digits == "" {
@@ -54,9 +53,9 @@ func (d decimal) isMultipleOf(factor decimal) bool {
 		return false
 	}
 	// Each zero adds a 2 and a 5, and a digit of the factor holds under four of either.
-	zeros := min(d.exponent-factor.exponent, 4*int64(len(factor.digits)))
+	count := min(d.exponent-factor.exponent, 4*int64(len(factor.digits)))
 	var dividend, divisor big.Int
-	dividend.SetString(d.digits+strings.Repeat("0", int(zeros)), 10)
+	dividend.SetString(d.digits+strings.Repeat("0", int(count)), 10)
 	divisor.SetString(factor.digits, 10)
 	return divisor.Sign() != 0 && dividend.Rem(&dividend, &divisor).Sign() == 0
 }
@@ -66,10 +65,11 @@ func (d decimal) appendTo(dst []byte) []byte {
 	if d.negative {
 		dst = append(dst, '-')
 	}
-	if digits, ok := d.integer(); ok {
-		return append(dst, digits...)
+	dst = append(dst, cmp.Or(d.digits, "0")...)
+	if d.isShortInteger() {
+		return append(dst, zeros[:d.exponent]...)
 	}
-	return strconv.AppendInt(append(append(dst, d.digits...), 'e'), d.exponent, 10)
+	return strconv.AppendInt(append(dst, 'e'), d.exponent, 10)
 }
 
 // parseInteger reads a well-formed JSON number that is whole and fits 64 bits.
@@ -90,10 +90,9 @@ func parseInteger(text []byte) (magnitude uint64, negative, ok bool) {
 
 func parseAnyInteger(text string) (magnitude uint64, negative, ok bool) {
 	d := parseDecimal(text)
-	digits, ok := d.integer()
-	if !ok {
+	if !d.isShortInteger() {
 		return 0, false, false
 	}
-	magnitude, err := strconv.ParseUint(digits, 10, 64)
+	magnitude, err := strconv.ParseUint("0"+d.digits+zeros[:d.exponent], 10, 64)
 	return magnitude, d.negative, err == nil
 }

@@ -11,16 +11,19 @@ import (
 // A decoder holds the state of one Decode. The strings that it looks at are cut
 // from the input, so those that it stores must go through keep.
 type decoder struct {
-	in  jx.Decoder
+	cursor
 	buf []byte // the whole document, for offsets
 	err error  // ends the pass
 	findings
 
-	strict           bool
+	strict, generous bool // see Options.Strict and Meets
 	depth, maxDepth  int
 	spent, maxMemory int
 	texts            []byte // see keep
-	ownsInput        bool
+	manyEscapes      bool
+	unescaped        []byte   // see text
+	keys             []string // of the maps that are being read, outermost first
+	lastList         listSize
 
 	added     addedArguments
 	sender    sender // zero if all fields are alike
@@ -31,7 +34,9 @@ type decoder struct {
 	lossy     string
 	extras    int // members that went into maps so far
 
-	fit        int // how well the last object suited its type, to rank union branches
+	numbered   int            // see startOf
+	ends       map[int]cursor // see skip
+	fit        int            // how well the last object suited its type, to rank union branches
 	openUnions int
 	trials     map[place]trial
 }
@@ -52,25 +57,28 @@ func newDecoder(o *Options) *decoder {
 
 func (d *decoder) release() {
 	clear(d.notes)
-	notes := d.notes[:0]
+	clear(d.keys)
+	notes, keys, unescaped := reused(d.notes), reused(d.keys), reused(d.unescaped)
 	*d = decoder{}
-	d.notes = notes
+	d.notes, d.keys, d.unescaped = notes, keys, unescaped
 	decoders.Put(d)
 }
+
+// bytesPerEscape is how often a text has escapes if it has many.
+const bytesPerEscape = 100
 
 func (d *decoder) document(v Value, data []byte, r *Report) {
 	r.Malformed = checkText(data)
 	if r.Malformed != nil {
 		return
 	}
-	data = d.own(data)
-	d.buf, d.root = data, v.node
-	d.allowFor(data)
-	d.in.ResetBytes(data)
+	d.buf, d.root, d.maxMemory = data, v.node, cmp.Or(d.maxMemory, memoryFor(data))
+	d.manyEscapes = bytes.Count(data, []byte(`\`))*bytesPerEscape > len(data)
+	d.begin(data)
 	kind := d.in.Next()
 	if kind != jx.Object && !d.strict && standsForEmptyObject(data, v.node) {
 		d.repaired(EmptyArguments)
-		d.in.ResetBytes([]byte("{}"))
+		d.begin([]byte("{}"))
 		kind, d.findPrivate = jx.Object, false
 	}
 	v.node.decode(d, kind, v.at)
@@ -105,63 +113,10 @@ func (d *decoder) check(err error) bool {
 	return d.err == nil
 }
 
-// enter steps into a list or object. The caller decrements depth to leave it.
-func (d *decoder) enter() bool {
-	d.depth++
-	if d.depth > d.maxDepth {
-		return d.check(errTooDeep)
-	}
-	return true
-}
-
-// members calls read for each member of the object that comes next.
-func (d *decoder) members(read func(key string, kind jx.Type)) {
-	members, err := d.in.ObjIter()
-	if !d.check(err) || !d.enter() {
-		return
-	}
-	for d.err == nil && members.Next() {
-		read(view(members.Key()), d.in.Next())
-	}
-	d.check(members.Err())
-	d.depth--
-}
-
-// raw consumes the next value and returns its text.
-func (d *decoder) raw() []byte {
-	raw, err := d.in.Raw()
-	d.check(err)
-	return raw
-}
-
-func (d *decoder) skip() { d.check(d.in.Skip()) }
-
-// peek returns the text of the next value without consuming it.
-func (d *decoder) peek() []byte {
-	saved := d.in
-	raw := d.raw()
-	d.in = saved
-	return raw
-}
-
-func (d *decoder) text() string {
-	text, err := d.in.StrBytes()
-	d.check(err)
-	return view(text)
-}
-
 // spanOf locates a slice of the document in it.
 func (d *decoder) spanOf(raw []byte) Span {
 	start := cap(d.buf) - cap(raw)
 	return Span{start, start + len(raw)}
-}
-
-// decodeFrom decodes data in place of the next value.
-func (d *decoder) decodeFrom(data []byte, n node, p pointer) {
-	saved := d.in
-	d.in.ResetBytes(data)
-	n.decode(d, d.in.Next(), p)
-	d.in = saved
 }
 
 // describe says what came instead of the wanted value.
@@ -172,9 +127,16 @@ func describe(kind jx.Type, raw []byte) string {
 	case jx.Object:
 		return "an object"
 	case jx.String:
-		text, _ := jx.DecodeBytes(raw).StrBytes()
-		return quote(view(text))
+		return quote(unquoted(view(raw)))
 	default:
 		return shorten(view(raw))
 	}
+}
+
+// unquoted returns the text of a JSON string, and any other JSON as it is.
+func unquoted(value string) string {
+	if text, err := jx.DecodeBytes(viewBytes(value)).StrBytes(); err == nil {
+		return view(text)
+	}
+	return value
 }

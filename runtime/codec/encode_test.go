@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -145,5 +146,36 @@ func TestNumbersAreReadAndWrittenAsEncodingJSONDoes(t *testing.T) {
 		want, err := json.Marshal(v)
 		require.NoError(t, err)
 		require.Equal(t, string(want), outcome(t, typ, text, codec.Options{}), text)
+	}
+}
+
+// A list of numbers has a loop of its own, which must agree with the reading of one number.
+func TestAListOfNumbersIsReadAsEachOfThemIs(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	texts := strings.Fields(`0 -0 5.0 5e0 1e9 1.5 -1 127 128 255 256 "7" null [] 01 1-2 1+2 - 1. 99999999 100000000 -99999999 -100000000
+		9223372036854775807 -9223372036854775808 9223372036854775808 18446744073709551615 18446744073709551617 21000000000000000000 0.1234565`)
+	for range 2000 {
+		texts = append(texts, strconv.FormatInt(random.Int64()>>random.IntN(64)*int64(1-2*random.IntN(2)), 10))
+	}
+	for _, text := range texts {
+		agreesInList(t, codec.Int[int64](), text)
+		agreesInList(t, codec.Int[uint64](), text)
+		agreesInList(t, codec.Int[int8](codec.NotNumber(127)), text)
+		agreesInList(t, codec.Number[float64](codec.Max(1e9)), text)
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil && json.Valid([]byte(text)) {
+			require.Equal(t, strconv.FormatInt(n, 10), outcome(t, integer, text, codec.Options{}))
+		}
+	}
+}
+
+func agreesInList[T any](t *testing.T, typ codec.Type[T], text string) {
+	alone, listed := outcome(t, typ, text, codec.Options{}), outcome(t, codec.List(typ), "[1, 2, "+text+", 3, 4, 5, 6, 7]", codec.Options{})
+	switch {
+	case !json.Valid([]byte(text)):
+		require.Contains(t, listed, "not valid JSON", text)
+	case strings.HasPrefix(alone, "error: "):
+		require.Equal(t, strings.Replace(alone, "error:", "error: /2", 1), listed)
+	default:
+		require.Equal(t, "[1,2,"+alone+",3,4,5,6,7]", listed)
 	}
 }

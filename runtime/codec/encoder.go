@@ -27,7 +27,11 @@ type encoder struct {
 	unset           unsetPolicy
 
 	canonical bool
-	form      Form // if canonical
+	form      Form   // if canonical
+	parts     []Span // that are yet to be sorted, outermost first
+	unsorted  []byte // see sortParts
+
+	inExclusive bool // a union around this value will be read again
 }
 
 // An unsetPolicy says what to write for a defaulted field that is unset.
@@ -98,14 +102,11 @@ func (e *encoder) comma() { e.Buf = append(e.Buf, ',') }
 
 func (e *encoder) close(bracket byte) {
 	e.depth--
-	e.Buf = closeWith(e.Buf, bracket)
-}
-
-func closeWith(buf []byte, bracket byte) []byte {
-	if last := len(buf) - 1; buf[last] == ',' {
-		buf = buf[:last]
+	if last := len(e.Buf) - 1; e.Buf[last] == ',' {
+		e.Buf[last] = bracket
+	} else {
+		e.Buf = append(e.Buf, bracket)
 	}
-	return append(buf, bracket)
 }
 
 // text writes a string, and returns it as written: like encoding/json, it
@@ -121,7 +122,27 @@ func (e *encoder) text(s string) string {
 	if needsEscapes {
 		e.Str(s)
 	} else {
-		e.Buf = append(append(append(e.Buf, '"'), s...), '"')
+		e.Buf = append(e.Buf, '"')
+		e.Buf = append(e.Buf, s...)
+		e.Buf = append(e.Buf, '"')
 	}
 	return s
+}
+
+// reread decodes JSON that a Go value gave, and takes over what is wrong with it.
+func (e *encoder) reread(data []byte, v Value, shapeOnly bool) (ok bool) {
+	d := newDecoder(&Options{Strict: !shapeOnly, MaxDepth: maxValueDepth, QuoteNothing: e.quoteNothing})
+	defer d.release()
+	d.shapeOnly, d.loggable, d.inPrivate = shapeOnly, true, e.inPrivate
+	var report Report
+	d.document(v, data, &report)
+	if report.Malformed != nil {
+		e.wrongShape(report.Malformed.Error)
+	}
+	for _, violation := range report.Violations {
+		mark := len(e.notes)
+		e.wrongShape(func() string { return violation.Message })
+		e.under(mark, violation.Path, violation.SafePath)
+	}
+	return report.OK()
 }

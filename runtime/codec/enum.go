@@ -3,11 +3,11 @@ package codec
 import (
 	"strconv"
 
-	"github.com/toolgen-dev/toolgen/internal/wording"
-
 	"github.com/go-faster/jx"
 
 	"github.com/toolgen-dev/toolgen/internal/suggest"
+	"github.com/toolgen-dev/toolgen/internal/wording"
+	"github.com/toolgen-dev/toolgen/runtime/internal/member"
 )
 
 // Enum is one of the given strings. If there is only one, as in the tag of a
@@ -17,7 +17,7 @@ func Enum[T ~string](values ...T) Type[T] {
 	for i, v := range values {
 		list[i] = string(v)
 	}
-	return typeOf[T](&enumNode{newNames(list)})
+	return typeOf[T](newEnum(list))
 }
 
 // names finds a string in a fixed list.
@@ -52,22 +52,28 @@ func (n *names) find(name string) int {
 	return -1
 }
 
-type enumNode struct{ names }
+type enumNode struct {
+	names
+	quoted []string // as JSON
+}
+
+func newEnum(values []string) *enumNode {
+	return &enumNode{newNames(values), mapped(values, jsonString)}
+}
+
+func jsonString(s string) string { return string(member.Quote(nil, s)) }
 
 func (n *enumNode) decode(d *decoder, kind jx.Type, p pointer) {
 	if kind != jx.String {
 		d.mismatch(n, kind, p)
 		return
 	}
-	text, err := d.in.StrBytes()
-	if !d.check(err) {
-		return
-	}
-	if i := n.find(view(text)); i >= 0 {
+	text := d.text()
+	if i := n.find(text); i >= 0 {
 		*as[string](p) = n.list[i]
 		return
 	}
-	s, mark := string(text), len(d.notes)
+	s, mark := d.keep(text), len(d.notes)
 	*as[string](p) = s
 	d.brokenRule(func() string { return n.refusal(&d.findings, s) })
 	d.markBlank(mark, s == "")
@@ -78,10 +84,12 @@ func (n *enumNode) encode(e *encoder, p pointer) {
 	if s == "" && len(n.list) == 1 {
 		s = n.list[0]
 	}
-	s = e.text(s)
-	if !n.accepts(s) {
-		e.brokenRule(func() string { return n.refusal(&e.findings, s) })
+	if i := n.find(s); i >= 0 {
+		e.Buf = append(e.Buf, n.quoted[i]...)
+		return
 	}
+	s = e.text(s)
+	e.brokenRule(func() string { return n.refusal(&e.findings, s) })
 }
 
 func (n *enumNode) accepts(s string) bool { return n.find(s) >= 0 }

@@ -90,6 +90,7 @@ type field struct {
 	host     bool
 	notFrom  sender // who cannot give it
 	label    string // `"name":`
+	step     string // "/name"
 
 	defaultCost                int
 	refusesZero                func() bool
@@ -98,9 +99,7 @@ type field struct {
 }
 
 func (f field) member(name string, at pointer, s shape) Member {
-	var label jx.Writer
-	label.FieldStart(name)
-	f.name, f.label, f.shape = name, label.String(), s
+	f.name, f.label, f.step, f.shape = name, jsonString(name)+":", stepTo(name), s
 	if f.presence == defaulted || f.presence == nilIfAbsent && !s.nilable {
 		f.refusesZero = sync.OnceValue(func() bool { return Value{s.node, s.allocate()}.Validate() != nil })
 	}
@@ -173,11 +172,8 @@ func constantForm(s shape, value string, form Form) func() string {
 
 // decodeConstant decodes JSON that is part of a declaration, not of the input.
 func (d *decoder) decodeConstant(value string, n node, p pointer) (valid bool) {
-	ownsInput := d.ownsInput
-	d.ownsInput = true
 	d.depth++ // so that it is not taken for the outermost object
 	found := d.quietly(func() { d.decodeFrom(viewBytes(value), n, p) })
 	d.depth--
-	d.ownsInput = ownsInput
 	return found.faults == 0 && d.err == nil
 }

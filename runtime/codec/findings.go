@@ -101,8 +101,14 @@ func (f *findings) quietly(fn func()) tally {
 // underField places the notes since mark under a declared field.
 func (f *findings) underField(mark int, name string) {
 	if len(f.notes) > mark {
-		f.under(mark, name, name)
+		f.underName(mark, name)
 	}
+}
+
+// underName is apart so that its callers, which run for every value, are inlined.
+func (f *findings) underName(mark int, name string) {
+	step := stepTo(name)
+	f.under(mark, step, step)
 }
 
 // underKey places the notes since mark under a key that the caller chose.
@@ -113,7 +119,14 @@ func (f *findings) underKey(mark int, key string) {
 	if f.loggable && f.inPrivate {
 		key = "*"
 	}
-	f.under(mark, shorten(key), "*")
+	f.under(mark, stepTo(shorten(key)), "/*")
+}
+
+// refuseKey records a fault of the member with a key that the caller chose.
+func (f *findings) refuseKey(key string, message func() string) {
+	mark := len(f.notes)
+	f.wrongShape(message)
+	f.underKey(mark, key)
 }
 
 func (f *findings) underIndex(mark, i int) {
@@ -122,28 +135,22 @@ func (f *findings) underIndex(mark, i int) {
 	}
 }
 
-// underNumber is apart so that underIndex, which runs for every item, is inlined.
-func (f *findings) underNumber(mark, i int) { f.underField(mark, strconv.Itoa(i)) }
+func (f *findings) underNumber(mark, i int) { f.underName(mark, strconv.Itoa(i)) }
 
 var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
-func escapeStep(step string) string {
-	if strings.IndexByte(step, '~') < 0 && strings.IndexByte(step, '/') < 0 {
-		return step
-	}
-	return pointerEscaper.Replace(step)
-}
+// stepTo returns the part of a JSON Pointer that leads to a member.
+func stepTo(name string) string { return "/" + pointerEscaper.Replace(name) }
 
 func (f *findings) under(mark int, step, safeStep string) {
-	step, safeStep = escapeStep(step), escapeStep(safeStep)
 	for i := range f.notes[mark:] {
 		n := &f.notes[mark+i]
 		same := step == safeStep && n.path == n.safePath
-		n.path = "/" + step + n.path
+		n.path = step + n.path
 		if same {
 			n.safePath = n.path
 		} else {
-			n.safePath = "/" + safeStep + n.safePath
+			n.safePath = safeStep + n.safePath
 		}
 	}
 }
@@ -156,7 +163,9 @@ func (f *findings) fill(r *Report) {
 }
 
 func (f *findings) list(r *Report) {
-	r.Violations = slices.Grow(r.Violations, min(f.faults, f.limit))
+	if f.faults > 0 {
+		r.Violations = make([]Violation, 0, min(f.faults, f.limit))
+	}
 	for _, n := range f.notes {
 		if n.repair != "" {
 			r.Repairs = append(r.Repairs, Repair{Path: n.safePath, Kind: n.repair})
@@ -219,7 +228,12 @@ func (f *findings) must(do, got string) string {
 	return "must " + do + ", got " + got
 }
 
-func (f *findings) mustBe(wanted, got string) string { return f.must("be "+wanted, got) }
+func (f *findings) mustBe(wanted, got string) string {
+	if f.withholds() {
+		return "must be " + wanted
+	}
+	return "must be " + wanted + ", got " + got
+}
 
 func mapped[T, U any](items []T, fn func(T) U) []U {
 	out := make([]U, len(items))

@@ -59,7 +59,10 @@ func (n *floatNode) decode(d *decoder, kind jx.Type, p pointer) {
 		d.mismatch(n, kind, p)
 		return
 	}
-	text := view(d.raw())
+	text := view(d.take(kind))
+	if d.err != nil {
+		return
+	}
 	v, err := parseFloat(text)
 	if err != nil {
 		d.wrongShape(func() string { return d.mustBe("a number that 64 bits can hold", shorten(text)) })
@@ -79,7 +82,7 @@ func (n *floatNode) encode(e *encoder, p pointer) {
 	if e.canonical && v == 0 {
 		v = 0 // not -0
 	}
-	e.float(v)
+	e.Buf = appendFloat(e.Buf, v)
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		e.wrongShape(func() string { return e.mustBe("a finite number", strconv.FormatFloat(v, 'g', -1, 64)) })
 	} else if !e.canonical && !n.accepts(v) {

@@ -73,40 +73,70 @@ func (f *field) standsIn(form Form, p pointer) bool {
 }
 
 func (x *extra) encodeCanonical(e *encoder, p pointer) {
-	type entry struct {
-		key   string
-		value []byte
+	m := x.in(p)
+	if x.entries.count(m) == 0 {
+		return
 	}
-	var entries []entry
-	start := len(e.Buf)
-	x.entries.each(x.in(p), func(key string, v pointer) {
-		if e.stopped {
-			return
+	value := x.allocate()
+	keys := x.sortedKeys(m, value)
+	folded := x.foldKeys(e, keys)
+	first := len(e.parts)
+	for i := 0; i < len(keys) && !e.stopped; i++ {
+		start, name := len(e.Buf), cmp.Or(folded[keys[i]], keys[i])
+		e.text(name)
+		e.Buf = append(e.Buf, ':')
+		x.entries.load(m, keys[i], value)
+		x.node.encode(e, value)
+		e.endPart(start)
+		if i+1 == len(keys) || cmp.Or(folded[keys[i+1]], keys[i+1]) != name {
+			e.sortParts(first, keepRepeats) // keys that fold to one are in the order of their values
 		}
-		if e.form.Folded {
-			key = foldText(x.keys, key)
-		}
-		x.node.encode(e, v)
-		entries = append(entries, entry{key, bytes.Clone(e.Buf[start:])})
-		e.Buf = e.Buf[:start]
-	})
-	slices.SortFunc(entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.key, b.key), bytes.Compare(a.value, b.value))
-	})
-	for _, entry := range entries {
-		e.text(entry.key)
-		e.Buf = append(append(e.Buf, ':'), entry.value...)
-		e.comma()
 	}
+	e.parts = e.parts[:first]
 }
 
-// sortParts rewrites the end of buf, which is the parts with a comma between
-// each two, so that they are in order and none stands twice.
-func sortParts(buf []byte, parts []Span) []byte {
-	if len(parts) < 2 {
-		return buf
+// foldKeys returns the keys that a folded form spells otherwise, and sorts keys
+// by that spelling.
+func (x *extra) foldKeys(e *encoder, keys []string) (folded map[string]string) {
+	if !e.form.Folded {
+		return nil
 	}
-	texts := mapped(parts, func(s Span) []byte { return buf[s.Start:s.End] })
-	slices.SortFunc(texts, bytes.Compare)
-	return append(buf[:parts[0].Start], bytes.Join(slices.CompactFunc(texts, bytes.Equal), []byte(","))...)
+	folded = map[string]string{}
+	for _, key := range keys {
+		if name := foldText(x.keys, key); name != key {
+			folded[key] = name
+		}
+	}
+	if len(folded) > 0 {
+		slices.SortFunc(keys, func(a, b string) int { return cmp.Compare(cmp.Or(folded[a], a), cmp.Or(folded[b], b)) })
+	}
+	return folded
+}
+
+// endPart ends an item or member that is to be sorted.
+func (e *encoder) endPart(start int) {
+	e.comma()
+	e.parts = push(e.parts, Span{start, len(e.Buf)})
+}
+
+const keepRepeats, dropRepeats = true, false
+
+// sortParts puts the parts from first on in order, and forgets them. They are the
+// end of the buffer.
+func (e *encoder) sortParts(first int, keepsRepeats bool) {
+	parts := e.parts[first:]
+	e.parts = e.parts[:first]
+	if len(parts) < 2 {
+		return
+	}
+	start := parts[0].Start
+	e.unsorted = append(e.unsorted[:0], e.Buf[start:]...)
+	text := func(part Span) []byte { return e.unsorted[part.Start-start : part.End-start-len(",")] }
+	slices.SortFunc(parts, func(a, b Span) int { return bytes.Compare(text(a), text(b)) })
+	e.Buf = e.Buf[:start]
+	for i, part := range parts {
+		if keepsRepeats || i == 0 || !bytes.Equal(text(part), text(parts[i-1])) {
+			e.Buf = append(append(e.Buf, text(part)...), ',')
+		}
+	}
 }

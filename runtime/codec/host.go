@@ -94,7 +94,8 @@ func (n *hostNode) decode(d *decoder, kind jx.Type, p pointer) {
 	if kind != jx.Object {
 		d.skip()
 		d.wrongShape(func() string { return "must be a JSON object" })
-	} else if n.readMembers(d, p, &n.reading) {
-		n.complete(d, p, &n.membersSeen)
+		return
 	}
+	n.read(d, p, &n.reading)
+	n.complete(d, p, &n.membersSeen)
 }

@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"reflect"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/go-faster/jx"
@@ -109,11 +108,7 @@ func (n *intNode[T]) wantsInRange(raw []byte) string {
 
 func (n *intNode[T]) encode(e *encoder, p pointer) {
 	v, start := *as[T](p), len(e.Buf)
-	if v < 0 {
-		e.Buf = strconv.AppendInt(e.Buf, int64(v), 10)
-	} else {
-		e.Buf = strconv.AppendUint(e.Buf, uint64(v), 10)
-	}
+	e.Buf = appendInteger(e.Buf, v)
 	if !n.accepts(v) {
 		e.brokenRule(func() string { return e.mustBe(n.phrase(), string(e.Buf[start:])) })
 	}

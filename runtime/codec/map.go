@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 
@@ -16,24 +15,25 @@ func Map[T any](values Type[T], rules ...Member) Type[map[string]T] {
 
 // NamedMap is Map for a declared map type.
 func NamedMap[M ~map[string]T, T any](values Type[T], rules ...Member) Type[M] {
-	return Type[M]{newMap(values.shape, entriesOf[T]{}, rules)}
+	return Type[M]{newMap(sliceOf(values), entriesOf[T]{}, rules)}
 }
 
 //go:noinline
-func newMap(values shape, entries entries, rules []Member) shape {
+func newMap(values slice, entries entries, rules []Member) shape {
 	whole := func(n *objectNode, _ layout) { n.extra.whole = true }
 	return newObject(layout{}, shapeOf[map[string]struct{}](nil), append([]Member{newExtra(pointer{}, values, entries), whole}, rules...))
 }
 
 // Extra opens a struct: members that are not its fields are kept in a map.
 func Extra[T any](at *map[string]T, values Type[T]) Member {
-	return newExtra(pointerOf(at), values.shape, entriesOf[T]{})
+	return newExtra(pointerOf(at), sliceOf(values), entriesOf[T]{})
 }
 
 //go:noinline
-func newExtra(at pointer, values shape, entries entries) Member {
+func newExtra(at pointer, values slice, entries entries) Member {
 	return func(n *objectNode, l layout) {
-		n.extra = &extra{slot: slot{values, l.offset(at)}, entries: entries, entryCost: entryCost + 2*values.size()}
+		values.offset = l.offset(at)
+		n.extra = &extra{slice: values, entries: entries}
 	}
 }
 
@@ -54,103 +54,106 @@ type keyRule interface {
 }
 
 type extra struct {
-	slot        // the shape is that of a value
+	slice       // of the values, until they are all read; its offset is the map's
 	entries     entries
 	keys        keyRule // nil if any key will do
 	whole       bool    // the map is the whole object
 	privateKeys bool
-	entryCost   int
 }
 
 // entries works on a map with values of some type. Each m points to such a map.
 type entries interface {
-	create(m pointer)
+	// create makes the map, and returns the keys that stood more than once.
+	create(m pointer, keys []string, values sliceHeader) (repeated []string)
 	count(m pointer) int
-	has(m pointer, key string) bool
-	// move stores the value at v, leaves a zero there, and reports whether key is new.
-	move(m pointer, key string, v pointer) bool
-	// each visits the entries, those of a small map in key order.
-	each(m pointer, visit func(key string, v pointer))
+	// load copies the value of key to v, and reports whether there is one.
+	load(m pointer, key string, v pointer) bool
+	// each copies each value to v, and calls visit with its key.
+	each(m, v pointer, visit func(key string))
 }
 
 type entriesOf[T any] struct{}
 
-func (entriesOf[T]) create(m pointer)    { *as[map[string]T](m) = map[string]T{} }
+func (entriesOf[T]) create(m pointer, keys []string, values sliceHeader) (repeated []string) {
+	entries := make(map[string]T, len(keys))
+	for i, value := range *as[[]T](pointerOf(&values)) {
+		entries[keys[i]] = value
+		if len(entries)+len(repeated) == i {
+			repeated = append(repeated, keys[i])
+		}
+	}
+	*as[map[string]T](m) = entries
+	return repeated
+}
+
 func (entriesOf[T]) count(m pointer) int { return len(*as[map[string]T](m)) }
 
-func (entriesOf[T]) has(m pointer, key string) bool {
-	_, ok := (*as[map[string]T](m))[key]
+func (entriesOf[T]) load(m pointer, key string, v pointer) (ok bool) {
+	*as[T](v), ok = (*as[map[string]T](m))[key]
 	return ok
 }
 
-func (entriesOf[T]) move(m pointer, key string, v pointer) bool {
-	var zero T
-	entries := *as[map[string]T](m)
-	before := len(entries)
-	entries[key], *as[T](v) = *as[T](v), zero
-	return len(entries) > before
+func (entriesOf[T]) each(m, v pointer, visit func(string)) {
+	for key, value := range *as[map[string]T](m) {
+		*as[T](v) = value
+		visit(key)
+	}
 }
 
-func (entriesOf[T]) each(m pointer, visit func(string, pointer)) {
-	entries := *as[map[string]T](m)
-	if len(entries) == 0 {
+// decode reads one entry. The map is made last, at its full size, since growing
+// one costs more than reading it.
+func (x *extra) decode(d *decoder, key string, kind jx.Type, values *sliceHeader) {
+	if values.len == 0 {
+		d.spend(entriesInSmallMap * (entryCost + x.itemSize))
+	}
+	d.spend(entryCost + x.itemSize)
+	if values.len == values.cap && !x.grow(d, values, max(firstCapacity, 2*values.len)) {
 		return
 	}
-	var v T
-	if len(entries) > maxSortedKeys {
-		for key, value := range entries {
-			v = value
-			visit(key, pointerOf(&v))
-		}
-		return
+	x.checkKey(&d.findings, key)
+	d.keys = push(d.keys, d.keep(key))
+	x.node.decode(d, kind, x.add(values))
+}
+
+// store makes the map from the entries that were read, and counts them.
+func (x *extra) store(d *decoder, p pointer, values sliceHeader) int {
+	if values.len == 0 && !x.whole { // a whole map that is nil would mean absent or null
+		return 0
 	}
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		v = entries[key]
-		visit(key, pointerOf(&v))
+	outer := len(d.keys) - values.len
+	repeated := x.entries.create(x.in(p), d.keys[outer:], values)
+	d.dropKeys(outer)
+	for _, key := range repeated {
+		d.refuseKey(key, givenTwice)
 	}
+	return values.len - len(repeated)
+}
+
+func (d *decoder) dropKeys(from int) {
+	clear(d.keys[from:])
+	d.keys = d.keys[:from]
 }
 
 // maxSortedKeys is how large a map may be and still be written in order, for
 // people to read. Sorting a large one would cost more than all the rest.
 const maxSortedKeys = 32
 
-// decode reads one entry. It returns its scratch value for the next one to use.
-func (x *extra) decode(d *decoder, key string, kind jx.Type, p, scratch pointer) pointer {
-	m := x.in(p)
-	if scratch.isNil() {
-		scratch = x.allocate()
-		x.entries.create(m)
-		d.spend(entriesInSmallMap * x.entryCost)
-	}
-	d.spend(x.entryCost)
-	x.checkKey(&d.findings, key)
-	x.node.decode(d, kind, scratch)
-	isNew := x.entries.move(m, d.keep(key), scratch)
-	if !isNew {
-		d.wrongShape(givenTwice)
-	}
-	return scratch
-}
-
-// finish counts the entries that were read.
-func (x *extra) finish(p pointer) int {
-	if x.whole && p.target().isNil() {
-		x.entries.create(p) // nil would mean absent or null
-	}
-	return x.entries.count(x.in(p))
-}
-
 // encode writes the entries and counts them.
-func (x *extra) encode(e *encoder, p pointer, fields *names) (count int) {
-	mended := map[string]int{}
-	x.entries.each(x.in(p), func(key string, v pointer) {
+func (x *extra) encode(e *encoder, p pointer, fields *names) int {
+	m := x.in(p)
+	count := x.entries.count(m)
+	if count == 0 {
+		return 0
+	}
+	value, mended := x.allocate(), map[string]int{}
+	write := func(key string) {
 		if e.stopped {
 			return
 		}
 		mark, start := len(e.notes), len(e.Buf)
 		written := e.text(key)
 		if written != key && !e.stopped {
-			key, e.Buf = x.distinctKey(written, x.in(p), mended), e.Buf[:start]
+			key, e.Buf = x.distinctKey(written, m, mended), e.Buf[:start]
 			e.text(key)
 		}
 		if fields.find(key) >= 0 {
@@ -158,18 +161,32 @@ func (x *extra) encode(e *encoder, p pointer, fields *names) (count int) {
 		}
 		x.checkKey(&e.findings, key)
 		e.Buf = append(e.Buf, ':')
-		x.node.encode(e, v)
+		x.node.encode(e, value)
 		e.comma()
 		e.underKey(mark, key)
-		count++
-	})
+	}
+	if count > maxSortedKeys {
+		x.entries.each(m, value, write)
+		return count
+	}
+	for _, key := range x.sortedKeys(m, value) {
+		x.entries.load(m, key, value)
+		write(key)
+	}
 	return count
+}
+
+func (x *extra) sortedKeys(m, scratch pointer) []string {
+	keys := make([]string, 0, x.entries.count(m))
+	x.entries.each(m, scratch, func(key string) { keys = append(keys, key) })
+	slices.Sort(keys)
+	return keys
 }
 
 // distinctKey returns a key in which bad UTF-8 has been replaced, with a number
 // after it if it would be that of another entry of the map at m.
 func (x *extra) distinctKey(stem string, m pointer, mended map[string]int) (key string) {
-	for key = stem; mended[key] > 0 || x.entries.has(m, key); key = stem + strconv.Itoa(mended[stem]) {
+	for key = stem; mended[key] > 0 || x.entries.load(m, key, x.allocate()); key = stem + strconv.Itoa(mended[stem]) {
 		mended[stem] = max(mended[stem], 1) + 1
 	}
 	mended[key]++

@@ -2,8 +2,8 @@ package codec
 
 import (
 	"bytes"
-	"cmp"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -19,7 +19,7 @@ const (
 	entriesInSmallMap = 4  // a map takes at least as much as this many
 	spanCost          = 32
 	conversionCost    = 128 // what a bound type holds behind its pointers
-	trialCost         = 160
+	memoCost          = 160 // see remember
 	// A default, and a number such as 1e19, are spelt out in each form of the
 	// value that is hashed or stored.
 	costPerByteSpeltOut = 4
@@ -27,9 +27,26 @@ const (
 
 const unlimited = math.MaxInt
 
-// allowFor sets the memory that the values of a document may take.
-func (d *decoder) allowFor(data []byte) {
-	d.maxMemory = cmp.Or(d.maxMemory, max(DefaultMaxMemory, memoryPerByte*len(data)))
+// memoryFor returns the limit for a document that has been given none.
+func memoryFor(data []byte) int { return max(DefaultMaxMemory, memoryPerByte*len(data)) }
+
+// maxReused is the most items of a buffer that is kept for the next pass.
+const maxReused = 16 << 10
+
+func reused[T any](buffer []T) []T {
+	if cap(buffer) > maxReused {
+		return nil
+	}
+	return buffer[:0]
+}
+
+// push is append, but doubles. A large slice would otherwise grow by a quarter,
+// and leave four times its size as garbage.
+func push[T any](stack []T, item T) []T {
+	if len(stack) == cap(stack) {
+		stack = slices.Grow(stack, len(stack))
+	}
+	return append(stack, item)
 }
 
 // spend counts memory that decoded values take, and ends the pass at the limit.
@@ -42,10 +59,12 @@ func (d *decoder) spend(size int) {
 
 // spendOnNumber counts the digits that a number's exponent may stand for.
 func (d *decoder) spendOnNumber(text []byte) {
-	if bytes.ContainsAny(text, "eE") {
+	if hasExponent(text) {
 		d.spend(costPerByteSpeltOut * max(0, maxDigits-len(text)))
 	}
 }
+
+func hasExponent(number []byte) bool { return bytes.ContainsAny(number, "eE") }
 
 // manyDigits is the size from which a number is worth that look.
 const manyDigits = 1e8
@@ -57,31 +76,13 @@ const (
 	maxSharedText = textBlock / 4
 )
 
-// own returns the document to read: a copy, if all of it fits one block.
-func (d *decoder) own(data []byte) []byte {
-	d.ownsInput = len(data) <= textBlock
-	if !d.ownsInput {
-		return data
-	}
-	copied := make([]byte, len(data))
-	copy(copied, data)
-	return copied
-}
-
 // keep returns a piece of the input in memory that the decoded value may hold on to.
 func (d *decoder) keep(text string) string {
-	if d.ownsInput {
-		return text
-	}
-	return d.copyText(text)
-}
-
-func (d *decoder) copyText(text string) string {
 	if len(text) > cap(d.texts)-len(d.texts) {
 		if len(text) > maxSharedText {
 			return strings.Clone(text)
 		}
-		d.texts = make([]byte, 0, textBlock)
+		d.texts = make([]byte, 0, max(len(text), min(len(d.buf), textBlock)))
 	}
 	start := len(d.texts)
 	d.texts = append(d.texts, text...)

@@ -109,10 +109,15 @@ func pointerTo(target shape) shape {
 }
 
 func (n *pointerNode) decode(d *decoder, kind jx.Type, p pointer) {
+	n.node.decode(d, kind, n.fill(d, p))
+}
+
+// fill makes the pointer at p point to a new value, which it returns.
+func (n *pointerNode) fill(d *decoder, p pointer) pointer {
 	d.spend(n.size)
 	target := n.allocate()
 	*as[pointer](p) = target
-	n.node.decode(d, kind, target)
+	return target
 }
 
 func (n *pointerNode) encode(e *encoder, p pointer) {

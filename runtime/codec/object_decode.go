@@ -3,11 +3,10 @@ package codec
 import (
 	"strconv"
 
-	"github.com/toolgen-dev/toolgen/internal/wording"
-
 	"github.com/go-faster/jx"
 
 	"github.com/toolgen-dev/toolgen/internal/suggest"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // wrongTagDoubt is how many unknown or missing fields speak as much against a
@@ -17,69 +16,85 @@ const wrongTagDoubt = 4
 // A reading is the state of decoding one object.
 type reading struct {
 	membersSeen
-	nulled  bitset  // fields that had null in place of being left out
-	doubt   int     // how much speaks against this being the union branch meant
-	scratch pointer // see extra.decode
+	met    bitset      // fields that were given, if only as null
+	doubt  int         // how much speaks against this being the union branch meant
+	extras sliceHeader // the values of the other members; decoder.keys ends in their keys
 }
 
 func (n *objectNode) decode(d *decoder, kind jx.Type, p pointer) {
-	var r reading
 	switch {
 	case kind != jx.Object:
 		d.mismatch(n, kind, p)
 	case n.extra != nil && d.sender == byModel && (len(n.fields) > 0 || d.depth == 0):
 		n.decodeOpen(d, p)
-	case n.readMembers(d, p, &r):
+	default:
+		var r reading
+		n.read(d, p, &r)
 		n.finish(d, p, &r)
 	}
 }
 
-// readMembers reads the object that comes next, and reports whether it was JSON.
-func (n *objectNode) readMembers(d *decoder, p pointer, r *reading) bool {
+// read reads the members of the object that comes next.
+func (n *objectNode) read(d *decoder, p pointer, r *reading) {
 	members, err := d.in.ObjIter()
-	if !d.check(err) || !d.enter() {
-		return false
-	}
+	d.enter(err)
+	n.readRest(d, &members, p, r)
+}
+
+func (n *objectNode) readRest(d *decoder, members *jx.ObjIter, p pointer, r *reading) {
 	fields := n.fields
-	for i := 0; d.err == nil && members.Next(); i++ {
+	for i := r.count; d.err == nil && members.Next(); i++ {
 		key, kind := view(members.Key()), d.in.Next()
 		// Members mostly come in the order of the schema.
 		if i >= len(fields) || fields[i].name != key {
 			i = n.names.find(key)
 		}
 		if i < 0 || fields[i].notFrom&d.sender != 0 {
-			n.decodeOther(d, key, kind, p, r)
+			n.decodeOther(d, key, kind, r)
 			continue
 		}
-		f, mark, faults := &fields[i], len(d.notes), d.faults
+		f, mark, before := &fields[i], len(d.notes), d.tally
 		switch {
-		case r.given.has(i) || r.nulled.has(i):
+		case r.met.has(i):
 			d.repeated()
-		case f.presence != required && d.nullAsAbsent(f.node, kind):
-			r.nulled.add(i)
-		default:
+		case f.presence == required || !d.nullAsAbsent(f.node, kind):
 			r.given.add(i)
 			r.count++
 			f.node.decode(d, kind, f.in(p))
 		}
-		if d.faults > faults {
-			r.faulty.add(i)
-			r.doubt += f.advise(d, mark)
+		r.met.add(i)
+		if d.tally != before {
+			r.judge(d, i, f, mark, d.faults > before.faults)
 		}
-		d.underField(mark, f.name)
 	}
-	d.depth--
-	return d.check(members.Err())
+	d.leave(members.Err())
+}
+
+// judge deals with what was found in field i, whose notes start at mark.
+func (r *reading) judge(d *decoder, i int, f *field, mark int, isFaulty bool) {
+	if isFaulty {
+		r.faulty.add(i)
+		if enum, ok := unwrap(f.node).(*enumNode); ok && len(enum.list) == 1 {
+			r.doubt += wrongTagDoubt
+		}
+	}
+	if f.presence != required && len(d.notes) > mark && d.notes[mark].class == blankValue && d.notes[mark].path == "" {
+		d.notes[mark].message += "; this field may be left out"
+	}
+	d.under(mark, f.step, f.step)
 }
 
 // finish runs after an object's members.
 func (n *objectNode) finish(d *decoder, p pointer, r *reading) {
+	if d.err != nil {
+		return
+	}
 	if r.count < len(n.fields) {
 		r.doubt += n.complete(d, p, &r.membersSeen)
 	}
 	d.fit = r.count - r.doubt
 	if n.extra != nil {
-		r.count += n.extra.finish(p)
+		r.count += n.extra.store(d, p, r.extras)
 	}
 	if d.depth == 0 {
 		d.endArguments()
@@ -102,7 +117,7 @@ func (n *objectNode) complete(d *decoder, p pointer, seen *membersSeen) (missing
 			mark := len(d.notes)
 			d.wrongShape(func() string { return "is required: " + f.node.wants() })
 			d.classify(mark, missingField)
-			d.underField(mark, f.name)
+			d.under(mark, f.step, f.step)
 			seen.faulty.add(i)
 			missing++
 		}
@@ -110,20 +125,8 @@ func (n *objectNode) complete(d *decoder, p pointer, seen *membersSeen) (missing
 	return missing
 }
 
-// advise adds advice to a field's fault, and returns how much that fault speaks
-// against the object's being the union branch that was meant.
-func (f *field) advise(d *decoder, mark int) (doubt int) {
-	if f.presence != required && len(d.notes) > mark && d.notes[mark].class == blankValue && d.notes[mark].path == "" {
-		d.notes[mark].message += "; this field may be left out"
-	}
-	if enum, ok := unwrap(f.node).(*enumNode); ok && len(enum.list) == 1 {
-		return wrongTagDoubt
-	}
-	return 0
-}
-
 // decodeOther reads a member that is not a field.
-func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p pointer, r *reading) {
+func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, r *reading) {
 	if d.addedArgument(key, kind) {
 		return
 	}
@@ -138,7 +141,7 @@ func (n *objectNode) decodeOther(d *decoder, key string, kind jx.Type, p pointer
 		d.underKey(mark, key)
 	case n.extra != nil:
 		d.extras++
-		r.scratch = n.extra.decode(d, key, kind, p, r.scratch)
+		n.extra.decode(d, key, kind, &r.extras)
 		d.underKey(mark, key)
 	default:
 		r.doubt++
@@ -162,7 +165,7 @@ func (n *objectNode) refuseUnknown(d *decoder, key string) {
 	})
 	if len(d.notes) > mark {
 		d.classify(mark, unknownField)
-		d.under(mark, shorten(key), safeKey)
+		d.under(mark, stepTo(shorten(key)), stepTo(safeKey))
 	}
 }
 

@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,37 +16,57 @@ import (
 // decodeOpen decodes an open object, and then looks among its extra members for
 // the fields that were not given.
 func (n *objectNode) decodeOpen(d *decoder, p pointer) {
-	start, extras := d.in, d.extras
+	start, extras := d.cursor, d.extras
 	var r reading
-	if !n.readMembers(d, p, &r) {
-		return
-	}
+	n.read(d, p, &r)
 	n.finish(d, p, &r)
-	if d.extras == extras {
+	if d.extras == extras || d.err != nil {
 		return
 	}
-	raw, _ := start.Raw()
-	given, known := membersOf(raw), n.knownNames(d, d.depth+1)
-	absent := slices.DeleteFunc(slices.Clone(known), func(name string) bool { return given[name] != nil })
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		var mistake string
-		switch i := n.names.find(key); {
-		case d.hasEnoughFaults():
+	s := n.newSearch(d, start)
+	d.revisit(start, func(key string, value cursor) {
+		if d.hasEnoughFaults() {
 			return
-		case i >= 0:
-			mistake = n.fields[i].holdsStray(given[key], absent)
-		case slices.Contains(known, key):
-		case d.depth == 0 && isAddedElsewhere(key, known):
-			mistake = "is not an argument of this tool, and would not be honoured"
-		default:
-			mistake = n.mistakeIn(key, given, absent)
 		}
-		if mistake != "" {
-			mark := len(d.notes)
-			d.wrongShape(func() string { return mistake })
-			d.underKey(mark, key)
+		if mistake := s.mistakeIn(key, value); mistake != "" {
+			d.refuseKey(key, func() string { return mistake })
+		}
+	})
+}
+
+// A search looks for the fields that an open object was not given.
+type search struct {
+	d             *decoder
+	object        *objectNode
+	known, absent []string
+	below         map[string][]string // by name, the fields whose own field of that name is absent
+}
+
+func (n *objectNode) newSearch(d *decoder, start cursor) search {
+	s := search{d: d, object: n, known: n.knownNames(d, d.depth+1), below: map[string][]string{}}
+	s.absent = slices.Clone(s.known)
+	for i := range n.fields {
+		if inner, ok := unwrap(n.fields[i].node).(*objectNode); ok && !n.fields[i].host {
+			for _, name := range inner.names.list {
+				s.below[name] = append(s.below[name], n.fields[i].name)
+			}
 		}
 	}
+	d.revisit(start, func(key string, value cursor) {
+		s.absent = without(s.absent, key)
+		if len(s.below) > 0 && n.names.find(key) >= 0 {
+			d.revisit(value, func(name string, _ cursor) {
+				if holders, ok := s.below[name]; ok {
+					s.below[name] = without(holders, key)
+				}
+			})
+		}
+	})
+	return s
+}
+
+func without(names []string, name string) []string {
+	return slices.DeleteFunc(names, func(other string) bool { return other == name })
 }
 
 // isAddedElsewhere reports whether key is an argument that toolgen adds to other
@@ -61,79 +80,70 @@ func isAddedElsewhere(key string, known []string) bool {
 // freeForm are the usual names of members whose keys are data, not fields.
 var freeForm = []string{"annotations", "attributes", "env", "headers", "labels", "meta", "_meta", "metadata", "tags"}
 
-// mistakeIn says what an extra member was meant to be, if anything else.
-func (n *objectNode) mistakeIn(key string, given map[string][]byte, absent []string) string {
-	for _, name := range absent {
+// mistakeIn says what a member was meant to be, if anything else.
+func (s *search) mistakeIn(key string, value cursor) string {
+	switch i := s.object.names.find(key); {
+	case i >= 0:
+		return s.strayIn(&s.object.fields[i], value)
+	case slices.Contains(s.known, key):
+		return ""
+	case s.d.depth == 0 && isAddedElsewhere(key, s.known):
+		return "is not an argument of this tool, and would not be honoured"
+	}
+	for _, name := range s.absent {
 		if suggest.IsSlip(key, name) {
 			return "is not a known field; did you mean " + strconv.Quote(name) + "?"
 		}
 	}
-	if name := firstIn(unwrapped(given[key]), absent); name != "" && !slices.Contains(freeForm, strings.ToLower(key)) {
+	if name := s.wrappedIn(value, maxWrappers); name != "" && !slices.Contains(freeForm, strings.ToLower(key)) {
 		return "is not a known field, and holds " + strconv.Quote(name) + ", which is one; give the fields directly, not inside it"
 	}
-	for i := range n.fields {
-		f := &n.fields[i]
-		if inner, ok := unwrap(f.node).(*objectNode); ok && !f.host && inner.names.find(key) >= 0 && membersOf(given[f.name])[key] == nil {
-			return "is not a field here; it belongs inside " + strconv.Quote(f.name)
-		}
+	if holders := s.below[key]; len(holders) > 0 {
+		return "is not a field here; it belongs inside " + strconv.Quote(holders[0])
 	}
 	return ""
 }
 
-// holdsStray says if a field that is an open object has taken one of its siblings.
-func (f *field) holdsStray(raw []byte, absent []string) string {
+// strayIn says if a field that is an open object has taken one of its siblings.
+func (s *search) strayIn(f *field, value cursor) (mistake string) {
 	inner, ok := unwrap(f.node).(*objectNode)
-	if !ok || inner.extra == nil || len(inner.fields) == 0 {
+	if !ok || inner.extra == nil || len(inner.fields) == 0 || len(s.absent) == 0 {
 		return ""
 	}
-	members := membersOf(raw)
-	maps.DeleteFunc(members, func(key string, _ []byte) bool { return inner.names.find(key) >= 0 })
-	if name := firstIn(members, absent); name != "" {
-		return "holds " + strconv.Quote(name) + ", which belongs beside it, not inside it"
-	}
-	return ""
-}
-
-func firstIn(members map[string][]byte, names []string) string {
-	for _, name := range names {
-		if members[name] != nil {
-			return name
+	s.d.revisit(value, func(key string, _ cursor) {
+		if mistake == "" && inner.names.find(key) < 0 && slices.Contains(s.absent, key) {
+			mistake = "holds " + strconv.Quote(key) + ", which belongs beside it, not inside it"
 		}
-	}
-	return ""
+	})
+	return mistake
 }
 
 // maxWrappers is how many layers a model may be thought to have put around fields.
 const maxWrappers = 3
 
-// unwrapped returns the members of an object, and of any that is all there is in
-// it. A string that holds an object counts as one.
-func unwrapped(raw []byte) map[string][]byte {
-	all := map[string][]byte{}
-	for range maxWrappers {
-		if jx.Raw(raw).Type() == jx.String {
-			raw = meaning(raw)
-		}
-		members := membersOf(raw)
-		maps.Copy(all, members)
-		if len(members) != 1 {
-			break
-		}
-		raw = slices.Collect(maps.Values(members))[0]
+// wrappedIn returns an absent field that is a member of an object, or of one that
+// is all there is in it. A string that holds an object counts as one.
+func (s *search) wrappedIn(value cursor, layers int) (name string) {
+	if len(s.absent) == 0 || layers == 0 {
+		return ""
 	}
-	return all
-}
-
-// membersOf returns the members of the object that data starts with, if it does.
-func membersOf(data []byte) map[string][]byte {
-	if jx.Raw(data).Type() != jx.Object {
-		return nil
+	if value.in.Next() == jx.String {
+		raw, _ := value.in.Raw()
+		inner := meaning(raw)
+		if jx.Raw(inner).Type() != jx.Object || !jx.Valid(inner) {
+			return ""
+		}
+		value = s.d.startOf(inner)
 	}
-	members := map[string][]byte{}
-	_ = jx.DecodeBytes(data).ObjBytes(func(in *jx.Decoder, key []byte) (err error) { // a fault only ends the list
-		in.Next() // passes white space
-		members[string(key)], err = in.Raw()
-		return err
+	count, last := 0, value
+	s.d.revisit(value, func(key string, member cursor) {
+		count, last = count+1, member
+		if name == "" && slices.Contains(s.absent, key) {
+			name = key
+		}
 	})
-	return members
+	if name == "" && count == 1 {
+		return s.wrappedIn(last, layers-1)
+	}
+	return name
 }

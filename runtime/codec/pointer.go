@@ -38,6 +38,12 @@ type sliceHeader struct {
 	len, cap int
 }
 
+func resized[T any](h sliceHeader, capacity int) sliceHeader {
+	items := make([]T, capacity)
+	copy(items, unsafe.Slice(as[T](h.data), h.len))
+	return sliceHeader{pointerOf(unsafe.SliceData(items)), h.len, capacity}
+}
+
 // view and viewBytes convert without a copy, for bytes that nothing writes to.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 

@@ -15,7 +15,7 @@ func (n *privateNode) decode(d *decoder, kind jx.Type, p pointer) {
 	outer := d.inPrivate
 	if d.findPrivate && !outer && d.muted == 0 {
 		d.spend(spanCost)
-		d.spans = append(d.spans, d.spanOf(d.peek()))
+		d.spans = push(d.spans, d.spanOf(d.peek()))
 	}
 	d.inPrivate = true
 	n.node.decode(d, kind, p)
@@ -28,7 +28,7 @@ func (n *privateNode) encode(e *encoder, p pointer) {
 	n.node.encode(e, p)
 	e.inPrivate = outer
 	if e.findPrivate && !outer && e.muted == 0 {
-		e.spans = append(e.spans, Span{start, len(e.Buf)})
+		e.spans = push(e.spans, Span{start, len(e.Buf)})
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 // mismatch consumes a value of a kind that n does not admit.
 func (d *decoder) mismatch(n node, kind jx.Type, p pointer) {
-	raw := d.raw()
+	raw := d.take(kind)
 	if d.err != nil || kind == jx.String && !d.strict && d.unquote(n, raw, p) {
 		return
 	}
@@ -50,8 +50,7 @@ const maxLooseLength = 40
 
 // meaning returns the JSON that the text of a JSON string stands for, if any.
 func meaning(raw []byte) []byte {
-	text, _ := jx.DecodeBytes(raw).StrBytes()
-	text = bytes.TrimSpace(text)
+	text := bytes.TrimSpace(viewBytes(unquoted(view(raw))))
 	if len(text) > maxLooseLength {
 		return text
 	}
@@ -61,10 +60,18 @@ func meaning(raw []byte) []byte {
 	case "none":
 		return []byte("null")
 	}
+	if !mayBeLoose(view(text)) {
+		return text
+	}
 	if parts := looseNumber.FindStringSubmatch(view(text)); parts != nil && parts[2]+parts[3] != "" {
 		return []byte(parts[1] + cmp.Or(parts[2], "0") + parts[3])
 	}
 	return text
+}
+
+// mayBeLoose spares most numbers the regular expression.
+func mayBeLoose(text string) bool {
+	return strings.HasPrefix(text, "+") || strings.HasPrefix(strings.TrimPrefix(text, "-"), ".") || strings.HasSuffix(text, ".")
 }
 
 // nullAsAbsent consumes a null that stands for leaving an optional field out.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/toolgen-dev/toolgen/internal/wording"
-
 	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // A TextRule constrains a string.
@@ -102,10 +102,9 @@ func (t *textNode) decode(d *decoder, kind jx.Type, p pointer) {
 		d.mismatch(t, kind, p)
 		return
 	}
-	text, err := d.in.StrBytes()
-	s := d.keep(view(text))
+	s := d.keep(d.text())
 	*as[string](p) = s
-	if d.check(err) && !t.accepts(s) {
+	if d.err == nil && !t.accepts(s) {
 		t.refuse(&d.findings, s)
 	}
 }

@@ -31,11 +31,11 @@ func trim(s shape, data []byte, o Options) ([]byte, Report) {
 	if standsForEmptyObject(data, s.node) {
 		data = []byte("{}")
 	}
-	t := trimmer{d: newDecoder(&Options{MaxDepth: o.MaxDepth, MaxViolations: o.MaxViolations}), e: newEncoder(nil, &Options{FindPrivate: o.FindPrivate})}
+	t := trimmer{d: newDecoder(&Options{MaxDepth: o.MaxDepth, MaxViolations: o.MaxViolations}), e: newEncoder(nil, &Options{FindPrivate: o.FindPrivate, MaxDepth: unlimited})}
 	defer t.d.release()
 	defer t.e.release()
-	t.d.loggable, t.d.ownsInput = true, true // it keeps no value
-	t.d.in.ResetBytes(data)
+	t.d.loggable, t.d.buf = true, data
+	t.d.begin(data)
 	fits := t.value(s, t.d.in.Next())
 
 	var found, result Report
@@ -60,16 +60,25 @@ type trimmer struct {
 	d       *decoder
 	e       *encoder
 	missing int // required members that the result lacks
-	chosen  map[place]*slot
+	spared  int // bytes that a trial only counted
+	chosen  map[place]choice
+}
+
+// A choice is a union's branch, and what copying by it adds.
+type choice struct {
+	branch         *slot
+	bytes, missing int
 }
 
 // A position is how far a trimmer has written.
-type position struct{ bytes, spans, missing int }
+type position struct{ bytes, spans, missing, spared int }
 
-func (t *trimmer) position() position { return position{len(t.e.Buf), len(t.e.spans), t.missing} }
+func (t *trimmer) position() position {
+	return position{len(t.e.Buf), len(t.e.spans), t.missing, t.spared}
+}
 
 func (t *trimmer) rewind(to position) {
-	t.e.Buf, t.e.spans, t.missing = t.e.Buf[:to.bytes], t.e.spans[:to.spans], to.missing
+	t.e.Buf, t.e.spans, t.missing, t.spared = t.e.Buf[:to.bytes], t.e.spans[:to.spans], to.missing, to.spared
 }
 
 // value copies the next value, or reports that it does not fit and writes nothing.
@@ -88,7 +97,7 @@ func (t *trimmer) value(s shape, kind jx.Type) (fits bool) {
 }
 
 func (t *trimmer) copy(s shape, kind jx.Type) bool {
-	if (kind == jx.Object || kind == jx.Array) && s.node.admits(kind) {
+	if isContainer(kind) && s.node.admits(kind) {
 		switch n := unwrap(s.node).(type) {
 		case *objectNode:
 			t.object(n)
@@ -114,7 +123,7 @@ func (t *trimmer) leaf(s shape, kind jx.Type) bool {
 }
 
 func (t *trimmer) object(n *objectNode) {
-	t.e.Buf = append(t.e.Buf, '{')
+	t.e.open('{')
 	kept := map[string]bool{}
 	t.d.members(func(key string, kind jx.Type) {
 		mark, i := len(t.d.notes), n.names.find(key)
@@ -139,7 +148,7 @@ func (t *trimmer) object(n *objectNode) {
 			t.d.underKey(mark, key)
 		}
 	})
-	t.e.Buf = closeWith(t.e.Buf, '}')
+	t.e.close('}')
 	for _, f := range n.fields {
 		if f.presence == required && !kept[f.name] {
 			t.missing++
@@ -163,7 +172,7 @@ func (t *trimmer) member(key string, s shape, kind jx.Type) bool {
 // does not fit without one of them.
 func (t *trimmer) list(n *listNode) bool {
 	fits := true
-	t.e.Buf = append(t.e.Buf, '[')
+	t.e.open('[')
 	t.d.items(func(i int, kind jx.Type) {
 		switch {
 		case i < len(n.leading):
@@ -175,47 +184,46 @@ func (t *trimmer) list(n *listNode) bool {
 			t.e.comma()
 		}
 	})
-	t.e.Buf = closeWith(t.e.Buf, ']')
+	t.e.close(']')
 	return fits
 }
 
 func (t *trimmer) union(n *unionNode, kind jx.Type) bool {
-	if len(n.tagged) > 0 {
-		i := n.findTag(t.d)
-		return i >= 0 && t.value(n.branches[i].shape, kind)
-	}
-	raw := t.d.peek()
-	if t.d.err != nil {
-		return false
+	if n.tag != "" {
+		b := n.findTag(t.d)
+		return b != nil && t.value(b.shape, kind)
 	}
 	// An enclosing union asks again for each of its branches.
-	here := place{n, &raw[0]}
-	if t.chosen[here] == nil {
-		if t.chosen == nil {
-			t.chosen = map[place]*slot{}
-		}
-		t.chosen[here] = t.bestBranch(n, kind)
+	here := place{n, t.d.opened}
+	best, known := t.chosen[here]
+	if !known {
+		best = t.choose(n, kind)
+		remember(t.d, &t.chosen, here, best)
 	}
-	return t.value(t.chosen[here].shape, kind)
+	if t.d.muted == 0 {
+		return t.value(best.branch.shape, kind)
+	}
+	t.d.skip()
+	t.spared, t.missing = t.spared+best.bytes, t.missing+best.missing
+	return best.bytes > 0
 }
 
-// bestBranch returns the branch that lacks the fewest members, and of those the
-// first that keeps the most.
-func (t *trimmer) bestBranch(n *unionNode, kind jx.Type) (best *slot) {
-	start, in := t.position(), t.d.in
-	var bestEnd position
+// choose returns the branch that lacks the fewest members, and of those the first
+// that keeps the most.
+func (t *trimmer) choose(n *unionNode, kind jx.Type) (best choice) {
+	start, cursor := t.position(), t.d.cursor
 	for i := range n.branches {
 		b := &n.branches[i]
 		if !b.node.admits(kind) {
 			continue
 		}
 		t.d.quietly(func() { t.value(b.shape, kind) })
-		end := t.position()
-		if best == nil || end.missing < bestEnd.missing || end.missing == bestEnd.missing && end.bytes > bestEnd.bytes {
-			best, bestEnd = b, end
+		c := choice{b, len(t.e.Buf) - start.bytes + t.spared - start.spared, t.missing - start.missing}
+		if best.branch == nil || c.missing < best.missing || c.missing == best.missing && c.bytes > best.bytes {
+			best = c
 		}
 		t.rewind(start)
-		t.d.in = in
+		t.d.cursor = cursor
 	}
 	return best
 }

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/internal/wording"
-
 	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // A Branch is one alternative of a union.
@@ -85,10 +85,8 @@ func (n *unionNode) declare(l layout, branches []Branch) shape {
 }
 
 func (n *unionNode) decode(d *decoder, kind jx.Type, p pointer) {
-	if len(n.tagged) > 0 && kind == jx.Object {
-		if i := n.findTag(d); i >= 0 {
-			n.branches[i].node.decode(d, kind, n.branches[i].in(p))
-		}
+	if n.tag != "" && kind == jx.Object {
+		n.decodeTagged(d, p)
 		return
 	}
 	var candidate *slot
@@ -108,37 +106,71 @@ func (n *unionNode) decode(d *decoder, kind jx.Type, p pointer) {
 	}
 }
 
-// findTag looks ahead for the branch that the next object names. If it names
-// none, findTag reports that, consumes the object and returns -1.
-func (n *unionNode) findTag(d *decoder) int {
-	start := d.in
+// decodeTagged reads the tag only once if it comes first, as it mostly does.
+func (n *unionNode) decodeTagged(d *decoder, p pointer) {
+	start := d.cursor
 	members, err := d.in.ObjIter()
-	found := false
-	for d.check(err) && !found && members.Next() {
-		found = view(members.Key()) == n.tag
-		if !found {
-			d.skip()
+	d.enter(err)
+	if d.err == nil && members.Next() && view(members.Key()) == n.tag && d.in.Next() == jx.String {
+		if i := n.tags.find(d.text()); i >= 0 && n.readAfterTag(d, &members, i, p) {
+			return
 		}
 	}
-	mark, kind := len(d.notes), d.in.Next()
-	switch {
+	d.cursor = start
+	d.depth--
+	if b := n.findTag(d); b != nil {
+		b.node.decode(d, jx.Object, b.in(p))
+	}
+}
+
+// readAfterTag reads on into the branch that has tag i, if that is a plain closed
+// struct whose first field is the tag.
+func (n *unionNode) readAfterTag(d *decoder, members *jx.ObjIter, i int, p pointer) bool {
+	b := &n.branches[n.tagged[i]]
+	holder, ok := b.node.(*pointerNode)
+	if !ok {
+		return false
+	}
+	object, ok := holder.node.(*objectNode)
+	if !ok || object.extra != nil || object.fields[0].name != n.tag || object.fields[0].host {
+		return false
+	}
+	if _, ok := object.fields[0].node.(*enumNode); !ok {
+		return false
+	}
+	var r reading
+	r.met.add(0)
+	r.given, r.count = r.met, 1
+	target := holder.fill(d, b.in(p))
+	*as[string](object.fields[0].in(target)) = n.tags.list[i]
+	object.readRest(d, members, target, &r)
+	object.finish(d, target, &r)
+	return true
+}
+
+// findTag looks ahead for the branch that the next object names. If it names
+// none, findTag reports that, consumes the object and returns nil.
+func (n *unionNode) findTag(d *decoder) *slot {
+	start, mark := d.cursor, len(d.notes)
+	found := d.seek(n.tag)
+	switch kind := d.in.Next(); {
 	case !found:
 		d.wrongShape(func() string { return "is required: " + n.tags.wants() })
 	case kind != jx.String:
-		raw := d.raw()
+		raw := d.take(kind)
 		d.wrongShape(func() string { return d.mustBe(n.tags.wants(), describe(kind, raw)) })
 	default:
 		tag := d.text()
 		if i := n.tags.find(tag); i >= 0 {
-			d.in = start
-			return n.tagged[i]
+			d.cursor = start
+			return &n.branches[n.tagged[i]]
 		}
 		d.wrongShape(func() string { return n.tags.refusal(&d.findings, tag) })
 	}
 	d.underField(mark, n.tag)
-	d.in, d.fit = start, -1
+	d.cursor, d.fit = start, -1
 	d.skip()
-	return -1
+	return nil
 }
 
 func (n *unionNode) encode(e *encoder, p pointer) {
@@ -155,18 +187,16 @@ func (n *unionNode) encode(e *encoder, p pointer) {
 		e.Null()
 		return
 	}
+	// Whether a value matches a second branch shows only in its JSON. Reading the
+	// outermost such union tells for all that are in it. Arguments are read anyway.
+	rereads := n.exclusive && !e.inExclusive && !e.canonical && !e.shapeOnly && e.unset != unsetAsAbsent
 	start, faults := len(e.Buf), e.faults
+	e.inExclusive = e.inExclusive || rereads
 	chosen.node.encode(e, chosen.in(p))
-	if n.exclusive && !e.canonical && !e.stopped && e.faults == faults && n.isAmbiguous(e.Buf[start:]) {
-		e.brokenRule(func() string { return matchesSeveral })
+	e.inExclusive = e.inExclusive && !rereads
+	if rereads && !e.stopped && e.faults == faults {
+		e.reread(e.Buf[start:], Value{n, n.storage.allocate()}, false)
 	}
-}
-
-func (n *unionNode) isAmbiguous(data []byte) bool {
-	d := newDecoder(&Options{Strict: true, MaxDepth: maxValueDepth})
-	defer d.release()
-	d.ownsInput = true // it keeps no value
-	return n.bestTrial(d, jx.Raw(data).Type(), data).ambiguous
 }
 
 func (n *unionNode) admits(kind jx.Type) bool {
@@ -174,7 +204,7 @@ func (n *unionNode) admits(kind jx.Type) bool {
 }
 
 func (n *unionNode) wants() string {
-	if len(n.tagged) > 0 {
+	if n.tag != "" {
 		return "an object whose " + n.tag + " is " + n.tags.wants()
 	}
 	wanted := slices.Compact(mapped(n.branches, func(b slot) string { return b.node.wants() }))

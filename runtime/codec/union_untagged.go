@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,8 +11,8 @@ import (
 
 // A place is where in the input a union stands.
 type place struct {
-	union *unionNode
-	start *byte
+	union  *unionNode
+	number int // of its list or object; see cursor
 }
 
 // A trial is the outcome of trying a value against one branch.
@@ -41,19 +40,17 @@ func (v trial) beats(w trial) bool {
 }
 
 func (n *unionNode) decodeAmbiguous(d *decoder, kind jx.Type, p pointer) {
-	raw := d.raw()
-	if d.err != nil {
-		return
-	}
 	d.openUnions++
 	defer d.leaveUnion()
-	v := n.bestTrial(d, kind, raw)
+	start := d.cursor
+	v := n.bestTrial(d, kind)
 	switch b := &n.branches[v.branch]; {
 	case d.err != nil:
 	case v.ambiguous:
 		d.wrongShape(func() string { return matchesSeveral })
-	case v.faults > 0 && kind != jx.Object && kind != jx.Array:
-		mark := len(d.notes)
+	case v.faults > 0 && !isContainer(kind):
+		d.cursor = start
+		mark, raw := len(d.notes), d.take(kind)
 		d.wrongShape(func() string {
 			return d.mustBe(n.wants(), describe(kind, raw)) + d.didYouMean(unquoted(view(raw)), n.constants())
 		})
@@ -64,9 +61,10 @@ func (n *unionNode) decodeAmbiguous(d *decoder, kind jx.Type, p pointer) {
 		d.faults, d.repairs, d.fit = d.faults+v.faults, d.repairs+v.repairs, v.fit
 	default:
 		mark := len(d.notes)
-		d.decodeFrom(raw, b.node, b.in(p)) // again, for the notes and spans
+		d.cursor = start
+		b.node.decode(d, kind, b.in(p)) // again, for the notes and spans
 		if v.faults > 0 && kind == jx.Object {
-			n.offerChoice(d, mark, raw, v.tied)
+			n.offerChoice(d, mark, start, v.tied)
 		}
 	}
 }
@@ -85,20 +83,22 @@ func (d *decoder) leaveUnion() {
 
 const matchesSeveral = "must match exactly one of its alternatives, but matches several"
 
-// bestTrial tries raw against the branches. An enclosing union asks again for each
-// of its own, so trials are kept: nesting would otherwise cost exponential time.
-func (n *unionNode) bestTrial(d *decoder, kind jx.Type, raw []byte) trial {
-	here := place{n, &raw[0]}
-	best, known := d.trials[here]
-	if known {
-		return best
+// bestTrial consumes a value, and tries it against the branches. An enclosing union
+// asks again for each of its own, so trials are kept: nesting would otherwise cost
+// exponential time.
+func (n *unionNode) bestTrial(d *decoder, kind jx.Type) (best trial) {
+	start, here := d.cursor, place{n, d.opened}
+	if known, ok := d.trials[here]; ok && isContainer(kind) {
+		d.skip()
+		return known
 	}
 	for i := range n.branches {
 		b := &n.branches[i]
 		if !b.node.admits(kind) || d.err != nil {
 			continue
 		}
-		switch v := n.try(d, i, raw); {
+		d.cursor = start
+		switch v := n.try(d, i, kind); {
 		case best.value.isNil() || v.beats(best):
 			best = v
 		case !best.beats(v):
@@ -108,27 +108,17 @@ func (n *unionNode) bestTrial(d *decoder, kind jx.Type, raw []byte) trial {
 			break
 		}
 	}
-	if d.muted > 0 && (kind == jx.Object || kind == jx.Array) {
-		d.remember(here, best)
+	if d.muted > 0 && isContainer(kind) {
+		remember(d, &d.trials, here, best)
 	}
 	return best
 }
 
-func (d *decoder) remember(here place, best trial) {
-	if d.trials == nil {
-		d.trials = map[place]trial{}
-	}
-	d.trials[here] = best
-	if len(d.trials)*trialCost > d.maxMemory && d.maxMemory > 0 {
-		d.check(errTooLarge)
-	}
-}
-
-func (n *unionNode) try(d *decoder, branch int, raw []byte) trial {
+func (n *unionNode) try(d *decoder, branch int, kind jx.Type) trial {
 	b, spent := &n.branches[branch], d.spent
 	v := trial{branch: branch, value: n.storage.allocate()}
 	d.fit = 0
-	v.tally = d.quietly(func() { d.decodeFrom(raw, b.node, b.in(v.value)) })
+	v.tally = d.quietly(func() { b.node.decode(d, kind, b.in(v.value)) })
 	v.fit, v.spent = d.fit, d.spent-spent
 	d.spent = spent // only the winner is kept
 	return v
@@ -137,14 +127,14 @@ func (n *unionNode) try(d *decoder, branch int, raw []byte) trial {
 // offerChoice rewrites the notes since mark, which are those of one branch, if
 // they would hide that there are others: when they call another's field unknown,
 // or miss a field where another branch would do as well.
-func (n *unionNode) offerChoice(d *decoder, mark int, raw []byte, tied bool) {
+func (n *unionNode) offerChoice(d *decoder, mark int, start cursor, tied bool) {
 	var forms []string
 	having := map[string]int{}
 	for _, b := range n.branches {
 		if object, ok := unwrap(b.node).(*objectNode); ok {
 			forms = append(forms, object.outline())
 			for _, name := range object.names.list {
-				having["/"+escapeStep(name)]++
+				having[stepTo(name)]++
 			}
 		}
 	}
@@ -158,7 +148,13 @@ func (n *unionNode) offerChoice(d *decoder, mark int, raw []byte, tied bool) {
 	kept := slices.DeleteFunc(slices.DeleteFunc(notes, ofSome(unknownField)), ofSome(missingField))
 	d.notes, d.faults = d.notes[:mark+len(kept)], d.faults-len(notes)+len(kept)
 	d.wrongShape(func() string {
-		given := slices.DeleteFunc(slices.Sorted(maps.Keys(membersOf(raw))), func(key string) bool { return having["/"+escapeStep(key)] == 0 })
+		var given []string
+		d.revisit(start, func(key string, _ cursor) {
+			if having[stepTo(key)] > 0 && !slices.Contains(given, key) {
+				given = append(given, key)
+			}
+		})
+		slices.Sort(given)
 		return "must have the fields of just one of " + wording.Some(slices.Compact(forms)) + ", got {" + strings.Join(given, ", ") + "}"
 	})
 }

@@ -1,0 +1,179 @@
+package codec
+
+import "github.com/go-faster/jx"
+
+// A cursor is a position in JSON text. To look ahead, copy it and put it back.
+type cursor struct {
+	in jx.Decoder
+	// opened counts the lists and objects so far, and so names the one that comes
+	// next. jx tells no offsets.
+	opened int
+}
+
+// startOf returns a cursor for a text, whose lists and objects get numbers that no
+// other text has.
+func (d *decoder) startOf(data []byte) (c cursor) {
+	c.in.ResetBytes(data)
+	c.opened = d.numbered
+	d.numbered += len(data)
+	return c
+}
+
+func (d *decoder) begin(data []byte) { d.cursor = d.startOf(data) }
+
+// decodeFrom decodes data in place of the next value.
+func (d *decoder) decodeFrom(data []byte, n node, p pointer) {
+	saved := d.cursor
+	d.begin(data)
+	n.decode(d, d.in.Next(), p)
+	d.cursor = saved
+}
+
+func isContainer(kind jx.Type) bool { return kind == jx.Object || kind == jx.Array }
+
+// enter steps into a list or object, given jx's verdict on its bracket.
+func (d *decoder) enter(err error) {
+	d.opened++
+	d.depth++
+	if d.depth > d.maxDepth {
+		err = errTooDeep
+	}
+	d.check(err)
+}
+
+// leave steps out again, and reports whether the pass goes on.
+func (d *decoder) leave(err error) bool {
+	d.depth--
+	return d.check(err)
+}
+
+// members calls read for each member of the object that comes next.
+func (d *decoder) members(read func(key string, kind jx.Type)) {
+	members, err := d.in.ObjIter()
+	d.enter(err)
+	for d.err == nil && members.Next() {
+		read(view(members.Key()), d.in.Next())
+	}
+	d.leave(members.Err())
+}
+
+// items calls read for each item of the list that comes next.
+func (d *decoder) items(read func(i int, kind jx.Type)) {
+	items, err := d.in.ArrIter()
+	d.enter(err)
+	for i := 0; d.err == nil && items.Next(); i++ {
+		mark := len(d.notes)
+		read(i, d.in.Next())
+		d.underIndex(mark, i)
+	}
+	d.leave(items.Err())
+}
+
+// seek moves to the value of a member of the object that comes next, if it has
+// that member. The caller puts the cursor back.
+func (d *decoder) seek(name string) bool {
+	members, err := d.in.ObjIter()
+	d.opened++
+	for d.check(err) && members.Next() {
+		if view(members.Key()) == name {
+			return true
+		}
+		d.skip()
+	}
+	return false
+}
+
+// revisit calls visit with each key of the object at start, if that is one, and
+// where its value is. It leaves the cursor alone.
+func (d *decoder) revisit(start cursor, visit func(key string, value cursor)) {
+	saved := d.cursor
+	d.cursor = start
+	if d.in.Next() == jx.Object {
+		members, _ := d.in.ObjIter() // it has been read before
+		d.opened++
+		for d.err == nil && members.Next() {
+			visit(view(members.Key()), d.cursor)
+			d.skip()
+		}
+	}
+	d.cursor = saved
+}
+
+// text consumes a string. What it returns is good until the next call.
+func (d *decoder) text() string {
+	if d.manyEscapes { // for which jx would grow a new buffer in many steps
+		var err error
+		d.unescaped, err = d.in.StrAppend(d.unescaped[:0])
+		d.check(err)
+		return view(d.unescaped)
+	}
+	text, err := d.in.StrBytes()
+	d.check(err)
+	return view(text)
+}
+
+// take consumes the next value, and returns its text unless it is a list or an object.
+func (d *decoder) take(kind jx.Type) []byte {
+	if isContainer(kind) {
+		d.skip()
+		return nil
+	}
+	raw, err := d.in.Raw()
+	d.check(err)
+	return raw
+}
+
+// peek returns the text of the next value without consuming it.
+func (d *decoder) peek() []byte {
+	ahead := d.in
+	raw, err := ahead.Raw()
+	d.check(err)
+	return raw
+}
+
+// skip consumes the next value, however deep it is.
+func (d *decoder) skip() {
+	limit := d.maxDepth
+	d.maxDepth = unlimited
+	d.skipValue(d.in.Next())
+	d.maxDepth = limit
+}
+
+// Nested values that each look ahead would read the innermost text once for every
+// level. So skip notes where a list or object ends once it is this costly, counting
+// the bytes of its text double for each level that they lie below it.
+const costWorthNoting = 1 << 10
+
+func (d *decoder) skipValue(kind jx.Type) (cost int) {
+	if !isContainer(kind) {
+		return len(d.take(kind))
+	}
+	number := d.opened
+	if end, noted := d.ends[number]; noted {
+		d.cursor = end
+		return 0
+	}
+	if kind == jx.Object {
+		d.members(func(key string, kind jx.Type) { cost += len(key) + d.skipValue(kind) })
+	} else {
+		d.items(func(_ int, kind jx.Type) { cost += d.skipValue(kind) })
+	}
+	cost = 2*cost + 1
+	if cost < costWorthNoting {
+		return cost
+	}
+	remember(d, &d.ends, number, d.cursor)
+	return 0
+}
+
+// remember adds to one of a decoder's notebooks, each of which may take as much
+// memory as the values.
+func remember[K comparable, V any](d *decoder, notebook *map[K]V, key K, value V) {
+	if *notebook == nil {
+		*notebook = map[K]V{}
+	}
+	(*notebook)[key] = value
+	if len(*notebook)*memoCost > d.maxMemory && d.maxMemory > 0 {
+		d.check(errTooLarge)
+	}
+}

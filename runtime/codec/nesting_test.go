@@ -1,0 +1,83 @@
+package codec_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/toolgen-dev/toolgen/runtime/codec"
+)
+
+// A link holds the next one, and the last holds the load.
+type link struct {
+	Next  *chain
+	Load  []int64
+	Side  string
+	Extra map[string]json.RawMessage
+}
+
+type chain struct{ A, B *link }
+
+// chainOf declares a recursive union of two links, which differ in their last member.
+func chainOf(union func(func(*chain) []codec.Branch) codec.Type[chain], open bool) codec.Type[chain] {
+	typ := codec.Recursive[chain]()
+	linkOf := func(side string) codec.Type[link] {
+		return codec.Struct(func(v *link) []codec.Member {
+			members := []codec.Member{
+				codec.Optional("next", &v.Next, typ), codec.OptionalSlice("load", &v.Load, codec.List(integer)), codec.Required("side", &v.Side, codec.Enum(side)),
+			}
+			if open {
+				members = append(members, codec.Extra(&v.Extra, codec.Any()))
+			}
+			return members
+		})
+	}
+	codec.Define(typ, union(func(v *chain) []codec.Branch {
+		return []codec.Branch{codec.Case(&v.A, linkOf("a"), "a"), codec.Case(&v.B, linkOf("b"), "b")}
+	}))
+	return typ
+}
+
+// Reading the load again at each level would take minutes.
+func TestDepthDoesNotMultiplyTheWork(t *testing.T) {
+	const depth, patience = 900, 10 * time.Second
+	tagged := func(branches func(*chain) []codec.Branch) codec.Type[chain] {
+		return codec.TaggedUnion("side", branches)
+	}
+	load := `{"load":[` + strings.Repeat("0,", 500_000) + `0],"side":"b"}`
+	for name, c := range map[string]struct {
+		typ codec.Type[chain]
+		end string
+	}{
+		"the tag last": {chainOf(tagged, false), `,"side":"b"}`},
+		"open":         {chainOf(tagged, true), `,"side":"b","z":1}`},
+		"untagged":     {chainOf(codec.Union[chain], false), `,"side":"b"}`},
+		"exclusive":    {chainOf(codec.ExclusiveUnion[chain], false), `,"side":"b"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			data, start := nested(`{"next":`, load, c.end, depth), time.Now()
+			o := codec.Options{MaxDepth: depth + 2, MaxMemory: 64 << 20, FromModel: true, FindPrivate: true}
+			require.True(t, data == outcome(t, c.typ, data, o))
+			trimmed, _ := codec.Trim(c.typ, []byte(data), o)
+			require.True(t, data == string(trimmed))
+			t.Log(time.Since(start))
+			assert.Less(t, time.Since(start), patience)
+		})
+	}
+}
+
+func TestAnAmbiguityInsideAnExclusiveUnionIsFoundAndPlaced(t *testing.T) {
+	type number struct{ Small, Even *int64 }
+	type box struct{ Numbers []number }
+	numbers := codec.List(codec.ExclusiveUnion(func(v *number) []codec.Branch {
+		return []codec.Branch{codec.Case(&v.Small, codec.Int[int64](codec.Max(9))), codec.Case(&v.Even, codec.Int[int64](codec.MultipleOf(2)))}
+	}))
+	typ := codec.ExclusiveUnion(func(v *box) []codec.Branch { return []codec.Branch{codec.SliceCase(&v.Numbers, numbers)} })
+	require.NoError(t, typ.Of(&box{[]number{{Small: new(int64(3))}}}).Validate())
+	assert.EqualError(t, typ.Of(&box{[]number{{Small: new(int64(3))}, {Small: new(int64(4))}}}).Validate(),
+		"/1 must match exactly one of its alternatives, but matches several")
+}
