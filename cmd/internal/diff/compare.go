@@ -64,6 +64,13 @@ func (r *answer) changed(what, inA, inB string) {
 	r.gapf("the %[1]s changed from %[2]s to %[3]s", "the %[1]s changed from %[3]s to %[2]s", what, inA, inB)
 }
 
+// prose records a change of text, once for both directions.
+func (r *answer) prose(path string, pos model.Pos, what, inA, inB string) {
+	if !r.reversed && inA != inB {
+		r.gaps = append(r.gaps, gap{Change: proseChange(pos, path, what, inA, inB)})
+	}
+}
+
 // undecided marks the last gap as one that may be none.
 func (r *answer) undecided() { r.gaps[len(r.gaps)-1].undecided = true }
 

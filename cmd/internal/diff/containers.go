@@ -46,10 +46,12 @@ func (r *answer) objects() {
 			onlyA = append(onlyA, f)
 		}
 	}
+	onlyB := lists.Keep(b.Fields, func(f *model.Field) bool { return inA[f.Name] == nil })
 	if r.reversed {
 		r.gainedFields(onlyA)
+		r.lackedFields(onlyB)
 	} else {
-		r.lostAndNewFields(onlyA, lists.Keep(b.Fields, func(f *model.Field) bool { return inA[f.Name] == nil }))
+		r.lostAndNewFields(onlyA, onlyB)
 	}
 
 	switch {
@@ -79,13 +81,13 @@ func (r *answer) always(f *model.Field) bool {
 }
 
 func (r *answer) field(a, b *model.Field) {
-	pos := b.Pos
+	path, pos := pathOf(a), b.Pos
 	if r.reversed {
 		pos = a.Pos
 	}
-	r.inner = append(r.inner, step{pair: pair{a: a.Type, b: b.Type, reversed: r.reversed}, path: pathOf(a), pos: pos})
+	r.inner = append(r.inner, step{pair: pair{a: a.Type, b: b.Type, reversed: r.reversed}, path: path, pos: pos})
 	if r.always(b) && !r.always(a) {
-		r.gapAt(pathOf(a), pos, "is now required", "is no longer required")
+		r.gapAt(path, pos, "is now required", "is no longer required")
 	}
 	if r.reversed {
 		return
@@ -98,24 +100,11 @@ func (r *answer) field(a, b *model.Field) {
 	if a.Default != b.Default && !a.Required && !b.Required && r.role != results {
 		r.note(b, pos, Breaking, "default-changed", fmt.Sprintf("the default changed from %s to %s", cmp.Or(a.Default, "none"), cmp.Or(b.Default, "none")))
 	}
-	r.fieldProse(a, b, pos)
-}
-
-func (r *answer) fieldProse(a, b *model.Field, pos model.Pos) {
-	pairs := [][3]string{
-		{"description", a.Doc, b.Doc},
-		{"deprecation notice", a.Deprecated, b.Deprecated},
-		{"list of examples", strings.Join(texts(a.Examples), "\n"), strings.Join(texts(b.Examples), "\n")},
-	}
+	r.prose(path, pos, "description", a.Doc, b.Doc)
+	r.prose(path, pos, "deprecation notice", a.Deprecated, b.Deprecated)
+	r.prose(path, pos, "list of examples", strings.Join(texts(a.Examples), "\n"), strings.Join(texts(b.Examples), "\n"))
 	if r.role == results { // the handler sets every field, so a result's default is only said
-		pairs = append(pairs, [3]string{"default", string(a.Default), string(b.Default)})
-	}
-	for _, text := range pairs {
-		if text[1] != text[2] {
-			c := proseChange(text[0], text[1], text[2])
-			c.Path, c.Pos = pathOf(b), pos
-			r.gaps = append(r.gaps, gap{Change: c})
-		}
+		r.prose(path, pos, "default", string(a.Default), string(b.Default))
 	}
 }
 
@@ -156,5 +145,13 @@ func (r *answer) gainedFields(added []*model.Field) {
 		case !f.Required:
 			r.gaps = append(r.gaps, gap{Change: Change{Path: pathOf(f), Pos: f.Pos, Kind: "field-added", Message: "was added"}})
 		}
+	}
+}
+
+// lackedFields looks from the new version to the old too. It matters for a new
+// branch of a union, which no field was removed from.
+func (r *answer) lackedFields(lacked []*model.Field) {
+	for _, f := range lists.Keep(lacked, r.always) {
+		r.gaps = append(r.gaps, gap{Change: Change{Path: pathOf(f), Message: "is no longer required", ifStillThere: true}})
 	}
 }

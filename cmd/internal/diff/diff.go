@@ -34,6 +34,8 @@ type Change struct {
 	Message string
 
 	Before, After string // the two texts of a Prose change
+
+	ifStillThere bool // it goes without saying if the field was removed
 }
 
 // Breaks reports whether any of the changes is breaking.
@@ -104,20 +106,18 @@ func (d *differ) record(changes ...Change) {
 
 func (d *differ) prose(pos model.Pos, path, what, before, after string) {
 	if before != after {
-		c := proseChange(what, before, after)
-		c.Pos, c.Path = pos, path
-		d.record(c)
+		d.record(proseChange(pos, path, what, before, after))
 	}
 }
 
-func proseChange(what, before, after string) Change {
+func proseChange(pos model.Pos, path, what, before, after string) Change {
 	verb := "changed"
 	if before == "" {
 		verb = "was added"
 	} else if after == "" {
 		verb = "was removed"
 	}
-	return Change{Impact: Prose, Kind: "prose-changed", Message: "the " + what + " " + verb, Before: before, After: after}
+	return Change{Pos: pos, Path: path, Impact: Prose, Kind: "prose-changed", Message: "the " + what + " " + verb, Before: before, After: after}
 }
 
 func (d *differ) compare(old, tool *model.Tool) {

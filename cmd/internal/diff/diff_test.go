@@ -184,6 +184,24 @@ tools: t: {effect: "read", timeout: "9s", requests: ["Hello"], input: id?: int, 
 	}
 }
 
+func TestABranchWithNoTagIsStillANewForm(t *testing.T) {
+	const one, two = `x!: {a!: int}`, `x!: {a!: int} | {b!: int}`
+	assert.Equal(t, "safe output.x.b: was added\nbreaking output.x.a: is no longer required", brief(between(t, reading("output", one), reading("output", two))))
+	assert.Equal(t, "safe input.x.a: is no longer required", brief(between(t, reading("input", one), reading("input", two))))
+}
+
+func TestACommentOnAConstantIsProse(t *testing.T) {
+	const before = "x!:\n// Not sent yet.\n\"open\" |\n// Delivered.\n\"done\""
+	changes := between(t, reading("input", before), reading("input", strings.Replace(before, "Delivered", "Paid", 1)))
+	assert.Equal(t, `prose input.x: the description of "done" changed`, brief(changes))
+}
+
+func TestAnUpstreamsCredentialCounts(t *testing.T) {
+	const before = `toolgen: upstream: {url: "http://localhost/a", token_env: "OLD"}, tools: t: effect: "read"`
+	assert.Equal(t, "breaking: the upstream changed from http://localhost/a with $OLD to http://localhost/a with $NEW in X-Key",
+		brief(between(t, before, strings.Replace(before, `"OLD"`, `"NEW", token_header: "X-Key"`, 1))))
+}
+
 // cue trim deletes a field that a template has too, and its attributes with it.
 func TestPIIThatOnlyARepeatedFieldCarried(t *testing.T) {
 	const template = `tools: [string]: input: ssn: string, tools: t: {effect: "read"`

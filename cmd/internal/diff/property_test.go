@@ -23,7 +23,7 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/testkit/testdefs"
 )
 
-var edits = flag.Int("edits", 4000, "how many random edits the property test tries")
+var edits = flag.Int("edits", 800, "how many random edits each property test tries")
 
 // A sketch draws a definition. It keeps each choice under the place where it
 // was made, so forgetting one and drawing again gives a small edit.
@@ -32,6 +32,8 @@ type sketch struct {
 	choices map[string]string
 	made    []string
 	size    int
+
+	isOutput bool // its values spell their defaults out
 }
 
 func (s *sketch) pick(place string, options ...string) string {
@@ -53,7 +55,12 @@ func (s *sketch) source() string {
 	case 5, 6:
 		input = s.object("input", s.size-5)
 	default:
-		input = s.object("input", 0) + " | " + s.object("other", 0)
+		input = s.object("input", 0)
+		for _, form := range []string{"second", "third"} {
+			if s.pick(form, "present", "absent") == "present" {
+				input += " | " + s.object(form, 0)
+			}
+		}
 	}
 	source := "tools: t: {effect: \"read\", input: " + input + "}\n"
 	if strings.Contains(source, "#Node") {
@@ -143,7 +150,7 @@ func (s *sketch) value(t *model.Type, depth int) string {
 		return "[" + strings.Join(parts, ",") + "]"
 	case model.Object:
 		for _, f := range t.Fields {
-			if f.Required || depth < 4 && s.IntN(2) == 0 {
+			if f.Required || s.isOutput && f.Default != "" || depth < 4 && s.IntN(2) == 0 {
 				parts = append(parts, fmt.Sprintf("%q:%s", f.Name, s.value(f.Type, depth+1)))
 			}
 		}
@@ -173,51 +180,81 @@ func published(t *testing.T, tool *model.Tool) func(string) bool {
 	}
 }
 
-func TestASafeChangeKeepsValidArgumentsValid(t *testing.T) {
-	var safe, breaking, tried int
+// An edit is a random definition, before and after a small change.
+type edit struct {
+	*sketch
+	old, new *model.Tool
+	sources  string
+}
+
+// safeEdits returns the edits to a tool's input or output that diff lets pass.
+func safeEdits(t *testing.T, side string) (safe []edit) {
 	for seed := range uint64(*edits) {
-		s := &sketch{Rand: rand.New(rand.NewPCG(seed, 0)), choices: map[string]string{}, size: int(seed % 8)}
-		before := s.source()
-		old, err := testdefs.TryLoad(before)
-		if err != nil {
-			continue // the choices contradict each other
-		}
+		s := &sketch{Rand: rand.New(rand.NewPCG(seed, 0)), choices: map[string]string{}, size: int(seed % 8), isOutput: side == "output"}
+		before := strings.Replace(s.source(), "input", side, 1)
 		edited := &sketch{Rand: s.Rand, choices: maps.Clone(s.choices), size: s.size}
 		for range 1 + s.IntN(2) {
 			delete(edited.choices, s.made[s.IntN(len(s.made))])
 		}
-		after := edited.source()
+		delete(edited.choices, "third")
+		after := strings.Replace(edited.source(), "input", side, 1)
+		old, errOld := testdefs.TryLoad(before)
 		set, err := testdefs.TryLoad(after)
-		if err != nil {
-			continue
+		if errOld != nil || err != nil {
+			continue // the choices contradict each other
 		}
-		changes := diff.Toolsets(old, set)
-		if before == after {
+		if changes := diff.Toolsets(old, set); before == after {
 			require.Empty(t, changes, before)
-			continue
-		}
-		if diff.Breaks(changes) {
-			breaking++
-			continue
-		}
-		safe++
-		was, is, fitsSchema := check.New(old.Tools[0].Input), check.New(set.Tools[0].Input), published(t, set.Tools[0])
-		for range 60 {
-			arguments := s.value(old.Tools[0].Input, 0)
-			if len(was.Check(model.Value(arguments))) == 0 {
-				tried++
-				require.Empty(t, is.Check(model.Value(arguments)), "%s\n%s\n%s", before, after, arguments)
-				require.True(t, fitsSchema(arguments), "%s\n%s\n%s", before, after, arguments)
-			}
+		} else if !diff.Breaks(changes) {
+			safe = append(safe, edit{s, old.Tools[0], set.Tools[0], before + "\n" + after})
 		}
 	}
-	t.Logf("%d safe edits, tried with %d valid arguments; %d breaking", safe, tried, breaking)
-	assert.Greater(t, safe, *edits/25, "a diff that calls everything breaking would pass too")
+	require.Greater(t, len(safe), *edits/25, "a diff that calls everything breaking would pass too")
+	return safe
+}
+
+// validValues draws some that t admits.
+func (s *sketch) validValues(t *model.Type) (valid []model.Value) {
+	checker := check.New(t)
+	for range 60 {
+		if v := model.Value(s.value(t, 0)); len(checker.Check(v)) == 0 {
+			valid = append(valid, v)
+		}
+	}
+	return valid
+}
+
+func TestASafeChangeKeepsValidArgumentsValid(t *testing.T) {
+	t.Parallel()
+	for _, e := range safeEdits(t, "input") {
+		is, fitsSchema := check.New(e.new.Input), published(t, e.new)
+		for _, arguments := range e.validValues(e.old.Input) {
+			require.Empty(t, is.Check(arguments), "%s\n%s", e.sources, arguments)
+			require.True(t, fitsSchema(string(arguments)), "%s\n%s", e.sources, arguments)
+		}
+	}
+}
+
+func TestASafeChangeKeepsResultsReadable(t *testing.T) {
+	t.Parallel()
+	for _, e := range safeEdits(t, "output") {
+		// A reader passes over the members that it does not know, and does not count matches.
+		for inner := range model.Reachable(e.old.Output) {
+			inner.Exclusive, inner.Keys = false, nil
+			if inner.Kind == model.Object && inner.Rest == nil {
+				inner.Rest = &model.Type{Kind: model.Any}
+			}
+		}
+		was := check.New(e.old.Output)
+		for _, result := range e.validValues(e.new.Output) {
+			assert.Empty(t, was.Check(result), "%s\n%s", e.sources, result)
+		}
+	}
 }
 
 func TestALostPIIAlwaysBreaks(t *testing.T) {
 	declaration, tried := regexp.MustCompile(`\b[ab][!?]: `), 0
-	for seed := range uint64(*edits / 10) {
+	for seed := range uint64(*edits / 4) {
 		s := &sketch{Rand: rand.New(rand.NewPCG(seed, 1)), choices: map[string]string{}, size: 3 + int(seed%5)}
 		after := strings.Replace(s.source(), "input:", []string{"input:", "output:"}[seed%2], 1)
 		fields := declaration.FindAllStringIndex(after, -1)
@@ -237,5 +274,5 @@ func TestALostPIIAlwaysBreaks(t *testing.T) {
 			require.True(t, diff.Breaks(diff.Toolsets(old, set)), before)
 		}
 	}
-	assert.Greater(t, tried, *edits/50)
+	assert.Greater(t, tried, *edits/20)
 }

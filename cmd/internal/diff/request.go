@@ -135,5 +135,12 @@ func address(u *model.Upstream) string {
 	if u == nil {
 		return "none"
 	}
-	return cmp.Or(u.URL, fmt.Sprintf("%q", u.Command))
+	text := cmp.Or(u.URL, fmt.Sprintf("%q", u.Command))
+	if u.TokenEnv != "" {
+		text += " with $" + u.TokenEnv
+	}
+	if u.TokenHeader != "" {
+		text += " in " + u.TokenHeader
+	}
+	return text
 }

@@ -62,10 +62,11 @@ func (c *comparer) match(r *answer) {
 
 // annotations compares what two alternatives carry beside their constraints.
 func (r *answer) annotations(path string, a, b model.Alternative) {
-	if !r.reversed && a.Comment != b.Comment {
-		text := proseChange("description", a.Comment, b.Comment)
-		text.Path = path
-		r.gaps = append(r.gaps, gap{Change: text})
+	r.prose(path, model.Pos{}, "description", a.Comment, b.Comment)
+	if len(a.EnumDocs)+len(b.EnumDocs) > 0 {
+		for _, v := range lists.Without(a.Enum, lists.Without(a.Enum, b.Enum)) {
+			r.prose(path, model.Pos{}, "description of "+string(v), a.EnumDocs[v], b.EnumDocs[v])
+		}
 	}
 	// A Go type may refuse an argument that the CUE admits. A result is held to the CUE alone.
 	if inA, inB := goType(a), goType(b); r.role == arguments && inB != "" && inA != inB {
@@ -84,34 +85,35 @@ func goType(a model.Alternative) string {
 // counterpart prefers an alternative that a fits, starting with the one in its
 // own place, and failing that the most alike.
 func (c *comparer) counterpart(r *answer, a model.Alternative, bs []model.Alternative, place int) (best model.Alternative, found bool) {
-	bestScore := -1
+	bestScore, tag, inA := -1, tagOf(a.Type), fieldsByName(a.Type)
 	for i := range bs {
 		b := bs[(place+i)%len(bs)]
-		if a.Kind.Family() != b.Kind.Family() && b.Kind != model.Any && a.Kind != model.Union && b.Kind != model.Union {
+		if kindsDiffer(a.Type, b.Type) || refusesTag(b.Type, tag) {
 			continue
 		}
-		if len(bs) == 1 && !tagsDiffer(a.Type, b.Type) || len(bs) > 1 && c.fits(pair{a.Type, b.Type, r.reversed, true}) {
+		score := len(lists.Keep(b.Fields, func(f *model.Field) bool { return inA[f.Name] != nil }))
+		// Trying every pair of a wide union's objects would take quadratic time.
+		unrelated := score == 0 && slices.ContainsFunc(b.Fields, func(f *model.Field) bool { return f.Required }) && len(a.Fields) > 0
+		if len(bs) == 1 || !unrelated && c.fits(pair{a.Type, b.Type, r.reversed, true}) {
 			return b, true
 		}
-		if score := sharedFields(a.Type, b.Type); score > bestScore && !tagsDiffer(a.Type, b.Type) {
+		if score > bestScore {
 			best, bestScore = b, score
 		}
 	}
 	return best, bestScore >= 0
 }
 
-func tagsDiffer(a, b *model.Type) bool {
-	tag := tagOf(a)
-	if tag == nil || b.Field(tag.Name) == nil {
-		return false
-	}
-	values := b.Field(tag.Name).Type.Resolve().Enum
-	return len(values) > 0 && !slices.Contains(values, tag.Type.Resolve().Enum[0])
+func kindsDiffer(a, b *model.Type) bool {
+	return a.Kind.Family() != b.Kind.Family() && b.Kind != model.Any && a.Kind != model.Union && b.Kind != model.Union
 }
 
-func sharedFields(a, b *model.Type) int {
-	inB := fieldsByName(b)
-	return len(lists.Keep(a.Fields, func(f *model.Field) bool { return inB[f.Name] != nil }))
+func refusesTag(t *model.Type, tag *model.Field) bool {
+	if tag == nil || t.Field(tag.Name) == nil {
+		return false
+	}
+	values := t.Field(tag.Name).Type.Resolve().Enum
+	return len(values) > 0 && !slices.Contains(values, tag.Type.Resolve().Enum[0])
 }
 
 // refused returns the scalars that none of the alternatives admits.

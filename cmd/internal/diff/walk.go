@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // changes lists the differences between two versions of a type. A definition's
@@ -19,7 +20,8 @@ func (c *comparer) changes(path string, pos model.Pos, before, after *model.Type
 	for _, root := range roots { // the breaking direction first, to have the last word
 		w.visit(step{pair: root, path: path, pos: pos})
 	}
-	return w.found
+	removed := lists.ByKey(lists.Keep(w.found, func(c Change) bool { return c.Kind == "field-removed" }), func(c Change) string { return c.Path })
+	return lists.Drop(w.found, func(c Change) bool { return c.ifStillThere && removed[c.Path].Kind != "" })
 }
 
 type walk struct {
