@@ -17,7 +17,8 @@ type requestBuilder struct {
 	*graph
 	*reporter
 	httpspec.Request
-	lost []remark // about the tool as a whole
+	members map[string][]*place // the schemas of the body's
+	lost    []remark            // about the tool as a whole
 }
 
 // input returns the parameters joined with the body's members. If the body has
@@ -25,6 +26,9 @@ type requestBuilder struct {
 func (b *requestBuilder) input() *model.Type {
 	content := b.lowerBody()
 	forms := b.formsOf(content)
+	if forms != nil {
+		_, b.members, _ = membersIn(b.shapeOf(b.body.schema).objects)
+	}
 	taken := map[string]bool{}
 	for _, form := range forms {
 		b.takeKey(form.Type)
@@ -131,8 +135,7 @@ func (b *requestBuilder) takeKey(form *model.Type) {
 	if i < 0 || !b.effect().Writes() {
 		return
 	}
-	_, members, _ := membersIn(b.shapeOf(b.body.schema).objects)
-	schemas := members[form.Fields[i].Name]
+	schemas := b.members[form.Fields[i].Name]
 	if !lists.All(schemas, b.takesOperationID) {
 		return
 	}
@@ -153,7 +156,7 @@ func (b *requestBuilder) member(f *model.Field) httpspec.Argument {
 	case encoding == httpspec.JSONType:
 		return httpspec.Argument{Name: f.Name, In: httpspec.Body}
 	case encoding == httpspec.MultipartType:
-		a.File = kinds&(model.Strings|model.Lists) != 0 && b.isFile(b.body.schema, f.Name)
+		a.File = kinds&(model.Strings|model.Lists) != 0 && b.isFile(b.members[f.Name])
 	case a.Style == "" && a.Explode == nil && (kinds&^model.Nulls == model.Objects || httpspec.Encoding(a.ContentType) == httpspec.JSONType):
 		a.Style = httpspec.JSON
 	}

@@ -188,9 +188,8 @@ func membersIn(objects []*place) (order []string, named map[string][]*place, oth
 	return lists.Distinct(order), named, others
 }
 
-// isFile reports whether a member of the schema holds a file, or a list of them.
-func (d *document) isFile(schema *place, name string) bool {
-	_, members, _ := membersIn(d.shapeOf(schema).objects)
-	s := d.shapeOf(members[name]...)
+// isFile reports whether the schemas are of a file, or a list of them.
+func (d *document) isFile(schemas []*place) bool {
+	s := d.shapeOf(schemas...)
 	return s.binary || d.shapeOf(s.items...).binary
 }

@@ -8,36 +8,31 @@ import (
 	"strconv"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	cycles "github.com/toolgen-dev/toolgen/internal/graph"
 	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 type fingerprint [sha256.Size]byte
 
-// A sharer merges types that are the same, across tools too. It goes through
-// the graph by Tarjan's algorithm, since types that lead to one another can
-// only be compared as a group.
+// A sharer merges types that are the same, across tools too. Types that lead to
+// one another can only be compared as a group.
 type sharer struct {
 	*graph
-	prints  map[*model.Definition]fingerprint
-	first   map[fingerprint]*model.Definition
-	visited map[*model.Definition]int
-	stack   []*model.Definition
-	kept    []*model.Definition // each after all that it uses, cycles aside
+	prints map[*model.Definition]fingerprint
+	first  map[fingerprint]*model.Definition
+	kept   []*model.Definition // each after all that it uses, cycles aside
 }
 
 // share merges repeats under the roots, and returns the types that deserve to
 // be definitions. With keepRepeats none is named for being repeated, which in what
 // toolgen published would turn it into a reference in the next export.
 func (g *graph) share(roots []*model.Type, keepRepeats bool) map[*model.Definition]bool {
-	s := &sharer{
-		graph: g, prints: map[*model.Definition]fingerprint{},
-		first: map[fingerprint]*model.Definition{}, visited: map[*model.Definition]int{},
+	s := &sharer{graph: g, prints: map[*model.Definition]fingerprint{}, first: map[fingerprint]*model.Definition{}}
+	for _, group := range cycles.Components(lists.Map(roots, func(root *model.Type) *model.Definition { return root.Def }), children) {
+		s.merge(group)
 	}
 	uses := map[*model.Definition]int{}
 	for _, root := range roots {
-		if s.visited[root.Def] == 0 {
-			s.visit(root.Def)
-		}
 		root.Def = s.first[s.prints[root.Def]]
 		uses[root.Def]++
 	}
@@ -83,25 +78,6 @@ func deservesName(t *model.Type) bool {
 		return len(t.Branches) > 3 || len(arrays) > 1 || slices.ContainsFunc(t.Branches, composite)
 	}
 	return len(t.Enum) > 2 || len(t.Excluded) > 2 || len(fmt.Sprint(t.Patterns, t.NotPatterns)) > longPattern
-}
-
-// visit returns the earliest type on the stack that def leads to.
-func (s *sharer) visit(def *model.Definition) int {
-	index, start := len(s.visited)+1, len(s.stack)
-	s.visited[def], s.stack = index, append(s.stack, def)
-	lowest := index
-	for _, used := range children(def) {
-		if s.visited[used] == 0 {
-			lowest = min(lowest, s.visit(used))
-		} else if _, done := s.prints[used]; !done {
-			lowest = min(lowest, s.visited[used])
-		}
-	}
-	if lowest == index {
-		s.merge(s.stack[start:])
-		s.stack = s.stack[:start]
-	}
-	return lowest
 }
 
 func (s *sharer) merge(group []*model.Definition) {
