@@ -185,6 +185,7 @@ func TestRefusals(t *testing.T) {
 	for want, input := range map[string]io.Reader{
 		"the input is empty":              strings.NewReader(" \n"),
 		"bad JSON at line 2, column 13":   strings.NewReader("[\n{\"name\":\"a\",}]"),
+		"bad JSON at line 1, column 1:":   strings.NewReader("// Our tools.\n[\n{\"name\": \"a\"}]"),
 		"not UTF-8":                       strings.NewReader("[{\"name\":\"\xe9\"}]"),
 		"found no tools: expected":        strings.NewReader(`{"name":"my-package","version":"1.0.0"}`),
 		`error reply, "Unauthorized"`:     strings.NewReader(`{"jsonrpc":"2.0","error":{"message":"Unauthorized"}}`),

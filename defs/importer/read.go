@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -14,6 +15,9 @@ import (
 
 // maxInput is the most bytes that Import reads from one file.
 const maxInput = 16 << 20
+
+// likeJSON matches the start of JSON, or of the comment that someone put above it.
+var likeJSON = regexp.MustCompile(`^([{[]|/[/*])`)
 
 // read parses a file of JSON or YAML. Its name is empty for the main one.
 func read(in io.Reader, name string, r *reporter) (*place, error) {
@@ -28,7 +32,7 @@ func read(in io.Reader, name string, r *reporter) (*place, error) {
 		return nil, errors.New("the input is empty")
 	}
 	root := &place{key: name}
-	if text[0] != '{' && text[0] != '[' {
+	if !likeJSON.Match(text) {
 		return root, parseYAML(data, root, r)
 	}
 	root.Node, err = jsontree.Parse(data)

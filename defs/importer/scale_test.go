@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/defs/importer"
+	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
 // repeated joins n copies of a text, in which THIS and NEXT count up.
@@ -51,6 +52,13 @@ func TestOutputStaysInProportion(t *testing.T) {
 			assert.NotNil(t, got.set.Tools[1].Input.Field("id"), "the other tool is whole")
 		})
 	}
+}
+
+func TestAUnionPastTheLimitCostsOnlyItself(t *testing.T) {
+	branches := repeated(model.MaxBranches+1, `{"type":"object","properties":{"aTHIS":{}}}`)
+	got := importText(t, readTool("t", `{"type":"object","required":["id"],"properties":{"id":{"type":"string"},"v":{"anyOf":[`+branches+`]}}}`), importer.Options{})
+	assert.Equal(t, []string{"t: /inputSchema/properties/v/anyOf: not enforced: a union of 501 branches (toolgen takes 500)"}, got.warnings())
+	assert.Equal(t, model.String, got.set.Tools[0].Input.Field("id").Type.Kind)
 }
 
 func BenchmarkImport(b *testing.B) {

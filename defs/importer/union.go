@@ -56,6 +56,11 @@ func (l *lowerer) settle(def *model.Definition) {
 		return
 	}
 	l.mergeEnums(t)
+	if n := len(lists.Keep(t.Branches, func(b *model.Type) bool { return b.Def.Type.Enum == nil || b.Def.Name != "" })); n > model.MaxBranches {
+		l.remark(def, l.lose(l.places[def], "not enforced: a union of %d branches (toolgen takes %d)", n, model.MaxBranches))
+		*t, l.widths[def] = model.Type{Kind: model.Any}, 1
+		return
+	}
 	l.settleBranches(def)
 }
 

@@ -66,6 +66,36 @@ func TestARefIsReadWithItsImports(t *testing.T) {
 	assert.Equal(t, status, git(t, "status", "--porcelain"))
 }
 
+func TestARefIsReadWithTheFilesThatItEmbeds(t *testing.T) {
+	repository(t)
+	write(t, "cue.mod/module.cue", "module: \"example.com/m\"\nlanguage: version: \"v0.17.0\"\n")
+	write(t, "notes/tools.cue", `@extern(embed)
+package notes
+import "example.com/m/limits"
+tools: list_notes: {
+	effect: "read"
+	description: _ @embed(file="prose/list notes.txt", type=text)
+	input: limit!: int & <=limits.values["most.json"]
+}
+`)
+	write(t, "limits/limits.cue", "@extern(embed)\npackage limits\nvalues: _ @embed(glob=*.json)\n")
+	save := func(description, most string) {
+		write(t, "notes/prose/list notes.txt", description)
+		write(t, "limits/most.json", most)
+	}
+	save("Then.", "50")
+	git(t, "add", ".")
+	git(t, "commit", "-qm", "Second")
+	save("Now.", "20")
+
+	pairs, err := baseline.Load(t.Context(), "main", "notes")
+	require.NoError(t, err)
+	embedded := func(set *model.Toolset) string {
+		return set.Tools[0].Doc + string(set.Tools[0].Input.Fields[0].Type.Max.Value)
+	}
+	assert.Equal(t, []string{"Then.50", "Now.20"}, []string{embedded(pairs[0].Before), embedded(pairs[0].After)})
+}
+
 func TestToolsetsThatAreNewOrGone(t *testing.T) {
 	repository(t)
 	require.NoError(t, os.RemoveAll("old"))
