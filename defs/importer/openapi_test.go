@@ -161,8 +161,9 @@ func TestOutputsStaySmallAndLoseNothing(t *testing.T) {
 }
 
 func TestAnOperationThatTheLoaderRefusesKeepsItsTool(t *testing.T) {
+	t.Setenv("TOOLGEN_MAX_VALUES", "400")
 	var branches []string
-	for i := range 501 {
+	for i := range 500 {
 		branches = append(branches, fmt.Sprintf(`{"type":"string","pattern":"%d"}`, i))
 	}
 	schema := `{"type":"object","properties":{"a":{"anyOf":[` + strings.Join(branches, ",") + `]}}}`
