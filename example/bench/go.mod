@@ -15,6 +15,7 @@ require (
 	github.com/toolgen-dev/toolgen/runtime/adapter/mcp v0.0.0-20270102163518-2f744d01941a
 	github.com/toolgen-dev/toolgen/runtime/store/postgres v0.0.0-20270102163518-2f744d01941a
 	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270102163518-2f744d01941a
+	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sync v0.25.0
 )
 
@@ -63,7 +64,6 @@ require (
 	github.com/yuin/goldmark v1.8.7 // indirect
 	go.uber.org/multierr v1.11.0 // indirect
 	go.uber.org/zap v1.28.0 // indirect
-	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/arch v0.0.0-20210923205945-b76863e36670 // indirect
 	golang.org/x/exp v0.0.0-20230725093048-515e97ebf090 // indirect
 	golang.org/x/mod v0.44.0 // indirect

@@ -5,88 +5,80 @@ package main
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
+	"text/template"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/toolgen-dev/toolgen/example/bench/calls/orders"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
-// The same refund-sized operation in CUE and in OpenAPI. Each @ becomes its number.
-const (
-	cueTool = `
-// Give money back on a completed order of shop @.
-tools: issue_refund_@: {
-	effect: "non_idempotent_write"
-	identity: ["order_id", "amount_cents"]
-	input: {
-		// The order to refund.
-		order_id!: =~"^ord_[a-z0-9]{12}$"
-		// How much to give back, in cents.
-		amount_cents!: int & >=1
-		// Why, in the customer's words.
-		reason?: strings.MaxRunes(500)
+func expand(text string, size int) string {
+	var out strings.Builder
+	functions := template.FuncMap{"next": func(i int) int { return i + 1 }}
+	if err := template.Must(template.New("").Funcs(functions).Parse(text)).Execute(&out, size); err != nil {
+		panic(err)
 	}
-	output: {
-		// The new refund's id.
-		refund_id!: string
-	}
-	// No order has this id.
-	errors: ORDER_NOT_FOUND: {}
+	return out.String()
 }
-`
-	openAPIOperation = `"/refunds/@": {"post": {
-	"operationId": "issueRefund@",
-	"description": "Give money back on a completed order of shop @.",
-	"requestBody": {"required": true, "content": {"application/json": {"schema": {
-		"type": "object", "additionalProperties": false, "required": ["order_id", "amount_cents", "idempotency_key"],
-		"properties": {
-			"order_id": {"type": "string", "pattern": "^ord_[a-z0-9]{12}$", "description": "The order to refund."},
-			"amount_cents": {"type": "integer", "minimum": 1, "description": "How much to give back, in cents."},
-			"idempotency_key": {"type": "string"},
-			"reason": {"type": "string", "maxLength": 500, "description": "Why, in the customer's words."}}}}}},
-	"responses": {"200": {"description": "ok", "content": {"application/json": {"schema": {
-		"type": "object", "required": ["refund_id"],
-		"properties": {"refund_id": {"type": "string", "description": "The new refund's id."}}}}}}}}}`
-)
 
-const recordsPerTool = 100
-
-func (w workshop) writeInputs(tools int) error {
-	repeat := func(template, separator string) string {
-		copies := make([]string, tools)
-		for i := range copies {
-			copies[i] = strings.ReplaceAll(template, "@", fmt.Sprint(i))
-		}
-		return strings.Join(copies, separator)
+// input returns a folder with a shape at one size, in every form that a command
+// reads. It is a Go module and a git repository, whose HEAD has the earlier version.
+func (w workshop) input(s shape, size int) (string, error) {
+	dir := w.path(fmt.Sprint(size, " ", s.name))
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
 	}
 	write := func(name, content string) error {
-		path := w.path(fmt.Sprintf(name, tools))
+		path := filepath.Join(dir, name)
 		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
 	}
-	cue := "package tools\n\nimport \"strings\"\n" + repeat(cueTool, "")
-	records, err := auditRecords(tools * recordsPerTool)
-	err = errors.Join(err,
-		write("cue%d/tools.cue", cue),
-		write("old%d/tools.cue", strings.ReplaceAll(cue, "500", "400")),
-		write("openapi%d.json", `{"openapi": "3.0.3", "info": {"title": "tools", "version": "1"}, "paths": {`+repeat(openAPIOperation, ",")+`}}`),
-		write("audit%d.jsonl", records),
+	run := func(line string) error { return w.command(dir, line).run() }
+	cue := "package tools\n\nimport \"strings\"\n" + expand(s.cue, size) + "\n"
+	earlier := strings.NewReplacer("(500)", "(600)", "_500\"", "_600\"").Replace(cue)
+	document := "openapi: 3.0.3\ninfo: {title: tools, version: '1'}\nservers: [{url: 'https://api.example'}]\npaths:" + expand(s.openAPI, size)
+	asJSON, err := toJSON(document)
+	return dir, errors.Join(err,
+		write("tools/tools.cue", earlier),
+		run("git init"),
+		run("git add ."),
+		run("git -c user.name=bench -c user.email=bench@example.com -c commit.gpgsign=false commit -m Earlier"),
+		write("tools/tools.cue", cue),
+		write("earlier/tools.cue", earlier),
+		write("generated/tools.cue", cue),
+		write("openapi.yaml", document),
+		write("openapi.json", asJSON),
+		write("imported/team.cue", "package tools\n"),
+		os.CopyFS(filepath.Join(dir, "typescript"), os.DirFS("../templates/typescript")),
+		os.Link(w.path("starter", "go.mod"), filepath.Join(dir, "go.mod")),
+		os.Link(w.path("starter", "go.sum"), filepath.Join(dir, "go.sum")),
+		run("toolgen generate generated"),
 	)
-	list, listErr := exec.Command(w.path("toolgen"), "schema", "--for", "mcp", w.path(fmt.Sprint("cue", tools))).Output()
-	return errors.Join(err, listErr, write("list%d.json", string(list)))
 }
 
-// auditRecords makes n calls, of which one in ten is refused.
-func auditRecords(n int) (string, error) {
+func toJSON(document string) (string, error) {
+	var value any
+	if err := yaml.Unmarshal([]byte(document), &value); err != nil {
+		return "", err
+	}
+	text, err := json.Marshal(value)
+	return string(text), err
+}
+
+// auditFile makes so many calls, of which one in ten is refused.
+func (w workshop) auditFile(calls int) (name string, err error) {
 	var records bytes.Buffer
 	reg, err := runtime.New(runtime.WithTools(orders.Tools(orders.Shop{})), runtime.WithAudit(&records))
-	for i := 0; err == nil && i < n; i++ {
+	for i := 0; err == nil && i < calls; i++ {
 		arguments := fmt.Appendf(nil, `{"order_id":"ord_%012d","amount_cents":%d,"idempotency_key":"k%d"}`, i, i%10, i)
 		reg.Call(context.Background(), runtime.Call{Name: "quote_refund", Arguments: arguments})
 	}
-	return records.String(), err
+	name = fmt.Sprint("audit", calls, ".jsonl")
+	return name, errors.Join(err, os.WriteFile(w.path(name), records.Bytes(), 0o644))
 }

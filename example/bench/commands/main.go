@@ -1,20 +1,16 @@
 //go:build linux
 
-// Commands times toolgen's and toolops' commands as users run them: generate
-// against ogen, and each of the others on an input and on ten times as much.
+// Commands times toolgen's commands and toolops audit as users run them: generate
+// against ogen, and each command on a usual input and on ten times as much.
 package main
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 
 	"github.com/toolgen-dev/toolgen/example/bench/internal/race"
 )
@@ -37,86 +33,104 @@ func (w workshop) path(parts ...string) string {
 	return filepath.Join(string(w), filepath.Join(parts...))
 }
 
+// A job is a command line that reads one of the inputs.
+type job struct {
+	name, line string
+	status     int // the exit status to expect
+}
+
+// jobs has every command but init, version and the list of templates, which read nothing.
+var jobs = []job{
+	{name: "generate", line: "toolgen generate tools"},
+	{name: "generate --templates", line: "toolgen generate tools --templates typescript"},
+	{name: "generate --check", line: "toolgen generate generated --check"},
+	{name: "stubs", line: "toolgen stubs generated"},
+	{name: "templates eject", line: "toolgen templates eject header tools"},
+	{name: "schema", line: "toolgen schema tools --for anthropic --strict"},
+	{name: "schema --tokens", line: "toolgen schema tools --tokens"},
+	{name: "lint", line: "toolgen lint tools"},
+	{name: "diff against a folder", line: "toolgen diff tools --against earlier", status: 1},
+	{name: "diff against a git ref", line: "toolgen diff tools --against HEAD", status: 1},
+	{name: "import a tool list", line: "toolgen import generated/tools.json --out out"},
+	{name: "import OpenAPI as JSON", line: "toolgen import openapi.json --out out"},
+	{name: "import OpenAPI as YAML", line: "toolgen import openapi.yaml --out out"},
+	{name: "import under a team's file", line: "toolgen import openapi.json --out imported --package tools"},
+}
+
+const timesAsMuch = 10
+
 func (w workshop) run() error {
-	for dir, programs := range map[string][]string{"../..": {"./cmd/toolgen", "./cmd/toolops"}, ".": {"github.com/ogen-go/ogen/cmd/ogen"}} {
-		build := exec.Command("go", append([]string{"build", "-C", dir, "-o", string(w)}, programs...)...)
-		if out, err := build.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		return err
 	}
-	for _, tools := range []int{100, 1000} {
-		if err := errors.Join(w.writeInputs(tools), w.generate(tools)); err != nil {
+	for _, c := range []*command{
+		{dir: root, args: []string{"go", "build", "-o", string(w), "./cmd/toolgen", "./cmd/toolops"}},
+		{args: []string{"go", "build", "-o", string(w), "github.com/ogen-go/ogen/cmd/ogen"}},
+		{dir: string(w), args: []string{w.path("toolgen"), "init", "starter", "--checkout", root}},
+	} {
+		if err := c.run(); err != nil {
 			return err
 		}
 	}
-	return errors.Join(
-		w.scale("lint", func(n string) []string { return []string{"toolgen", "lint", "cue" + n} }),
-		w.scale("diff", func(n string) []string { return []string{"toolgen", "diff", "--against", "old" + n, "cue" + n} }),
-		w.scale("import", func(n string) []string {
-			return []string{"toolgen", "import", "list" + n + ".json", "--out", "out", "--package", "tools"}
-		}),
-		w.scale("audit", func(n string) []string { return []string{"toolops", "audit", "audit" + n + ".jsonl"} }),
-	)
-}
-
-// A command is a program of the workshop, with its arguments.
-type command struct {
-	workshop
-	args       []string
-	peakMemory int64 // kilobytes
-}
-
-// run starts each time without the last run's output, so nothing is skipped.
-func (c *command) run() error {
-	beside, _ := filepath.Glob(c.path("cue*", "*"))
-	for _, path := range append(beside, c.path("out")) {
-		if filepath.Ext(path) == ".cue" {
-			continue
-		}
-		if err := os.RemoveAll(path); err != nil {
-			return err
+	tools := shapes[0]
+	err = errors.Join(w.againstOgen(tools, tools.usual), w.againstOgen(tools, timesAsMuch*tools.usual), w.audit())
+	for _, s := range shapes {
+		for _, j := range jobs {
+			err = errors.Join(err, w.grow(j, s))
 		}
 	}
-	cmd := exec.Command(c.path(c.args[0]), c.args[1:]...)
-	cmd.Dir = string(c.workshop)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %.500s", err, out)
-	}
-	c.peakMemory = max(c.peakMemory, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-	return nil
-}
-
-func (w workshop) generate(tools int) error {
-	title := fmt.Sprintf("generate: %d tools", tools)
-	if !race.Wanted(title) {
-		return nil
-	}
-	source := fmt.Sprint("cue", tools)
-	ours := &command{workshop: w, args: []string{"toolgen", "generate", source}}
-	peer := &command{workshop: w, args: []string{"ogen", "--target", "out", fmt.Sprint("openapi", tools, ".json")}}
-	if err := race.Run(title, race.Contender{Name: "toolgen", Run: ours.run}, race.Contender{Name: "ogen", Run: peer.run}); err != nil {
-		return err
-	}
-	return errors.Join(ours.describe(source), peer.describe("out"))
-}
-
-// describe prints how much Go the command writes to dir, and in how much memory.
-func (c *command) describe(dir string) error {
-	if err := c.run(); err != nil {
-		return err
-	}
-	files := os.DirFS(c.path(dir))
-	names, err := fs.Glob(files, "*.go")
-	lines := 0
-	for _, name := range names {
-		source, readErr := fs.ReadFile(files, name)
-		lines, err = lines+bytes.Count(source, []byte("\n")), errors.Join(err, readErr)
-	}
-	fmt.Printf("  %s wrote %d lines of Go, in at most %d MB\n", c.args[0], lines, c.peakMemory>>10)
 	return err
 }
 
-func (w workshop) scale(name string, args func(size string) []string) error {
-	usual, large := &command{workshop: w, args: args("100")}, &command{workshop: w, args: args("1000")}
-	return race.Run(name, race.Contender{Name: "a usual input", Run: usual.run}, race.Contender{Name: "ten times as much", Run: large.run})
+func (w workshop) againstOgen(s shape, size int) error {
+	title := fmt.Sprintf("generate: %d %s", size, s.name)
+	if !race.Wanted(title) {
+		return nil
+	}
+	dir, err := w.input(s, size)
+	if err != nil {
+		return err
+	}
+	ours, peer := w.command(dir, "toolgen generate tools"), w.command(dir, "ogen --target out openapi.json")
+	if err := race.Run(title, race.Contender{Name: "toolgen", Run: ours.runAfresh}, race.Contender{Name: "ogen", Run: peer.runAfresh}); err != nil {
+		return err
+	}
+	return errors.Join(ours.describe("tools"), peer.describe("out"))
+}
+
+func (w workshop) grow(j job, s shape) error {
+	return scale(j.name+", by "+s.name, s.usual, func(size int) (*command, error) {
+		dir, err := w.input(s, size)
+		c := w.command(dir, j.line)
+		c.status = j.status
+		return c, err
+	})
+}
+
+func (w workshop) audit() error {
+	return scale("audit, by records", 10_000, func(size int) (*command, error) {
+		name, err := w.auditFile(size)
+		return w.command(string(w), "toolops audit "+name), err
+	})
+}
+
+// scale times a command at the usual size and at ten times that. Each runs once
+// beforehand, which fills Go's build cache for stubs.
+func scale(title string, usual int, at func(size int) (*command, error)) error {
+	if !race.Wanted(title) {
+		return nil
+	}
+	var contenders []race.Contender
+	for _, size := range []int{usual, timesAsMuch * usual} {
+		c, err := at(size)
+		if err == nil {
+			err = c.runAfresh()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", title, err)
+		}
+		contenders = append(contenders, race.Contender{Name: fmt.Sprint(size), Run: c.runAfresh})
+	}
+	return race.Run(title, contenders...)
 }
