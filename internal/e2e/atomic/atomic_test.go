@@ -137,6 +137,28 @@ func TestACommitWhoseAnswerWasLostIsLookedUp(t *testing.T) {
 	})
 }
 
+// late calls before ahead of each transaction.
+type late struct {
+	store.Transactor
+	before func()
+}
+
+func (l late) Begin(ctx context.Context, locks []store.Key, limit time.Duration) (store.Transaction, error) {
+	l.before()
+	return l.Transactor.Begin(ctx, locks, limit)
+}
+
+func TestAClaimOnItsWayWhenTheKeyIsTurnedOnDoesNotRun(t *testing.T) {
+	onBoth(t, func(s *site) {
+		without := newReplica(s.T, late{s.connect(), func() {
+			keyed := newReplica(s.T, s.connect(), toolset(s.pay), runtime.WithStoreKey([]byte("a key for this store")))
+			assert.Equal(s, paid, keyed.send("k", 1).String())
+		}}, toolset(s.pay))
+		assert.Equal(s, runtime.CodeStoreUnavailable, without.send("k", 1).Code())
+		assert.Equal(s, 1, s.count())
+	})
+}
+
 func TestALongAtomicWriteTellsItsProgressAndItsFailure(t *testing.T) {
 	onBoth(t, func(s *site) {
 		verdicts := make(chan error)

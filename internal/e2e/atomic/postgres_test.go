@@ -202,6 +202,17 @@ func TestAResendIsAnsweredWhileAtomicHandlersHoldEveryConnection(t *testing.T) {
 	assert.Equal(t, paidReplayed, r.insist("slow", 2).String())
 }
 
+// A claim that holds one of the pooler's few connections must not wait for another.
+func TestRealPgBouncerWithEveryConnectionHeld(t *testing.T) {
+	s := postgresSite(t, pgtest.PooledURL(t)+"&pool_max_conns=16")
+	r := s.start(s.payThen(func(context.Context) error { time.Sleep(300 * time.Millisecond); return nil }))
+	var callers sync.WaitGroup
+	for n := range 16 {
+		callers.Go(func() { assert.Equal(t, paid, r.send(fmt.Sprint(n), n).String()) })
+	}
+	callers.Wait()
+}
+
 func TestRealPgBouncerInTransactionMode(t *testing.T) {
 	s := postgresSite(t, pgtest.PooledURL(t))
 	s.exec = func(ctx context.Context, sql string) error { // with an argument, so that pgx would prepare it

@@ -62,29 +62,32 @@ func (c *claim) atomicPulseKey() store.Key {
 	return pulseKey(string(name[:]))
 }
 
+// tryAtomically asks for no other connection while it holds the transaction's. Behind
+// a pooler all of them may be held by claims, which would then wait for each other.
 func (c *claim) tryAtomically(ctx context.Context) error {
 	asked := time.Now()
 	var left *entry
+	var misnamed bool
 	t, err := c.transact(ctx, func(v *view) {
 		c.run(v)
-		left = v.get(c.replyKey())
+		left, misnamed = v.get(c.replyKey()), c.missedKey(v)
 	})
-	if err == nil && c.answer.Verdict == Run && left != nil && c.same(&left.fingerprint) {
-		defer t.Rollback()
+	switch {
+	case err != nil:
+	case misnamed:
+		t.Rollback()
+		return errFenced
+	case c.answer.Verdict != Run:
+		err = t.commit()
+	case left != nil && c.same(&left.fingerprint):
+		t.Rollback()
 		c.answer = Answer{Verdict: Failed, Record: left.Record, Ending: Ending{Result: left.body}}
 		return c.journal.pulses.do(&step{run: func(v *view) { v.remove(left.key) }})
-	}
-	if err == nil && c.answer.Verdict != Run {
-		err = t.commit()
 	}
 	if errors.Is(err, store.ErrLocked) || errors.Is(err, store.ErrConflict) {
 		return c.answerLocked()
 	}
 	if err != nil || c.answer.Verdict != Run {
-		return err
-	}
-	if err := c.confirmNames(); err != nil {
-		t.Rollback()
 		return err
 	}
 	a := c.newAttempt(ctx, asked)
@@ -149,8 +152,8 @@ func (a *Attempt) Commit(result []byte) error {
 		if err != nil {
 			return err
 		}
-		defer again.Rollback()
-		_, err = a.j.look(func(v *view) { own = a.own(v) }) // its own snapshot may be older than its locks
+		again.Rollback()
+		_, err = a.j.look(func(v *view) { own = a.own(v) }) // that transaction's snapshot may be older than its locks
 		return err
 	}
 	switch err := persist(look, storeTimeout, failure); {

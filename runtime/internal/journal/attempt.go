@@ -83,18 +83,6 @@ func (a *Attempt) start(err error) error {
 	return nil
 }
 
-// confirmNames fails if a store key was turned on while a claim without one was made.
-func (c *claim) confirmNames() error {
-	if c.ring != nil {
-		return nil
-	}
-	err := c.journal.CheckKey()
-	if err == nil && c.journal.ring() != nil {
-		return errFenced
-	}
-	return err
-}
-
 // Context returns the context for the handler. It has the values of the claim's,
 // and ends only if the claim is lost, with [ErrLeaseLost].
 func (a *Attempt) Context() context.Context { return a.held }

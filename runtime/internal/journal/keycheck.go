@@ -29,7 +29,7 @@ type keyCheck struct {
 
 // CheckKey reads the store's keyring, unless it has just done so, and turns the
 // journal's key on or rotates to it if it may. A wrong or missing key is
-// [store.ErrKey]. It queues behind no write, since an atomic claim calls it.
+// [store.ErrKey]. It queues behind no write, which an atomic handler may be holding up.
 func (j *Journal) CheckKey() error {
 	if time.Since(j.keys.Load().asked) < keyTrust {
 		return nil
@@ -84,4 +84,22 @@ func (j *Journal) readKeyring(v *view, last *keyCheck) (_ *keyCheck, err error) 
 		v.put(entry{key: keyringKey, body: check.wrapped})
 	}
 	return check, nil
+}
+
+// confirmNames fails if a store key was turned on while a claim without one was made.
+func (c *claim) confirmNames() error {
+	if c.ring != nil {
+		return nil
+	}
+	err := c.journal.CheckKey()
+	if err == nil && c.journal.ring() != nil {
+		return errFenced
+	}
+	return err
+}
+
+// missedKey asks the same as confirmNames, of a view that was read under the claim's locks.
+func (c *claim) missedKey(v *view) bool {
+	last := c.journal.keys.Load()
+	return c.ring == nil && (last.ring != nil || time.Since(last.asked) >= keyTrust && v.get(keyringKey) != nil)
 }

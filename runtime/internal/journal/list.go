@@ -111,7 +111,7 @@ func (j *Journal) scan(ctx context.Context, shelf store.Shelf, after store.Key, 
 func (j *Journal) pointers(ctx context.Context, from store.Key, limit int) (pointers []*entry, err error) {
 	err = j.scan(ctx, indexShelf, from, limit, func(rows []store.Row, now time.Time) (bool, error) {
 		rows = slices.DeleteFunc(rows, func(row store.Row) bool { return !bytes.HasPrefix(row.Key[:], from[:filterBytes]) })
-		found, err := j.decodeAll(ctx, rows)
+		found, err := j.decodeAll(ctx, j.store, rows)
 		pointers = append(pointers, slices.DeleteFunc(found, func(e *entry) bool { return e.expired(now) })...)
 		return len(rows) == limit && len(pointers) < limit, err
 	})
@@ -152,7 +152,7 @@ func (j *Journal) fileOpen(ctx context.Context) (running []*entry, err error) {
 }
 
 func (j *Journal) fileRows(ctx context.Context, rows []store.Row, now time.Time) (running []*entry, err error) {
-	entries, err := j.decodeAll(ctx, rows)
+	entries, err := j.decodeAll(ctx, j.store, rows)
 	var due []store.Key
 	for _, e := range entries {
 		if j.needsFiling(e, now) {

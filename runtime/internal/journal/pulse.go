@@ -25,7 +25,7 @@ var ErrLeaseLost = errors.New("the write's lease could not be renewed")
 func pulseKey(token string) store.Key { return store.LeaseKey(hash("pulse", token)) }
 
 // decodeAll decodes rows, and gives the unsettled ones their pulses.
-func (j *Journal) decodeAll(ctx context.Context, rows []store.Row) ([]*entry, error) {
+func (j *Journal) decodeAll(ctx context.Context, from reader, rows []store.Row) ([]*entry, error) {
 	entries := make([]*entry, len(rows))
 	var unsettled []*entry
 	for i, row := range rows {
@@ -41,7 +41,7 @@ func (j *Journal) decodeAll(ctx context.Context, rows []store.Row) ([]*entry, er
 	if len(unsettled) == 0 {
 		return entries, nil
 	}
-	_, err := j.inspect(ctx, j.store, func(v *view) {
+	_, err := j.inspect(ctx, from, func(v *view) {
 		for _, e := range unsettled {
 			e.pulse = v.get(pulseKey(e.Token))
 		}

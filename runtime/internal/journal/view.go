@@ -95,7 +95,7 @@ func (v *view) load(ctx context.Context, from reader, keys, aliases []store.Key)
 	for _, alias := range aliases {
 		v.holders[alias] = store.Key{}
 	}
-	entries, err := v.journal.decodeAll(ctx, rows)
+	entries, err := v.journal.decodeAll(ctx, from, rows)
 	for _, e := range entries {
 		v.add(e)
 	}
