@@ -31,7 +31,12 @@ func compareAtomic(db *postgresSchemas) error {
 		for _, c := range []struct {
 			name string
 			make func(*postgresSchemas) (write, error)
-		}{{"toolgen", toolgenAtomic}, {"DBOS", dbosTransaction}, {"plain claim, refund and record", plainWithRefund}} {
+		}{
+			{"toolgen", toolgenAtomic},
+			{"DBOS", dbosTransaction},
+			{"plain claim, refund and record", func(db *postgresSchemas) (write, error) { return plainWithRefund(db, false) }},
+			{"plain, identity and expiry indexed", func(db *postgresSchemas) (write, error) { return plainWithRefund(db, true) }},
+		} {
 			w, err := c.make(db)
 			if err == nil {
 				_, err = db.latest.Exec(context.Background(), refundsTable)
@@ -57,9 +62,9 @@ func toolgenAtomic(db *postgresSchemas) (write, error) {
 }
 
 // plainWithRefund is not atomic: its refund commits between the claim and the record.
-func plainWithRefund(db *postgresSchemas) (write, error) {
+func plainWithRefund(db *postgresSchemas, indexed bool) (write, error) {
 	handle := refund
-	w, err := plain(db, false, func(ctx context.Context, in refundInput) (refundOutput, error) { return handle(ctx, in) })
+	w, err := plain(db, indexed, func(ctx context.Context, in refundInput) (refundOutput, error) { return handle(ctx, in) })
 	pool := db.latest
 	handle = func(ctx context.Context, in refundInput) (out refundOutput, err error) {
 		err = pool.QueryRow(ctx, insertRefund, in.OrderID, in.AmountCents).Scan(&out.RefundID)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/toolgen-dev/toolgen/example/bench/internal/race"
@@ -41,7 +42,7 @@ func run() error {
 	if err := compare("SQLite", &sqliteFiles{dir: dir}); err != nil {
 		return err
 	}
-	server, err := pgtest.Start()
+	server, err := pgtest.Start("max_connections=300") // four contenders with 64 each
 	if errors.Is(err, pgtest.ErrNotInstalled) {
 		fmt.Println("PostgreSQL is left out:", err)
 		return nil
@@ -82,11 +83,13 @@ func compare(name string, db database) error {
 	return compareSizes(name, db)
 }
 
-// compareSizes has runs so long that each holds a checkpoint of SQLite's, which a median would otherwise hide.
+// compareSizes has runs so long that each holds a checkpoint of SQLite's, which a median
+// would otherwise hide. Several small stores share a run, so that they stay small.
 func compareSizes(name string, db database) error {
-	each := map[int]int{1: 2048, 64: 128}
+	const parts = 4
+	each := map[int]int{1: 512, 64: writesEach}
 	title := func(callers int) string {
-		return fmt.Sprintf("durable writes by records at the start, %s, callers: %d, %d writes each", name, callers, each[callers])
+		return fmt.Sprintf("durable writes by records at the start, %s, callers: %d, %d writes each", name, callers, parts*each[callers])
 	}
 	if !race.Wanted(title(1)) && !race.Wanted(title(64)) {
 		return nil
@@ -96,29 +99,35 @@ func compareSizes(name string, db database) error {
 		return err
 	}
 	for _, callers := range []int{1, 64} {
-		small, err := toolgen(db, few, false, refund)
-		if err != nil {
-			return err
+		small := make([]write, parts)
+		for i := range small {
+			if small[i], err = toolgen(db, few, false, refund); err != nil {
+				return err
+			}
 		}
-		if err := race.Run(title(callers), contender(fmt.Sprint(few), callers, each[callers], small), contender(fmt.Sprint(*records), callers, each[callers], full)); err != nil {
+		if err := race.Run(title(callers), contender(fmt.Sprint(few), callers, each[callers], small...),
+			contender(fmt.Sprint(*records), callers, each[callers], slices.Repeat([]write{full}, parts)...)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func contender(name string, callers, each int, w write) race.Contender {
+// contender has its callers make so many of each kind of write, one kind after another.
+func contender(name string, callers, each int, writes ...write) race.Contender {
 	return race.Contender{Name: name, Run: func() error {
 		errs := make([]error, callers)
-		var group sync.WaitGroup
-		for i := range callers {
-			group.Go(func() {
-				for n := 0; n < each && errs[i] == nil; n++ {
-					errs[i] = w()
-				}
-			})
+		for _, w := range writes {
+			var group sync.WaitGroup
+			for i := range callers {
+				group.Go(func() {
+					for n := 0; n < each && errs[i] == nil; n++ {
+						errs[i] = w()
+					}
+				})
+			}
+			group.Wait()
 		}
-		group.Wait()
 		return errors.Join(errs...)
 	}}
 }
