@@ -99,9 +99,10 @@ func TestToolsPageLoads(t *testing.T) {
 func TestAnOutputsDefaultIsFilledInOnlyWhereZeroIsRefused(t *testing.T) {
 	type output struct{ Limit int64 }
 	encode := func(limit codec.Type[int64]) ([]byte, codec.Report) {
-		return codec.Struct(func(v *output) []codec.Member {
+		return codec.Of(codec.Struct(func(v *output) []codec.Member {
 			return []codec.Member{codec.Defaulted("limit", &v.Limit, limit, `10`)}
-		}).Of(&output{}).Encode(nil, codec.Options{})
+		}), &output{}).
+			Encode(nil, codec.Options{})
 	}
 	data, report := encode(codec.Int[int64]())
 	require.NoError(t, report.Err())

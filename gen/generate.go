@@ -6,7 +6,6 @@ package gen
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"io/fs"
 	"maps"
 	"path"
@@ -36,9 +35,13 @@ var generator = templates.Generator{
 }
 
 // Generate returns the content of each of a toolset's files, by its
-// slash-separated path in the toolset's folder. It touches no disk. The error
-// is [model.Diagnostics] when the templates are at fault.
+// slash-separated path in the toolset's folder. It writes nothing, and reads only
+// the Go packages that set's @go(type=...) name, noting in set what it finds there.
+// The error is [model.Diagnostics] when those types or the templates are at fault.
 func Generate(set *model.Toolset, options Options) (map[string][]byte, error) {
+	if err := binding.Resolve(set); err != nil {
+		return nil, err
+	}
 	tmpl := cmp.Or(options.Templates, templates.Builtin())
 	var (
 		files          map[string][]byte
@@ -129,9 +132,3 @@ func isLocal(name string) bool {
 	odd := func(r rune) bool { return r == '\\' || unicode.IsControl(r) }
 	return name != "." && fs.ValidPath(name) && filepath.IsLocal(name) && !strings.ContainsFunc(name, odd)
 }
-
-// ResolveGoTypes reads the Go source of the types that set's @go(type=...) name,
-// for [Generate] to follow. The error is [model.Diagnostics] for those that
-// cannot be bound. Without it, a bound struct's fields must have just the names
-// and types that generated ones would, and the compiler is the judge.
-func ResolveGoTypes(ctx context.Context, set *model.Toolset) error { return binding.Resolve(ctx, set) }

@@ -68,8 +68,8 @@ type typedJob[In, Out any] struct {
 	out Out
 }
 
-func (j *typedJob[In, Out]) input() codec.Value  { return j.inputType.Of(&j.in) }
-func (j *typedJob[In, Out]) output() codec.Value { return j.outputType.Of(&j.out) }
+func (j *typedJob[In, Out]) input() codec.Value  { return codec.Of(j.inputType, &j.in) }
+func (j *typedJob[In, Out]) output() codec.Value { return codec.Of(j.outputType, &j.out) }
 func (j *typedJob[In, Out]) typedInput() any     { return j.in }
 
 func (j *typedJob[In, Out]) setOutput(output any) (ok bool) {

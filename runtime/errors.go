@@ -65,7 +65,7 @@ func DeclareError[E error](details codec.Type[E], info ErrorInfo) ErrorSpec {
 		},
 		details: func(declared error) codec.Value {
 			value, _ := errors.AsType[E](declared)
-			return details.Of(&value)
+			return codec.Of(details, &value)
 		},
 	}
 }

@@ -21,7 +21,7 @@ func (d *Declaration[In, Out]) Fill(ctx context.Context, data []byte) (Out, erro
 	if len(data) == 0 {
 		trimmed, report = nil, codec.Report{}
 	}
-	err := fill(ctx, &d.Spec, d.Output.Of(out), trimmed, &report)
+	err := fill(ctx, &d.Spec, codec.Of(d.Output, out), trimmed, &report)
 	return *out, err
 }
 

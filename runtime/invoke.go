@@ -21,9 +21,9 @@ import (
 func (d *Declaration[In, Out]) Invoke(ctx context.Context, reg *Registry, call Call, in In) (Out, error) {
 	out := new(Out)
 	if call.HostArguments == nil && codec.HasHostFields(d.Input) {
-		call.HostArguments, _ = d.Input.Of(&in).Encode(nil, codec.Options{}) // the call judges them
+		call.HostArguments, _ = codec.Of(d.Input, &in).Encode(nil, codec.Options{}) // the call judges them
 	}
-	err := invoke(ctx, reg, call, &d.Spec, d.Input.Of(&in), d.Output.Of(out))
+	err := invoke(ctx, reg, call, &d.Spec, codec.Of(d.Input, &in), codec.Of(d.Output, out))
 	return *out, err
 }
 

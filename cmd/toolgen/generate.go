@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"go/build"
@@ -125,9 +124,6 @@ func (g *generation) plan(dir string) (*gen.Plan, error) {
 		return nil, err
 	}
 	g.loaded = append(g.loaded, set)
-	if err := gen.ResolveGoTypes(context.Background(), set); err != nil {
-		return nil, err
-	}
 	tmpl, err := templates.For(set, g.templates)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,6 @@
 // Package check turns the model into the runtime's declarations, with no code
 // generated: to judge a constant, such as an example or a default, or to run a
-// tool. The generator writes out the same [Rules] and [Spec], so the two agree.
+// tool. The generator writes out the same [Declaration] and [Spec], so the two agree.
 package check
 
 import (
@@ -35,7 +35,7 @@ func newChecker(t *model.Type, levels int) Checker {
 
 // Check returns the reasons why v is not a value of the type.
 func (c Checker) Check(v model.Value) []string {
-	report := c.codec.Of(new(codec.Opaque)).Decode([]byte(v), codec.Options{Strict: true})
+	report := codec.Of(c.codec, new(codec.Opaque)).Decode([]byte(v), codec.Options{Strict: true})
 	if report.Malformed != nil {
 		return []string{report.Malformed.Error()}
 	}

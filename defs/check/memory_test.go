@@ -67,7 +67,7 @@ func TestDecodingAllocatesAMultipleOfItsInput(t *testing.T) {
 		}
 		data = append(data, "]}"...)
 		allocated := allocatedBy(func() {
-			report := input.Of(new(codec.Opaque)).Decode(data, codec.Options{FromModel: true, FindPrivate: true, MaxMemory: 8 * size})
+			report := codec.Of(input, new(codec.Opaque)).Decode(data, codec.Options{FromModel: true, FindPrivate: true, MaxMemory: 8 * size})
 			if report.OK() {
 				accepted++
 			}

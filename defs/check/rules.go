@@ -2,73 +2,58 @@ package check
 
 import (
 	"encoding/json"
-	"reflect"
 	"strconv"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
-// A Rule is a call of a function of package codec that declares one constraint.
-// The generator writes the call out, and this package makes it.
-type Rule struct {
-	Name string
-	// Each argument is an int, a string, a []string, a json.Number or a
-	// Verbatim. A method's first is the Rule that gives its receiver.
-	Args []any
-
-	function any
-}
-
-// Verbatim is a pattern or some JSON, which reads best without Go's escapes.
-type Verbatim string
-
 // limitRules has the rule for each of model.Constraints.
-var limitRules = map[string]Rule{
-	">=":                {Name: "Min", function: codec.Min[json.Number]},
-	">":                 {Name: "Above", function: codec.Above[json.Number]},
-	"<=":                {Name: "Max", function: codec.Max[json.Number]},
-	"<":                 {Name: "Below", function: codec.Below[json.Number]},
-	"math.MultipleOf":   {Name: "MultipleOf", function: codec.MultipleOf[json.Number]},
-	"strings.MinRunes":  {Name: "MinLength", function: codec.MinLength},
-	"strings.MaxRunes":  {Name: "MaxLength", function: codec.MaxLength},
-	"=~":                {Name: "Pattern", function: codec.Pattern},
-	"!~":                {Name: "NotPattern", function: codec.NotPattern},
-	"strings.HasPrefix": {Name: "HasPrefix", function: codec.HasPrefix},
-	"strings.HasSuffix": {Name: "HasSuffix", function: codec.HasSuffix},
-	"strings.Contains":  {Name: "Contains", function: codec.Contains},
-	"list.MinItems":     {Name: "MinItems", function: codec.MinItems},
-	"list.MaxItems":     {Name: "MaxItems", function: codec.MaxItems},
-	"list.UniqueItems":  {Name: "UniqueItems", function: codec.UniqueItems},
-	"struct.MinFields":  {Name: "MinFields", function: codec.MinFields},
-	"struct.MaxFields":  {Name: "MaxFields", function: codec.MaxFields},
+var limitRules = map[string]Call{
+	">=":                call("Min", codec.Min[json.Number]),
+	">":                 call("Above", codec.Above[json.Number]),
+	"<=":                call("Max", codec.Max[json.Number]),
+	"<":                 call("Below", codec.Below[json.Number]),
+	"math.MultipleOf":   call("MultipleOf", codec.MultipleOf[json.Number]),
+	"strings.MinRunes":  call("MinLength", codec.MinLength),
+	"strings.MaxRunes":  call("MaxLength", codec.MaxLength),
+	"=~":                call("Pattern", codec.Pattern),
+	"!~":                call("NotPattern", codec.NotPattern),
+	"strings.HasPrefix": call("HasPrefix", codec.HasPrefix),
+	"strings.HasSuffix": call("HasSuffix", codec.HasSuffix),
+	"strings.Contains":  call("Contains", codec.Contains),
+	"list.MinItems":     call("MinItems", codec.MinItems),
+	"list.MaxItems":     call("MaxItems", codec.MaxItems),
+	"list.UniqueItems":  call("UniqueItems", codec.UniqueItems),
+	"struct.MinFields":  call("MinFields", codec.MinFields),
+	"struct.MaxFields":  call("MaxFields", codec.MaxFields),
 }
 
-// Rules returns the constraints on t itself, as opposed to its parts.
-func Rules(t *model.Type) []Rule {
+// rules returns the constraints on t itself, as opposed to its parts.
+func rules(t *model.Type) []Call {
 	numeric := t.Kind.Family() == model.Number
 	if numeric && len(t.Enum) > 0 {
-		return []Rule{{"OneOf", arguments[json.Number](t.Enum), codec.OneOf[json.Number]}}
+		return []Call{call("OneOf", codec.OneOf[json.Number], arguments[json.Number](t.Enum)...)}
 	}
-	var rules []Rule
+	var calls []Call
 	for _, limit := range model.Limits(t) {
 		if !heldByGoType(t, limit) {
 			rule := limitRules[limit.CUE]
 			rule.Args = operand(limit)
-			rules = append(rules, rule)
+			calls = append(calls, rule)
 		}
 	}
 	if t.Format != "" && !t.IsTime() {
-		rules = append(rules, Rule{"Format", []any{t.Format}, codec.Format})
+		calls = append(calls, call("Format", codec.Format, t.Format))
 	}
 	switch {
 	case len(t.Excluded) == 0:
 	case numeric:
-		rules = append(rules, Rule{"NotNumber", arguments[json.Number](t.Excluded), codec.NotNumber[json.Number]})
+		calls = append(calls, call("NotNumber", codec.NotNumber[json.Number], arguments[json.Number](t.Excluded)...))
 	case t.Kind == model.String:
-		rules = append(rules, Rule{"NotText", arguments[string](model.Texts(t.Excluded)), codec.NotText})
+		calls = append(calls, call("NotText", codec.NotText, arguments[string](model.Texts(t.Excluded))...))
 	}
-	return append(rules, crossFieldRules(t)...)
+	return append(calls, crossFieldRules(t)...)
 }
 
 // heldByGoType reports whether limit is an end of t's sized integer type.
@@ -96,20 +81,20 @@ func operand(limit model.Limit) []any {
 	}
 }
 
-func crossFieldRules(t *model.Type) (rules []Rule) {
+func crossFieldRules(t *model.Type) (calls []Call) {
 	for _, c := range t.Comparisons {
-		rules = append(rules, Rule{"Compare", []any{c.Field, c.Op, c.Other}, codec.Compare})
+		calls = append(calls, call("Compare", codec.Compare, c.Field, c.Op, c.Other))
 	}
 	for _, c := range t.Conditionals {
-		condition := Rule{"When", arguments[Verbatim](c.When.Values, c.When.Field), codec.When}
+		condition := call("When", codec.When, arguments[Verbatim](c.When.Values, c.When.Field)...)
 		if c.When.Negated {
 			condition.Name, condition.function = "Unless", codec.Unless
 		}
 		if len(c.Require) > 0 {
-			rules = append(rules, Rule{"Require", arguments[string](c.Require, condition), codec.Condition.Require})
+			calls = append(calls, call("Require", codec.Condition.Require, arguments[string](c.Require, Receiver(condition))...))
 		}
 		if len(c.Forbid) > 0 {
-			rules = append(rules, Rule{"Forbid", arguments[string](c.Forbid, condition), codec.Condition.Forbid})
+			calls = append(calls, call("Forbid", codec.Condition.Forbid, arguments[string](c.Forbid, Receiver(condition))...))
 		}
 	}
 	for _, c := range t.Choices {
@@ -120,9 +105,9 @@ func crossFieldRules(t *model.Type) (rules []Rule) {
 		for _, group := range c.Groups {
 			args = append(args, group)
 		}
-		rules = append(rules, Rule{"Choose", args, codec.Choose})
+		calls = append(calls, call("Choose", codec.Choose, args...))
 	}
-	return rules
+	return calls
 }
 
 // arguments returns the leading ones, and then each text as a T.
@@ -131,28 +116,4 @@ func arguments[T, S ~string](texts []S, leading ...any) []any {
 		leading = append(leading, T(text))
 	}
 	return leading
-}
-
-func (r Rule) call() reflect.Value {
-	args := make([]reflect.Value, len(r.Args))
-	for i, arg := range r.Args {
-		switch arg := arg.(type) {
-		case Rule:
-			args[i] = arg.call()
-		case Verbatim:
-			args[i] = reflect.ValueOf(string(arg))
-		default:
-			args[i] = reflect.ValueOf(arg)
-		}
-	}
-	return reflect.ValueOf(r.function).Call(args)[0]
-}
-
-// rulesOf makes the calls. R is the type that the codec has for rules on t's kind.
-func rulesOf[R any](t *model.Type) []R {
-	var made []R
-	for _, rule := range Rules(t) {
-		made = append(made, rule.call().Interface().(R))
-	}
-	return made
 }

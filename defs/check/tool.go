@@ -49,7 +49,7 @@ func Declare(tool *model.Tool) *runtime.Declaration[codec.Opaque, json.RawMessag
 	root := func(t *model.Type) opaque { return b.build(cmp.Or(t, &model.Type{Kind: model.Object})) }
 	spec := Spec(tool)
 	if tool.ApprovalWhen != nil {
-		spec.ApprovalWhen = b.build(tool.ApprovalWhen).Admits
+		spec.ApprovalWhen = codec.Meets(b.build(tool.ApprovalWhen))
 	}
 	for _, e := range tool.Errors {
 		spec.Errors = append(spec.Errors, runtime.DeclareError(codec.Bound[Error](root(e.Details)), ErrorInfo(e)))
@@ -80,7 +80,7 @@ func takingJSON[Out any](input opaque, handler jsonHandler[Out]) func(context.Co
 		return nil
 	}
 	return func(ctx context.Context, in codec.Opaque) (Out, error) {
-		data, _ := input.Of(&in).Marshal() // what was decoded has a JSON
+		data, _ := codec.Of(input, &in).Marshal() // what was decoded has a JSON
 		return handler(ctx, data)
 	}
 }

@@ -1,183 +1,188 @@
 package check
 
 import (
+	"reflect"
+	"strconv"
+
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
-type opaque = codec.Type[codec.Opaque]
+// A Call is a call of a function of package codec, which declares a type, a part
+// of one or a constraint. The generator writes the call out, and this package
+// makes it, with [codec.Opaque] for the Go types.
+type Call struct {
+	Name string
+	// Each argument is plain data, a [Verbatim], a [Part], an [Address], a [Body]
+	// or another Call. A method's first is a [Receiver].
+	Args []any
 
-// A builder declares types that have no Go type of their own.
-type builder struct {
-	built  map[instance]opaque
-	levels int // of lists and objects that are left to declare; what is in the last is any value
+	function any
 }
 
-const allLevels = -1
+func call(name string, function any, args ...any) Call { return Call{name, args, function} }
 
-type instance struct {
-	def    *model.Definition
-	levels int
+// A Receiver is the Call on whose result a method is called.
+type Receiver Call
+
+// Verbatim is a pattern or some JSON, which reads best without Go's escapes.
+type Verbatim string
+
+// A Part is the declaration of a type inside another.
+type Part struct {
+	Type *model.Type
+	// Beside says that it is no item or field but a key or a branch, and never null.
+	Beside bool
 }
 
-func newBuilder(levels int) builder { return builder{map[instance]opaque{}, levels} }
+// An Address is that of a field of the Go struct that is being declared.
+type Address struct {
+	GoName string
 
-// member declares an item or a field of the list or object t.
-func (b builder) member(t, part *model.Type) opaque {
+	in func(*codec.Frame) any
+}
+
+func field(goName string, i int) Address {
+	return Address{goName, func(f *codec.Frame) any { return &f.Fields[i] }}
+}
+
+// A Body is the calls that declare the fields of a Go struct.
+type Body struct {
+	Of    reflect.Type // what each call returns
+	Calls []Call
+}
+
+// Declaration returns the call that declares t, null and @pii aside. t is no reference.
+func Declaration(t *model.Type) Call {
 	switch {
-	case t.Unique: // items are compared with all their defaults filled in
-		b.levels = allLevels
-	case b.levels == 1:
-		return codec.Erase(codec.Any())
-	case b.levels != allLevels:
-		b.levels--
+	case t.Kind == model.Null:
+		return call("Null", codec.Null)
+	case model.IsScalar(t):
+		return scalar(t)
+	case t.Kind == model.List:
+		return call("List", codec.List[codec.Opaque], Part{Type: t.Items}).with(rules(t))
+	case t.Kind == model.Tuple:
+		return call("Tuple", (*codec.Frame).Tuple, elements(t)).with(rules(t))
+	case t.IsMap():
+		return call("Map", codec.Map[codec.Opaque], Part{Type: t.Rest}).with(objectRules(t))
+	case t.Kind == model.Object:
+		return call("Struct", (*codec.Frame).Struct, members(t))
+	case t.Kind == model.Union:
+		return union(t)
+	default:
+		return call("Any", codec.Any)
 	}
-	return b.build(part)
 }
 
-func (b builder) build(t *model.Type) opaque {
-	if t.NeedsNil() {
-		return codec.Erase(codec.Nullable(b.nonNull(t)))
+func (c Call) with(rules []Call) Call {
+	for _, rule := range rules {
+		c.Args = append(c.Args, rule)
 	}
-	return b.nonNull(t)
+	return c
 }
 
-func (b builder) nonNull(t *model.Type) opaque { return markPII(t, b.unmarked(t)) }
-
-func markPII[T any](t *model.Type, declared codec.Type[T]) codec.Type[T] {
-	if IsPII(t) {
-		return codec.PII(declared)
+func scalar(t *model.Type) Call {
+	switch {
+	case t.Kind == model.Bool:
+		if only, ok := t.OnlyBool(); ok {
+			return call("Exactly", codec.Exactly[bool], only)
+		}
+		return call("Bool", codec.Bool[bool])
+	case t.Kind == model.Number:
+		return call("Number", codec.Number[float64]).with(rules(t))
+	case t.Kind == model.Int:
+		return call("Int", integers[t.Sized]).with(rules(t))
+	case t.IsTime():
+		return call("Time", codec.Time).with(rules(t))
+	case len(t.Enum) > 0:
+		return call("Enum", codec.Enum[string], arguments[string](model.Texts(t.Enum))...)
+	default:
+		return call("String", codec.String[string]).with(rules(t))
 	}
-	return declared
+}
+
+var integers = map[string]any{
+	"":     codec.Int[int64],
+	"int8": codec.Int[int8], "int16": codec.Int[int16], "int32": codec.Int[int32], "int64": codec.Int[int64],
+	"uint8": codec.Int[uint8], "uint16": codec.Int[uint16], "uint32": codec.Int[uint32], "uint64": codec.Int[uint64],
+}
+
+// ItemField names the Go field of a tuple's item.
+func ItemField(i int) string { return "Item" + strconv.Itoa(i+1) }
+
+func elements(t *model.Type) Body {
+	var calls []Call
+	for i, elem := range t.Elems {
+		calls = append(calls, call("Item", codec.Item[codec.Opaque], field(ItemField(i), i), Part{Type: elem}))
+	}
+	if t.Items != nil {
+		rest := Address{"Rest", func(f *codec.Frame) any { return f.More }}
+		calls = append(calls, call("MoreItems", codec.MoreItems[codec.Opaque], rest, Part{Type: t.Items}))
+	}
+	return Body{reflect.TypeFor[codec.Element](), calls}
+}
+
+func members(t *model.Type) Body {
+	var calls []Call
+	for i, f := range t.Fields {
+		member := fieldMember(f, field(f.GoName, i))
+		if f.Host {
+			member = call("Host", codec.Host, member)
+		}
+		calls = append(calls, member)
+	}
+	if t.Rest != nil {
+		extra := Address{"Extra", func(f *codec.Frame) any { return f.Extra }}
+		calls = append(calls, call("Extra", codec.Extra[codec.Opaque], extra, Part{Type: t.Rest}))
+	}
+	return Body{reflect.TypeFor[codec.Member](), append(calls, objectRules(t)...)}
+}
+
+func fieldMember(f *model.Field, at Address) Call {
+	switch part := (Part{Type: f.Type}); {
+	case f.Required:
+		return call("Required", codec.Required[codec.Opaque], f.Name, at, part)
+	case f.Optional():
+		return call("Optional", codec.OptionalSlice[codec.Opaque], f.Name, at, part)
+	default:
+		return call("Defaulted", codec.Defaulted[codec.Opaque], f.Name, at, part, Verbatim(f.Default))
+	}
+}
+
+func objectRules(t *model.Type) []Call {
+	if t.Keys == nil || t.Rest == nil {
+		return rules(t)
+	}
+	// A key stays one of Go's strings, whatever Go type its definition has.
+	keys := t.Keys.Unnamed()
+	keys.Time = false
+	return append([]Call{call("Keys", codec.Keys, Part{keys, true})}, rules(t)...)
+}
+
+func union(t *model.Type) Call {
+	tag, tags := t.StringTags()
+	body := Body{Of: reflect.TypeFor[codec.Branch]()}
+	for i, branch := range t.Branches {
+		var goName string
+		if i < len(t.GoFields) { // the types that are only judged have no names
+			goName = t.GoFields[i]
+		}
+		body.Calls = append(body.Calls, call("Case", codec.SliceCase[codec.Opaque], arguments[string](tags[i], field(goName, i), Part{branch, true})...))
+	}
+	switch {
+	case tag != "":
+		return call("TaggedUnion", (*codec.Frame).TaggedUnion, tag, body)
+	case t.Exclusive:
+		return call("ExclusiveUnion", (*codec.Frame).ExclusiveUnion, body)
+	default:
+		return call("Union", (*codec.Frame).Union, body)
+	}
 }
 
 // IsPII reports whether t, or a definition that it refers to, is marked @pii.
 func IsPII(t *model.Type) bool { return t.PII || t.Kind == model.Ref && IsPII(t.Def.Type) }
 
-func (b builder) unmarked(t *model.Type) opaque {
-	switch t.Kind {
-	case model.Ref:
-		return b.definition(t.Def)
-	case model.Null:
-		return codec.Erase(codec.Null())
-	case model.Bool, model.Int, model.Number, model.String:
-		return scalar(t)
-	case model.List:
-		return codec.Erase(codec.List(b.member(t, t.Items), rulesOf[codec.ListRule](t)...))
-	case model.Tuple:
-		return b.tuple(t)
-	case model.Object:
-		return b.object(t)
-	case model.Union:
-		return b.union(t)
-	default:
-		return codec.Erase(codec.Any())
-	}
-}
-
-func (b builder) definition(def *model.Definition) opaque {
-	key := instance{def, b.levels}
-	if _, ok := b.built[key]; !ok {
-		forward := codec.Recursive[codec.Opaque]()
-		b.built[key] = forward
-		b.built[key] = b.nonNull(def.Type)
-		codec.Define(forward, b.built[key])
-	}
-	return b.built[key]
-}
-
-func scalar(t *model.Type) opaque {
-	switch {
-	case t.Kind == model.Bool:
-		if only, ok := t.OnlyBool(); ok {
-			return codec.Erase(codec.Exactly(only))
-		}
-		return codec.Erase(codec.Bool[bool]())
-	case t.Kind == model.Number:
-		return codec.Erase(codec.Number[float64](rulesOf[codec.NumberRule](t)...))
-	case t.Kind == model.Int:
-		return integers[t.Sized](t)
-	case t.IsTime():
-		return codec.Erase(codec.Time(rulesOf[codec.TextRule](t)...))
-	default:
-		return codec.Erase(text(t))
-	}
-}
-
-var integers = map[string]func(*model.Type) opaque{
-	"":     integer[int64],
-	"int8": integer[int8], "int16": integer[int16], "int32": integer[int32], "int64": integer[int64],
-	"uint8": integer[uint8], "uint16": integer[uint16], "uint32": integer[uint32], "uint64": integer[uint64],
-}
-
-func integer[T codec.Integer](t *model.Type) opaque {
-	return codec.Erase(codec.Int[T](rulesOf[codec.NumberRule](t)...))
-}
-
-func text(t *model.Type) codec.Type[string] {
-	if len(t.Enum) > 0 {
-		return codec.Enum(model.Texts(t.Enum)...)
-	}
-	return codec.String[string](rulesOf[codec.TextRule](t)...)
-}
-
-// PlainKeys returns the type of an object's keys as one of Go's strings, which a
-// key stays whatever Go type its definition has.
-func PlainKeys(t *model.Type) *model.Type {
-	keys := t.Keys.Unnamed()
-	keys.Time = false
-	return keys
-}
-
-func (b builder) tuple(t *model.Type) opaque {
-	return codec.OpaqueTuple(len(t.Elems), func(items []codec.Opaque, more *[]codec.Opaque) (elements []codec.Element) {
-		for i, elem := range t.Elems {
-			elements = append(elements, codec.Item(&items[i], b.member(t, elem)))
-		}
-		if t.Items != nil {
-			elements = append(elements, codec.MoreItems(more, b.member(t, t.Items)))
-		}
-		return elements
-	}, rulesOf[codec.ListRule](t)...)
-}
-
-func (b builder) object(t *model.Type) opaque {
-	return codec.OpaqueStruct(len(t.Fields), func(fields []codec.Opaque, extra *map[string]codec.Opaque) (members []codec.Member) {
-		for i, f := range t.Fields {
-			member := field(f, &fields[i], b.member(t, f.Type))
-			if f.Host {
-				member = codec.Host(member)
-			}
-			members = append(members, member)
-		}
-		if t.Rest != nil {
-			members = append(members, codec.Extra(extra, b.member(t, t.Rest)))
-		}
-		if t.Rest != nil && t.Keys != nil {
-			keys := PlainKeys(t)
-			members = append(members, codec.Keys(markPII(keys, text(keys))))
-		}
-		return append(members, rulesOf[codec.Member](t)...)
-	})
-}
-
-func field(f *model.Field, at *codec.Opaque, t opaque) codec.Member {
-	switch {
-	case f.Required:
-		return codec.Required(f.Name, at, t)
-	case f.Optional():
-		return codec.OptionalSlice(f.Name, at, t)
-	default:
-		return codec.Defaulted(f.Name, at, t, string(f.Default))
-	}
-}
-
-func (b builder) union(t *model.Type) opaque {
-	tag, tags := t.StringTags()
-	return codec.OpaqueUnion(len(t.Branches), tag, t.Exclusive, func(fields []codec.Opaque) (branches []codec.Branch) {
-		for i, branch := range t.Branches {
-			branches = append(branches, codec.SliceCase(&fields[i], b.nonNull(branch), tags[i]...))
-		}
-		return branches
-	})
+// IsStruct reports whether t is declared over the fields of a Go struct.
+func IsStruct(t *model.Type) bool {
+	return t.Kind == model.Tuple || t.Kind == model.Union || t.Kind == model.Object && !t.IsMap()
 }

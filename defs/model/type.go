@@ -107,7 +107,7 @@ type GoType struct {
 	Path string // the package's import path; empty for a type that needs none
 	Name string
 
-	// The rest comes from Go's source, if gen.ResolveGoTypes could read that.
+	// The rest comes from Go's source, if gen.Generate could read that.
 	Package   string // the package's name
 	ZeroIsNil bool   // the zero value stands for null or absence, so no pointer does
 	Fitted    *Type  // the bound type, with its parts bound to this one's

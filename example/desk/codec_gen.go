@@ -14,11 +14,11 @@ var searchCustomerRecordsInputCodec = codec.Struct(func(v *SearchCustomerRecords
 
 // Validate reports the constraints that v breaks.
 func (v SearchCustomerRecordsInput) Validate() error {
-	return searchCustomerRecordsInputCodec.Of(&v).Validate()
+	return codec.Of(searchCustomerRecordsInputCodec, &v).Validate()
 }
 
 func (v SearchCustomerRecordsInput) MarshalJSON() ([]byte, error) {
-	return searchCustomerRecordsInputCodec.Of(&v).Marshal()
+	return codec.Of(searchCustomerRecordsInputCodec, &v).Marshal()
 }
 
 func (v *SearchCustomerRecordsInput) UnmarshalJSON(data []byte) error {
@@ -33,11 +33,11 @@ var searchCustomerRecordsOutputCodec = codec.Struct(func(v *SearchCustomerRecord
 
 // Validate reports the constraints that v breaks.
 func (v SearchCustomerRecordsOutput) Validate() error {
-	return searchCustomerRecordsOutputCodec.Of(&v).Validate()
+	return codec.Of(searchCustomerRecordsOutputCodec, &v).Validate()
 }
 
 func (v SearchCustomerRecordsOutput) MarshalJSON() ([]byte, error) {
-	return searchCustomerRecordsOutputCodec.Of(&v).Marshal()
+	return codec.Of(searchCustomerRecordsOutputCodec, &v).Marshal()
 }
 
 func (v *SearchCustomerRecordsOutput) UnmarshalJSON(data []byte) error {
@@ -57,9 +57,11 @@ var listOrdersInputCodec = codec.Struct(func(v *ListOrdersInput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v ListOrdersInput) Validate() error { return listOrdersInputCodec.Of(&v).Validate() }
+func (v ListOrdersInput) Validate() error { return codec.Of(listOrdersInputCodec, &v).Validate() }
 
-func (v ListOrdersInput) MarshalJSON() ([]byte, error) { return listOrdersInputCodec.Of(&v).Marshal() }
+func (v ListOrdersInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(listOrdersInputCodec, &v).Marshal()
+}
 
 func (v *ListOrdersInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(listOrdersInputCodec, data, v)
@@ -72,10 +74,10 @@ var listOrdersOutputCodec = codec.Struct(func(v *ListOrdersOutput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v ListOrdersOutput) Validate() error { return listOrdersOutputCodec.Of(&v).Validate() }
+func (v ListOrdersOutput) Validate() error { return codec.Of(listOrdersOutputCodec, &v).Validate() }
 
 func (v ListOrdersOutput) MarshalJSON() ([]byte, error) {
-	return listOrdersOutputCodec.Of(&v).Marshal()
+	return codec.Of(listOrdersOutputCodec, &v).Marshal()
 }
 
 func (v *ListOrdersOutput) UnmarshalJSON(data []byte) error {
@@ -96,18 +98,16 @@ var updateCustomerEmailInputCodec = codec.Struct(func(v *UpdateCustomerEmailInpu
 
 // Validate reports the constraints that v breaks.
 func (v UpdateCustomerEmailInput) Validate() error {
-	return updateCustomerEmailInputCodec.Of(&v).Validate()
+	return codec.Of(updateCustomerEmailInputCodec, &v).Validate()
 }
 
 func (v UpdateCustomerEmailInput) MarshalJSON() ([]byte, error) {
-	return updateCustomerEmailInputCodec.Of(&v).Marshal()
+	return codec.Of(updateCustomerEmailInputCodec, &v).Marshal()
 }
 
 func (v *UpdateCustomerEmailInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(updateCustomerEmailInputCodec, data, v)
 }
-
-var updateCustomerEmailOutputCodec = customerCodec
 
 var issueRefundInputCodec = codec.Struct(func(v *IssueRefundInput) []codec.Member {
 	return []codec.Member{
@@ -118,10 +118,10 @@ var issueRefundInputCodec = codec.Struct(func(v *IssueRefundInput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v IssueRefundInput) Validate() error { return issueRefundInputCodec.Of(&v).Validate() }
+func (v IssueRefundInput) Validate() error { return codec.Of(issueRefundInputCodec, &v).Validate() }
 
 func (v IssueRefundInput) MarshalJSON() ([]byte, error) {
-	return issueRefundInputCodec.Of(&v).Marshal()
+	return codec.Of(issueRefundInputCodec, &v).Marshal()
 }
 
 func (v *IssueRefundInput) UnmarshalJSON(data []byte) error {
@@ -135,10 +135,10 @@ var issueRefundOutputCodec = codec.Struct(func(v *IssueRefundOutput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v IssueRefundOutput) Validate() error { return issueRefundOutputCodec.Of(&v).Validate() }
+func (v IssueRefundOutput) Validate() error { return codec.Of(issueRefundOutputCodec, &v).Validate() }
 
 func (v IssueRefundOutput) MarshalJSON() ([]byte, error) {
-	return issueRefundOutputCodec.Of(&v).Marshal()
+	return codec.Of(issueRefundOutputCodec, &v).Marshal()
 }
 
 func (v *IssueRefundOutput) UnmarshalJSON(data []byte) error {
@@ -165,11 +165,11 @@ var deleteCustomerRecordInputCodec = codec.Struct(func(v *DeleteCustomerRecordIn
 
 // Validate reports the constraints that v breaks.
 func (v DeleteCustomerRecordInput) Validate() error {
-	return deleteCustomerRecordInputCodec.Of(&v).Validate()
+	return codec.Of(deleteCustomerRecordInputCodec, &v).Validate()
 }
 
 func (v DeleteCustomerRecordInput) MarshalJSON() ([]byte, error) {
-	return deleteCustomerRecordInputCodec.Of(&v).Marshal()
+	return codec.Of(deleteCustomerRecordInputCodec, &v).Marshal()
 }
 
 func (v *DeleteCustomerRecordInput) UnmarshalJSON(data []byte) error {
@@ -180,7 +180,7 @@ var deleteCustomerRecordOutputCodec = codec.Empty[DeleteCustomerRecordOutput]()
 
 // Validate reports the constraints that v breaks.
 func (v DeleteCustomerRecordOutput) Validate() error {
-	return deleteCustomerRecordOutputCodec.Of(&v).Validate()
+	return codec.Of(deleteCustomerRecordOutputCodec, &v).Validate()
 }
 
 var customerCodec = codec.Struct(func(v *Customer) []codec.Member {
@@ -193,9 +193,9 @@ var customerCodec = codec.Struct(func(v *Customer) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Customer) Validate() error { return customerCodec.Of(&v).Validate() }
+func (v Customer) Validate() error { return codec.Of(customerCodec, &v).Validate() }
 
-func (v Customer) MarshalJSON() ([]byte, error) { return customerCodec.Of(&v).Marshal() }
+func (v Customer) MarshalJSON() ([]byte, error) { return codec.Of(customerCodec, &v).Marshal() }
 
 func (v *Customer) UnmarshalJSON(data []byte) error { return codec.Unmarshal(customerCodec, data, v) }
 
@@ -205,7 +205,7 @@ func (v *Customer) FillFromJSON(data []byte) error { return codec.Fill(customerC
 var customerIDCodec = codec.String[CustomerID](codec.Pattern(`^cus_[a-z0-9]{6}$`))
 
 // Validate reports the constraints that v breaks.
-func (v CustomerID) Validate() error { return customerIDCodec.Of(&v).Validate() }
+func (v CustomerID) Validate() error { return codec.Of(customerIDCodec, &v).Validate() }
 
 var orderCodec = codec.Struct(func(v *Order) []codec.Member {
 	return []codec.Member{
@@ -218,21 +218,21 @@ var orderCodec = codec.Struct(func(v *Order) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Order) Validate() error { return orderCodec.Of(&v).Validate() }
+func (v Order) Validate() error { return codec.Of(orderCodec, &v).Validate() }
 
-func (v Order) MarshalJSON() ([]byte, error) { return orderCodec.Of(&v).Marshal() }
+func (v Order) MarshalJSON() ([]byte, error) { return codec.Of(orderCodec, &v).Marshal() }
 
 func (v *Order) UnmarshalJSON(data []byte) error { return codec.Unmarshal(orderCodec, data, v) }
 
 var orderStatusCodec = codec.Enum(OrderStatusPending, OrderStatusCompleted)
 
 // Validate reports the constraints that v breaks.
-func (v OrderStatus) Validate() error { return orderStatusCodec.Of(&v).Validate() }
+func (v OrderStatus) Validate() error { return codec.Of(orderStatusCodec, &v).Validate() }
 
 var orderIDCodec = codec.String[OrderID](codec.Pattern(`^ord_[a-z0-9]{12}$`))
 
 // Validate reports the constraints that v breaks.
-func (v OrderID) Validate() error { return orderIDCodec.Of(&v).Validate() }
+func (v OrderID) Validate() error { return codec.Of(orderIDCodec, &v).Validate() }
 
 var serviceUnavailableErrorCodec = codec.Empty[ServiceUnavailableError]()
 
@@ -250,11 +250,11 @@ var amountExceedsTotalErrorCodec = codec.Struct(func(v *AmountExceedsTotalError)
 
 // Validate reports the constraints that v breaks.
 func (v AmountExceedsTotalError) Validate() error {
-	return amountExceedsTotalErrorCodec.Of(&v).Validate()
+	return codec.Of(amountExceedsTotalErrorCodec, &v).Validate()
 }
 
 func (v AmountExceedsTotalError) MarshalJSON() ([]byte, error) {
-	return amountExceedsTotalErrorCodec.Of(&v).Marshal()
+	return codec.Of(amountExceedsTotalErrorCodec, &v).Marshal()
 }
 
 func (v *AmountExceedsTotalError) UnmarshalJSON(data []byte) error {

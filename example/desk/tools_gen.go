@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
 // If this does not compile, the runtime and the toolgen that wrote this file are
@@ -86,7 +87,7 @@ var listOrdersTool = runtime.Declaration[ListOrdersInput, ListOrdersOutput]{
 
 var updateCustomerEmailTool = runtime.Declaration[UpdateCustomerEmailInput, UpdateCustomerEmailOutput]{
 	Input:  updateCustomerEmailInputCodec,
-	Output: updateCustomerEmailOutputCodec,
+	Output: customerCodec,
 	Spec: runtime.Spec{
 		Name:         "update_customer_email",
 		Effect:       runtime.IdempotentWrite,
@@ -116,7 +117,7 @@ var issueRefundTool = runtime.Declaration[IssueRefundInput, IssueRefundOutput]{
 		RepeatWindow:    24 * time.Hour,
 		Retention:       72 * time.Hour,
 		KeyArgument:     "idempotency_key",
-		ApprovalWhen:    whenIssueRefundNeedsApprovalCodec.Admits,
+		ApprovalWhen:    codec.Meets(whenIssueRefundNeedsApprovalCodec),
 		Errors: []runtime.ErrorSpec{
 			orderNotFoundErrorSpec,
 			orderNotCompletedErrorSpec,

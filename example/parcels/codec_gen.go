@@ -13,15 +13,15 @@ var sendParcelInputCodec = codec.Struct(func(v *SendParcelInput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v SendParcelInput) Validate() error { return sendParcelInputCodec.Of(&v).Validate() }
+func (v SendParcelInput) Validate() error { return codec.Of(sendParcelInputCodec, &v).Validate() }
 
-func (v SendParcelInput) MarshalJSON() ([]byte, error) { return sendParcelInputCodec.Of(&v).Marshal() }
+func (v SendParcelInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(sendParcelInputCodec, &v).Marshal()
+}
 
 func (v *SendParcelInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(sendParcelInputCodec, data, v)
 }
-
-var sendParcelOutputCodec = parcelResultCodec
 
 var getParcelInputCodec = codec.Struct(func(v *GetParcelInput) []codec.Member {
 	return []codec.Member{
@@ -30,15 +30,15 @@ var getParcelInputCodec = codec.Struct(func(v *GetParcelInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetParcelInput) Validate() error { return getParcelInputCodec.Of(&v).Validate() }
+func (v GetParcelInput) Validate() error { return codec.Of(getParcelInputCodec, &v).Validate() }
 
-func (v GetParcelInput) MarshalJSON() ([]byte, error) { return getParcelInputCodec.Of(&v).Marshal() }
+func (v GetParcelInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(getParcelInputCodec, &v).Marshal()
+}
 
 func (v *GetParcelInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(getParcelInputCodec, data, v)
 }
-
-var getParcelOutputCodec = parcelResultCodec
 
 var cancelParcelInputCodec = codec.Struct(func(v *CancelParcelInput) []codec.Member {
 	return []codec.Member{
@@ -47,17 +47,15 @@ var cancelParcelInputCodec = codec.Struct(func(v *CancelParcelInput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v CancelParcelInput) Validate() error { return cancelParcelInputCodec.Of(&v).Validate() }
+func (v CancelParcelInput) Validate() error { return codec.Of(cancelParcelInputCodec, &v).Validate() }
 
 func (v CancelParcelInput) MarshalJSON() ([]byte, error) {
-	return cancelParcelInputCodec.Of(&v).Marshal()
+	return codec.Of(cancelParcelInputCodec, &v).Marshal()
 }
 
 func (v *CancelParcelInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(cancelParcelInputCodec, data, v)
 }
-
-var cancelParcelOutputCodec = parcelResultCodec
 
 var parcelResultCodec = codec.Struct(func(v *ParcelResult) []codec.Member {
 	return []codec.Member{
@@ -68,9 +66,9 @@ var parcelResultCodec = codec.Struct(func(v *ParcelResult) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ParcelResult) Validate() error { return parcelResultCodec.Of(&v).Validate() }
+func (v ParcelResult) Validate() error { return codec.Of(parcelResultCodec, &v).Validate() }
 
-func (v ParcelResult) MarshalJSON() ([]byte, error) { return parcelResultCodec.Of(&v).Marshal() }
+func (v ParcelResult) MarshalJSON() ([]byte, error) { return codec.Of(parcelResultCodec, &v).Marshal() }
 
 func (v *ParcelResult) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(parcelResultCodec, data, v)

@@ -18,7 +18,7 @@ var toolsJSON string
 
 var sendParcelTool = runtime.Declaration[SendParcelInput, SendParcelOutput]{
 	Input:  sendParcelInputCodec,
-	Output: sendParcelOutputCodec,
+	Output: parcelResultCodec,
 	Spec: runtime.Spec{
 		Name:         "send_parcel",
 		Effect:       runtime.NonIdempotentWrite,
@@ -32,7 +32,7 @@ var sendParcelTool = runtime.Declaration[SendParcelInput, SendParcelOutput]{
 
 var getParcelTool = runtime.Declaration[GetParcelInput, GetParcelOutput]{
 	Input:  getParcelInputCodec,
-	Output: getParcelOutputCodec,
+	Output: parcelResultCodec,
 	Spec: runtime.Spec{
 		Name:    "get_parcel",
 		Effect:  runtime.Read,
@@ -43,7 +43,7 @@ var getParcelTool = runtime.Declaration[GetParcelInput, GetParcelOutput]{
 
 var cancelParcelTool = runtime.Declaration[CancelParcelInput, CancelParcelOutput]{
 	Input:  cancelParcelInputCodec,
-	Output: cancelParcelOutputCodec,
+	Output: parcelResultCodec,
 	Spec: runtime.Spec{
 		Name:         "cancel_parcel",
 		Effect:       runtime.Destructive,

@@ -8,8 +8,8 @@ import (
 const maxKeyLength = 255
 
 var (
-	keyType    = String[string](MinLength(1), MaxLength(maxKeyLength)).shape.node
-	dryRunType = Bool[bool]().shape.node
+	keyType    = String[string](MinLength(1), MaxLength(maxKeyLength)).node
+	dryRunType = Bool[bool]().node
 )
 
 // addedArguments are the members that toolgen adds to an input's outermost

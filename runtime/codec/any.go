@@ -9,7 +9,7 @@ import (
 
 // Any is any JSON value, kept as compact text so that numbers stay exact. A nil
 // one is null.
-func Any() Type[json.RawMessage] { return typeOf[json.RawMessage](anyNode{}) }
+func Any() Type[json.RawMessage] { return shapeOf((*json.RawMessage)(nil), anyNode{}) }
 
 type anyNode struct{}
 

@@ -7,10 +7,10 @@ import (
 )
 
 // Bool is true or false.
-func Bool[T ~bool]() Type[T] { return typeOf[T](&boolNode{}) }
+func Bool[T ~bool]() Type[T] { return shapeOf((*T)(nil), &boolNode{}) }
 
 // Exactly is one of true and false.
-func Exactly[T ~bool](v T) Type[T] { return typeOf[T](&boolNode{fixed: true, value: bool(v)}) }
+func Exactly[T ~bool](v T) Type[T] { return shapeOf((*T)(nil), &boolNode{fixed: true, value: bool(v)}) }
 
 type boolNode struct{ fixed, value bool }
 

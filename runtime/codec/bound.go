@@ -16,28 +16,29 @@ import (
 // or else T is a Go string, number or boolean, or holds one beside a field Valid.
 // Bound panics if T is none of these. Any other JSON is left to encoding/json.
 func Bound[T, W any](wire Type[W]) Type[T] {
-	return Type[T]{shapeOf[T](newBound(reflect.TypeFor[T](), allocate[T], wire.shape)).privateIf(wire.shape.private)}
+	return newBound((*T)(nil), wire)
 }
 
 type boundNode struct {
-	wire      shape
-	userType  reflect.Type
-	allocate  func() pointer // a userType
-	goType    reflect.Type   // as which the value is converted
-	asText    bool           // by its text methods
-	text      *textNode      // the wire, if that is a string
-	isNumeric func() bool
-	valid     uintptr // the offset of a field Valid, or 0
+	wire, user *shape
+	goType     reflect.Type // as which the value is converted
+	asText     bool         // by its text methods
+	text       *textNode    // the wire, if that is a string
+	isNumeric  func() bool
+	valid      uintptr // the offset of a field Valid, or 0
 }
 
 //go:noinline
-func newBound(goType reflect.Type, allocate func() pointer, wire shape) *boundNode {
-	n := &boundNode{wire: wire, goType: goType, userType: goType, allocate: allocate}
+func newBound(sample any, wire *shape) *shape {
+	n := &boundNode{wire: wire}
+	n.user = shapeOf(sample, n).privateIf(wire.private)
+	goType := n.user.goType
+	n.goType = goType
 	n.isNumeric = sync.OnceValue(n.takesOnlyNumbers)
 	var kind jx.Type
 	switch inner := unwrap(wire.node).(type) {
 	case *floatNode:
-		n.wire, kind = shapeOf[string](&digitsNode{inner}), jx.Number
+		n.wire, kind = shapeOf((*string)(nil), &digitsNode{inner}), jx.Number
 		if wire.private {
 			n.wire = privately(n.wire)
 		}
@@ -46,7 +47,7 @@ func newBound(goType reflect.Type, allocate func() pointer, wire shape) *boundNo
 	case scalar:
 		kind = inner.kind()
 	default:
-		return n
+		return n.user
 	}
 	if goType.Kind() == reflect.Struct && goType.NumField() > 1 { // such as sql.NullString
 		if last := goType.Field(goType.NumField() - 1); last.Name == "Valid" && last.Type.Kind() == reflect.Bool {
@@ -54,7 +55,7 @@ func newBound(goType reflect.Type, allocate func() pointer, wire shape) *boundNo
 		}
 	}
 	if n.choose(goType, kind) || n.valid > 0 && n.choose(goType.Field(0).Type, kind) {
-		return n
+		return n.user
 	}
 	panic(fmt.Sprintf("codec: %s cannot hold a JSON %s", goType, kind))
 }
@@ -65,7 +66,7 @@ func (n *boundNode) decode(d *decoder, kind jx.Type, p pointer) {
 	if d.faults > faults || d.err != nil {
 		return
 	}
-	data, _ := Value{n.wire.node, wire}.Marshal()
+	data, _ := Value{n.wire, wire}.Marshal()
 	digits := n.digitsIn(data)
 	d.spend(conversionCost + costPerByteSpeltOut*min(digits, maxKeptDigits))
 	if digits > 2*maxKeptDigits {
@@ -73,7 +74,7 @@ func (n *boundNode) decode(d *decoder, kind jx.Type, p pointer) {
 	} else if err := n.unmarshal(data, p); err != nil {
 		d.wrongShape(func() string { return n.refusal(&d.findings, data, err) })
 	} else if d.findLossy && d.muted == 0 && !n.writesBack(p, wire) {
-		d.lossy = n.userType.String()
+		d.lossy = n.user.goType.String()
 	}
 }
 
@@ -82,21 +83,21 @@ func (n *boundNode) refusal(f *findings, data []byte, err error) string {
 	if plainTypes[n.goType.Kind()].goType == n.goType { // encoding/json's words would add nothing
 		return f.mustBe("a number that "+n.goType.String()+" can hold", got)
 	}
-	return f.mustBe("a valid "+n.userType.String(), got+" ("+shorten(err.Error())+")")
+	return f.mustBe("a valid "+n.user.goType.String(), got+" ("+shorten(err.Error())+")")
 }
 
 // writesBack reports whether the value at p, which was read from wire, gives JSON
 // that means the same again. A secret that writes itself as **** does not.
 func (n *boundNode) writesBack(p, wire pointer) bool {
-	written, err := Value{n, p}.Marshal()
+	written, err := Value{n.user, p}.Marshal()
 	if err != nil {
 		return false
 	}
-	if bytes.Equal(Value{n, p}.Form(nil, forRules), Value{n.wire.node, wire}.Form(nil, forRules)) {
+	if bytes.Equal(Value{n.user, p}.Form(nil, forRules), Value{n.wire, wire}.Form(nil, forRules)) {
 		return true
 	}
-	back := n.allocate()
-	return n.unmarshal(written, back) == nil && equalValues(p.reflected(n.userType), back.reflected(n.userType))
+	back := n.user.allocate()
+	return n.unmarshal(written, back) == nil && equalValues(p.reflected(n.user.goType), back.reflected(n.user.goType))
 }
 
 // equalValues asks a method Equal where there is one, as on decimals and times.
@@ -115,12 +116,14 @@ func equalValues(a, b reflect.Value) bool {
 func (n *boundNode) encode(e *encoder, p pointer) {
 	data, err := n.marshal(p)
 	if err != nil {
-		e.wrongShape(func() string { return e.mustBe("a valid "+n.userType.String(), "an error ("+shorten(err.Error())+")") })
+		e.wrongShape(func() string {
+			return e.mustBe("a valid "+n.user.goType.String(), "an error ("+shorten(err.Error())+")")
+		})
 		e.Null()
 		return
 	}
 	wire := n.wire.allocate()
-	if e.hasRoom(0) && e.reread(mendText(data), Value{n.wire.node, wire}, true) { // the encoding judges constraints
+	if e.hasRoom(0) && e.reread(mendText(data), Value{n.wire, wire}, true) { // the encoding judges constraints
 		n.wire.node.encode(e, wire)
 	} else {
 		e.Null()

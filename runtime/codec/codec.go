@@ -9,8 +9,9 @@
 // so a declaration that does not fit its field does not compile.
 //
 // Whatever is generic here, or is inlined with a closure in it, is compiled
-// again for each type or rule in a user's package. So the generic functions are
-// thin shells, and those that build declarations are marked noinline.
+// again for each type or rule in a user's package. So Type has no methods, the
+// generic functions only check types and pass their arguments on, and the
+// functions that build declarations are marked noinline.
 package codec
 
 import (
@@ -27,33 +28,39 @@ const (
 )
 
 // A Type describes the JSON of the Go type T and the constraints on it.
-//
-// Each of its methods, promoted ones too, is compiled twice for every type of a
-// toolset, so it has few, and short ones.
-type Type[T any] struct{ shape shape }
+type Type[T any] AnyType
 
-// A shape is what a Type knows once its Go type is put aside.
+// An AnyType is a [Type] of whatever Go type. Each Type is assignable to it.
+type AnyType = *shape
+
 type shape struct {
 	node     node
-	goType   reflect.Type // or one that has the same layout
+	goType   reflect.Type
 	allocate func() pointer
 	nilable  bool // the Go type is a pointer, a slice or a map
 	private  bool // the value, or each of its items, is personal data
 }
 
-func typeOf[T any](n node) Type[T] { return Type[T]{shapeOf[T](n)} }
+// shapeOf returns the shape of what sample points to, or would if it were not nil.
+//
+//go:noinline
+func shapeOf(sample any, n node) *shape { return newShape(reflect.TypeOf(sample).Elem(), n) }
 
-func shapeOf[T any](n node) shape { return newShape(n, reflect.TypeFor[T](), allocate[T]) }
-
-func newShape(n node, goType reflect.Type, allocate func() pointer) shape {
+func newShape(goType reflect.Type, n node) *shape {
 	kind := goType.Kind()
-	return shape{node: n, goType: goType, allocate: allocate, nilable: kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map}
+	return &shape{node: n, goType: goType, allocate: allocatorOf(goType), nilable: kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map}
 }
 
 // with returns s with another node for the same Go type.
-func (s shape) with(n node) shape {
+func (s shape) with(n node) *shape {
 	s.node = n
-	return s
+	return &s
+}
+
+// privateIf passes on what is known of a container's items.
+func (s shape) privateIf(private bool) *shape {
+	s.private = private
+	return &s
 }
 
 // holdsNothing reports whether the value at p is nil, or zero.
@@ -64,22 +71,24 @@ func (s *shape) holdsNothing(p pointer) bool {
 	return p.reflected(s.goType).IsZero()
 }
 
-func (s shape) size() int { return int(s.goType.Size()) }
-
-// privateIf passes on what is known of a container's items.
-func (s shape) privateIf(private bool) shape {
-	s.private = private
-	return s
-}
-
-// Of pairs the type with a Go value.
-func (t Type[T]) Of(v *T) Value { return Value{t.shape.node, pointerOf(v)} }
+func (s *shape) size() int { return int(s.goType.Size()) }
 
 // A Value is a Go value with the [Type] that describes it.
 type Value struct {
-	node node
-	at   pointer
+	shape *shape
+	at    pointer
 }
+
+// Of pairs a [Type] of T with a *T. It panics on any other v.
+func Of(t AnyType, v any) Value {
+	if given := reflect.TypeOf(v); given.Kind() != reflect.Pointer || given.Elem() != t.goType {
+		panic("codec: " + given.String() + " is no *" + t.goType.String())
+	}
+	return Value{t, pointerIn(v)}
+}
+
+// zero returns a new value.
+func (s *shape) zero() Value { return Value{s, s.allocate()} }
 
 // A node reads and writes values of some Go type. Each p points to one.
 type node interface {
@@ -186,10 +195,30 @@ type Span struct{ Start, End int }
 // Decode reads data into v, which must be zero, and validates it in the same
 // pass. v shares no memory with data.
 func (v Value) Decode(data []byte, o Options) (r Report) {
-	d := newDecoder(&o)
-	d.document(v, data, &r)
-	d.release()
+	if len(data) <= maxHastyBytes && v.decode(data, &o, true, &r) {
+		return r
+	}
+	v.decode(data, &o, false, &r)
 	return r
+}
+
+// A hasty pass takes it that each value is of the kind that its type wants, and
+// that integers are written plainly, which spares jx a third of its work. If that
+// is not so the pass ends, and a careful one starts over. A large input would
+// leave too much garbage for that.
+const maxHastyBytes = 1 << 20
+
+// decode reports whether it has read all of data. If not, v is zero again.
+func (v Value) decode(data []byte, o *Options, hasty bool, r *Report) (done bool) {
+	d := newDecoder(o)
+	d.hasty = hasty
+	d.document(v, data, r)
+	done = d.err == nil
+	d.release()
+	if !done {
+		v.at.reflected(v.shape.goType).SetZero()
+	}
+	return done
 }
 
 // Encode appends the JSON of v to dst, and validates v in the same pass. The
@@ -212,18 +241,23 @@ func (v Value) Arguments() (data []byte, r Report) {
 }
 
 // HasHostFields reports whether some field of t is a [Host] one.
-func HasHostFields[T any](t Type[T]) bool { return len(hostFields(t.shape.node)) > 0 }
+func HasHostFields(t AnyType) bool { return len(hostFields(t.node)) > 0 }
 
 // HostFields returns the names of the [Host] fields of v's type.
-func (v Value) HostFields() []string { return slices.Clone(hostFields(v.node)) }
+func (v Value) HostFields() []string { return slices.Clone(hostFields(v.shape.node)) }
 
-// Admits reports whether data is a valid value of t, with no repair.
-func (t Type[T]) Admits(data []byte) bool {
-	return Value{t.shape.node, t.shape.allocate()}.admits(data)
-}
-
+// Meets returns a test of whether some JSON meets a condition, which is written as
+// a type. The test errs towards yes: a number meets its rules if it does either as
+// written or as a float64, and what is too deep to judge meets any condition.
+//
 //go:noinline
-func (v Value) admits(data []byte) bool {
-	report := v.Decode(data, Options{Strict: true, MaxDepth: maxValueDepth, MaxMemory: unlimited})
-	return report.OK()
+func Meets(condition AnyType) func(data []byte) bool {
+	return func(data []byte) bool {
+		d := newDecoder(&Options{Strict: true, MaxDepth: maxValueDepth, MaxMemory: unlimited})
+		defer d.release()
+		d.generous = true
+		var report Report
+		d.document(condition.zero(), data, &report)
+		return len(report.Violations) == 0
+	}
 }

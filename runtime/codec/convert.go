@@ -157,5 +157,5 @@ func (n *boundNode) takesOnlyNumbers() bool {
 	if _, ok := unwrap(n.wire.node).(*digitsNode); ok {
 		return true
 	}
-	return n.text != nil && n.unmarshal([]byte(`"-1"`), n.allocate()) == nil && n.unmarshal([]byte(`"x"`), n.allocate()) != nil
+	return n.text != nil && n.unmarshal([]byte(`"-1"`), n.user.allocate()) == nil && n.unmarshal([]byte(`"x"`), n.user.allocate()) != nil
 }

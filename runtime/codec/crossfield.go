@@ -127,7 +127,7 @@ func (c Condition) rule(fields []string, wanted bool, message string) Member {
 	return func(n *objectNode, _ layout) {
 		tested, targets := n.indexOf(c.field), mapped(fields, n.indexOf)
 		f := n.fields[tested]
-		forms := mapped(c.values, func(v string) func() string { return constantForm(f.shape, v, forRules) })
+		forms := mapped(c.values, func(v string) func() string { return constantForm(&f.shape, v, forRules) })
 		refusal := func() string {
 			if f.host { // whose value the model is not to learn
 				return message + "for this user"

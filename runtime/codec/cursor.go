@@ -29,6 +29,33 @@ func (d *decoder) decodeFrom(data []byte, n node, p pointer) {
 	d.cursor = saved
 }
 
+// next returns the kind of the value that comes next. A hasty pass does not look
+// if it has been told what to expect.
+func (d *decoder) next(expected jx.Type) jx.Type {
+	if d.hasty && expected != jx.Invalid {
+		return expected
+	}
+	return d.in.Next()
+}
+
+// expectedOf returns the only kind of value that n takes, if n leaves it to jx to
+// refuse the others.
+func expectedOf(n node) jx.Type {
+	switch n := n.(type) {
+	case scalar:
+		return n.kind()
+	case *objectNode:
+		return jx.Object
+	case *listNode:
+		return jx.Array
+	case *unionNode:
+		if n.tag != "" {
+			return jx.Object
+		}
+	}
+	return jx.Invalid
+}
+
 func isContainer(kind jx.Type) bool { return kind == jx.Object || kind == jx.Array }
 
 // enter steps into a list or object, given jx's verdict on its bracket.

@@ -3,8 +3,10 @@ package codec_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -121,7 +123,7 @@ func TestASyntaxErrorNamesItsFaultAndHasTheTextAroundIt(t *testing.T) {
 		`{"aisle":"a "b" c"}`: "double quote inside", `{"bins":[1 2]}`: "comma or ]", `{"aisle" "a"}`: "colon",
 		`{"shelf":1 /* one */}`: "comments", "```json\n{}\n```": "code fence", `{} thanks`: "trailing text",
 	} {
-		report := stockCodec.Of(new(stock)).Decode([]byte(data), codec.Options{})
+		report := codec.Of(stockCodec, new(stock)).Decode([]byte(data), codec.Options{})
 		var syntax *codec.SyntaxError
 		require.ErrorAs(t, report.Malformed, &syntax, data)
 		assert.Contains(t, syntax.Reason, fault, data)
@@ -142,13 +144,13 @@ func TestStrictModeRepairsNothing(t *testing.T) {
 }
 
 func TestRepairsAreNoted(t *testing.T) {
-	report := stockCodec.Of(new(stock)).Decode([]byte(`{"aisle":null,"labels":{"a":"1"}}`), codec.Options{})
+	report := codec.Of(stockCodec, new(stock)).Decode([]byte(`{"aisle":null,"labels":{"a":"1"}}`), codec.Options{})
 	assert.Equal(t, []codec.Repair{{Path: "/aisle", Kind: codec.NullAsAbsent}, {Path: "/labels/*", Kind: codec.QuotedJSON}}, report.Repairs)
 }
 
 func TestViolationsAreOrderedAndCapped(t *testing.T) {
 	data := `{"shelf":[],"items":[` + strings.Repeat(`{"n":0},`, 29) + `{"n":0}]}`
-	report := stockCodec.Of(new(stock)).Decode([]byte(data), codec.Options{})
+	report := codec.Of(stockCodec, new(stock)).Decode([]byte(data), codec.Options{})
 	require.Len(t, report.Violations, codec.DefaultMaxViolations)
 	assert.Equal(t, 11, report.Omitted)
 	for i, v := range report.Violations[:19] {
@@ -159,7 +161,7 @@ func TestViolationsAreOrderedAndCapped(t *testing.T) {
 
 func TestAHopelessListIsNotStored(t *testing.T) {
 	var v stock
-	report := stockCodec.Of(&v).Decode([]byte(`{"items":[`+strings.Repeat("0,", 1<<16)+`0]}`), codec.Options{})
+	report := codec.Of(stockCodec, &v).Decode([]byte(`{"items":[`+strings.Repeat("0,", 1<<16)+`0]}`), codec.Options{})
 	assert.Equal(t, 1000, report.Omitted)
 	assert.Len(t, v.Items, 1020)
 }
@@ -174,7 +176,7 @@ func TestLongValuesAndKeysAreCutShort(t *testing.T) {
 }
 
 func TestSafePathHoldsNothingThatTheCallerChose(t *testing.T) {
-	report := stockCodec.Of(new(stock)).Decode([]byte(`{"one@example.com":1,"emial":"x","labels":{"one":true}}`), codec.Options{})
+	report := codec.Of(stockCodec, new(stock)).Decode([]byte(`{"one@example.com":1,"emial":"x","labels":{"one":true}}`), codec.Options{})
 	var paths []string
 	for _, v := range report.Violations {
 		paths = append(paths, v.SafePath)
@@ -195,7 +197,7 @@ func TestDepthLimit(t *testing.T) {
 func TestAddedArguments(t *testing.T) {
 	o := codec.Options{KeyArgument: "key", DryRunArgument: "dry_run", FindPrivate: true}
 	data := `{"dry_run":"true", "right":1, "key": "k-1"}`
-	report := treeCodec.Of(new(tree)).Decode([]byte(data), o)
+	report := codec.Of(treeCodec, new(tree)).Decode([]byte(data), o)
 	require.NoError(t, report.Err())
 	assert.Equal(t, "k-1", report.Key)
 	assert.True(t, report.DryRun)
@@ -222,9 +224,9 @@ func TestDecodedValuesShareNothingWithOtherCalls(t *testing.T) {
 	})
 	var first, second tagged
 	data := []byte(`{"name":"a"}`)
-	typ.Of(&first).Decode(data, codec.Options{})
+	codec.Of(typ, &first).Decode(data, codec.Options{})
 	first.Tags[0], data[9] = "changed", 'b'
-	typ.Of(&second).Decode(data, codec.Options{})
+	codec.Of(typ, &second).Decode(data, codec.Options{})
 	assert.Equal(t, "a", first.Name)
 	assert.Equal(t, tagged{"b", []string{"new"}}, second)
 }
@@ -237,14 +239,14 @@ func TestStructWithMoreThan64Fields(t *testing.T) {
 		return members
 	})
 	var v [70]int64
-	typ.Of(&v).Decode([]byte(`{"f69":1,"f5":2}`), codec.Options{})
+	codec.Of(typ, &v).Decode([]byte(`{"f69":1,"f5":2}`), codec.Options{})
 	assert.Equal(t, []int64{2, 7, 1}, []int64{v[5], v[68], v[69]})
 	assert.False(t, accepts(typ, `{"f69":1,"f69":1}`))
 }
 
 func TestDecodingAllocatesOnlyForTheInputAndTheList(t *testing.T) {
 	data := []byte(`{"items":[` + strings.Repeat(`{"n":5},{},`, 499) + `{}]}`)
-	allocations := testing.AllocsPerRun(50, func() { stockCodec.Of(new(stock)).Decode(data, codec.Options{}) })
+	allocations := testing.AllocsPerRun(50, func() { codec.Of(stockCodec, new(stock)).Decode(data, codec.Options{}) })
 	assert.LessOrEqual(t, allocations, 8.0)
 }
 
@@ -258,7 +260,7 @@ func FuzzDecode(f *testing.F) {
 		if trimmed, _ := codec.Trim(stockCodec, []byte(data), codec.Options{FindPrivate: true}); trimmed != nil {
 			require.True(t, json.Valid(trimmed), "%s", trimmed)
 		}
-		report := stockCodec.Of(&v).Decode([]byte(data), codec.Options{FindPrivate: true, FromModel: true})
+		report := codec.Of(stockCodec, &v).Decode([]byte(data), codec.Options{FindPrivate: true, FromModel: true})
 		if !report.OK() {
 			return
 		}
@@ -267,11 +269,40 @@ func FuzzDecode(f *testing.F) {
 		for _, span := range report.Private {
 			require.True(t, json.Valid([]byte(data[span.Start:span.End])))
 		}
-		encoded, report := stockCodec.Of(&v).Encode(nil, codec.Options{})
+		encoded, report := codec.Of(stockCodec, &v).Encode(nil, codec.Options{})
 		require.NoError(t, report.Err())
-		report = stockCodec.Of(&again).Decode(encoded, codec.Options{Strict: true})
+		report = codec.Of(stockCodec, &again).Decode(encoded, codec.Options{Strict: true})
 		require.NoError(t, report.Err())
-		require.True(t, json.Valid(stockCodec.Of(&v).Form(nil, codec.Form{Folded: true})))
-		require.Equal(t, string(stockCodec.Of(&v).Canonical(nil)), string(stockCodec.Of(&again).Canonical(nil)))
+		require.True(t, json.Valid(codec.Of(stockCodec, &v).Form(nil, codec.Form{Folded: true})))
+		require.Equal(t, string(codec.Of(stockCodec, &v).Canonical(nil)), string(codec.Of(stockCodec, &again).Canonical(nil)))
 	})
+}
+
+// Only a small input gets a hasty first pass, so padding shows what the careful one finds.
+func TestAHastyPassChangesNoOutcome(t *testing.T) {
+	type all struct {
+		Text, Enum string
+		Int        uint8
+		Float      float64
+		Bool       bool
+		Time       time.Time
+		Rows       [][]string
+		Item       item
+	}
+	typ := codec.Struct(func(v *all) []codec.Member {
+		return []codec.Member{
+			codec.Required("a", &v.Text, text), codec.Required("b", &v.Enum, codec.Enum("x")), codec.Required("c", &v.Int, codec.Int[uint8](codec.Max(9))),
+			codec.Required("d", &v.Float, codec.Number[float64]()), codec.Required("e", &v.Bool, codec.Bool[bool]()), codec.Required("f", &v.Time, codec.Time()),
+			codec.Required("g", &v.Rows, codec.List(codec.List(text))), codec.Required("h", &v.Item, itemCodec),
+		}
+	})
+	valid, padding := []any{`"x"`, `"x"`, `1`, `1.5`, `true`, `"2030-01-31T09:30:00Z"`, `[ [ "x" ] ]`, `{"n":2}`}, strings.Repeat(" ", 1<<20)
+	for i := range valid {
+		for _, odd := range strings.Fields(`"1" "Inf" 10 -1 256 5.0 1e999 1-2 null false tru [] [1] [["x"],"[]"] {} {"n":0}`) {
+			values := slices.Clone(valid)
+			values[i] = odd
+			data := fmt.Sprintf(`{"a":%s,"b":%s,"c": %s,"d": %s,"e":%s,"f":%s,"g":%s,"h":%s}`, values...)
+			require.Equal(t, outcome(t, typ, data+padding, codec.Options{}), outcome(t, typ, data, codec.Options{}), data)
+		}
+	}
 }

@@ -16,7 +16,9 @@ type decoder struct {
 	err error  // ends the pass
 	findings
 
-	strict, generous bool // see Options.Strict and Meets
+	strict           bool
+	generous         bool // see Meets
+	hasty            bool // see maxHastyBytes
 	depth, maxDepth  int
 	spent, maxMemory int
 	texts            []byte // see keep
@@ -72,16 +74,19 @@ func (d *decoder) document(v Value, data []byte, r *Report) {
 	if r.Malformed != nil {
 		return
 	}
-	d.buf, d.root, d.maxMemory = data, v.node, cmp.Or(d.maxMemory, memoryFor(data))
+	d.buf, d.root, d.maxMemory = data, v.shape.node, cmp.Or(d.maxMemory, memoryFor(data))
 	d.manyEscapes = bytes.Count(data, []byte(`\`))*bytesPerEscape > len(data)
 	d.begin(data)
 	kind := d.in.Next()
-	if kind != jx.Object && !d.strict && standsForEmptyObject(data, v.node) {
+	if kind != jx.Object && !d.strict && standsForEmptyObject(data, d.root) {
 		d.repaired(EmptyArguments)
 		d.begin([]byte("{}"))
 		kind, d.findPrivate = jx.Object, false
 	}
-	v.node.decode(d, kind, v.at)
+	d.root.decode(d, kind, v.at)
+	if d.hasty && d.err != nil {
+		return
+	}
 	r.Malformed = d.finish(data)
 	if r.Malformed != nil {
 		return

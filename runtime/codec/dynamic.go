@@ -10,42 +10,48 @@ import "reflect"
 type Opaque []struct{}
 
 // Erase hides t's Go type.
-func Erase[T any](t Type[T]) Type[Opaque] { return erase(t.shape) }
-
-func erase(s shape) Type[Opaque] {
-	return Type[Opaque]{shapeOf[Opaque](pointerTo(s).node).privateIf(s.private)}
+func Erase(t AnyType) Type[Opaque] {
+	return shapeOf((*Opaque)(nil), pointerTo(t).node).privateIf(t.private)
 }
 
-// OpaqueStruct is [Struct] for n fields, and a map that [Extra] may use.
-func OpaqueStruct(n int, members func(fields []Opaque, extra *map[string]Opaque) []Member) Type[Opaque] {
-	return opaque(n, func(l layout, storage shape, fields []Opaque, rest pointer) shape {
-		return newObject(l, storage, members(fields, as[map[string]Opaque](rest)))
-	})
+// A Frame stands in for a Go struct. Its methods are the functions of their names.
+type Frame struct {
+	Fields []Opaque
+	// Extra and More are one place, for [Extra] or for [MoreItems].
+	Extra *map[string]Opaque
+	More  *[]Opaque
+
+	sample any
 }
 
-// OpaqueTuple is [Tuple] for n items, and a slice that [MoreItems] may use.
-func OpaqueTuple(n int, elements func(items []Opaque, more *[]Opaque) []Element, rules ...ListRule) Type[Opaque] {
-	return opaque(n, func(l layout, storage shape, items []Opaque, rest pointer) shape {
-		return storage.with(newTuple(l, elements(items, as[[]Opaque](rest)), rules))
-	})
+// NewFrame returns a Frame with n fields.
+func NewFrame(n int) *Frame {
+	sample := reflect.New(reflect.ArrayOf(n+1, reflect.TypeFor[Opaque]()))
+	places := sample.Elem().Slice(0, n+1).Interface().([]Opaque)
+	rest := pointerOf(&places[n])
+	return &Frame{places[:n], as[map[string]Opaque](rest), as[[]Opaque](rest), sample.Interface()}
 }
 
-// OpaqueUnion is [Union], or [ExclusiveUnion], or with a tag [TaggedUnion], for
-// n branches.
-func OpaqueUnion(n int, tag string, exclusive bool, branches func(fields []Opaque) []Branch) Type[Opaque] {
-	return opaque(n, func(l layout, storage shape, fields []Opaque, _ pointer) shape {
-		union := &unionNode{tag: tag, exclusive: exclusive, storage: storage}
-		return union.declare(l, branches(fields))
-	})
+// Struct declares an object.
+func (f *Frame) Struct(members []Member) AnyType {
+	count := len(f.Fields) + 1
+	return newStruct(f.sample, members, func() pointer { return pointerOf(&make([]Opaque, count)[0]) })
 }
 
-// opaque declares a type over an array of n fields, and one more for the rest.
-func opaque(n int, declare func(l layout, storage shape, fields []Opaque, rest pointer) shape) Type[Opaque] {
-	storage := shape{
-		goType:   reflect.ArrayOf(n+1, reflect.TypeFor[Opaque]()),
-		allocate: func() pointer { return pointerOf(&make([]Opaque, n+1)[0]) },
-	}
-	sample := make([]Opaque, n+1)
-	l := layout{pointerOf(&sample[0]), storage.goType.Size()}
-	return erase(declare(l, storage, sample[:n], pointerOf(&sample[n])))
+// Tuple declares a tuple.
+func (f *Frame) Tuple(elements []Element, rules ...ListRule) AnyType {
+	return shapeOf(f.sample, newTuple(layoutOf(f.sample), elements, rules))
+}
+
+// Union declares a union.
+func (f *Frame) Union(branches []Branch) AnyType { return newUnion(f.sample, unionNode{}, branches) }
+
+// ExclusiveUnion declares a union whose values match only one branch.
+func (f *Frame) ExclusiveUnion(branches []Branch) AnyType {
+	return newUnion(f.sample, unionNode{exclusive: true}, branches)
+}
+
+// TaggedUnion declares a union that a string field tells apart.
+func (f *Frame) TaggedUnion(tag string, branches []Branch) AnyType {
+	return newUnion(f.sample, unionNode{tag: tag}, branches)
 }

@@ -27,7 +27,7 @@ func TestNilCollectionsAreEmptyUnlessNullable(t *testing.T) {
 			codec.Required("map", &v.Map, codec.Map(text)),
 		}
 	})
-	data, err := typ.Of(&result{}).Marshal()
+	data, err := codec.Of(typ, &result{}).Marshal()
 	require.NoError(t, err)
 	assert.Equal(t, `{"list":[],"nullable":null,"map":{}}`, string(data))
 }
@@ -49,12 +49,12 @@ func TestValidate(t *testing.T) {
 
 		`/due must be in the years 0 to 9999, got "10000-01-01T00:00:00Z"`: {Due: new(time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC))},
 	} {
-		assert.EqualError(t, stockCodec.Of(&v).Validate(), want)
+		assert.EqualError(t, codec.Of(stockCodec, &v).Validate(), want)
 	}
 }
 
 func TestBadUTF8IsReplaced(t *testing.T) {
-	data, err := stockCodec.Of(&stock{Aisle: new("a\xffb")}).Marshal()
+	data, err := codec.Of(stockCodec, &stock{Aisle: new("a\xffb")}).Marshal()
 	require.NoError(t, err)
 	assert.Equal(t, "{\"aisle\":\"a\ufffdb\"}", string(data))
 }
@@ -68,7 +68,7 @@ func TestUnmarshalRefusesWrongShapesAndLeavesConstraintsToValidate(t *testing.T)
 }
 
 func TestArgumentsLeaveOutAnUnsetDefault(t *testing.T) {
-	data, report := stockCodec.Of(&stock{Items: []item{{}, {5}}}).Arguments()
+	data, report := codec.Of(stockCodec, &stock{Items: []item{{}, {5}}}).Arguments()
 	require.NoError(t, report.Err())
 	assert.Equal(t, `{"items":[{},{"n":5}]}`, string(data))
 }
@@ -83,14 +83,14 @@ func TestAnUnsetDefaultIsWrittenOnlyWhereZeroIsRefused(t *testing.T) {
 			codec.Compare("to", ">", "from"),
 		}
 	})
-	data, report := typ.Of(&page{From: 5}).Encode(nil, codec.Options{FindPrivate: true})
+	data, report := codec.Of(typ, &page{From: 5}).Encode(nil, codec.Options{FindPrivate: true})
 	require.NoError(t, report.Err())
 	assert.Equal(t, `{"from":5,"to":10,"skip":0}`, string(data))
 	assert.Len(t, report.Private, 1)
 
-	_, report = typ.Of(&page{From: 20}).Encode(nil, codec.Options{})
+	_, report = codec.Of(typ, &page{From: 20}).Encode(nil, codec.Options{})
 	assert.EqualError(t, report.Err(), "/to must be greater than from")
-	_, report = typ.Of(&page{From: -5, To: -1}).Encode(nil, codec.Options{})
+	_, report = codec.Of(typ, &page{From: -5, To: -1}).Encode(nil, codec.Options{})
 	assert.EqualError(t, report.Err(), "/to must be at least 1")
 }
 
@@ -104,10 +104,10 @@ func TestCanonicalFormIsFixed(t *testing.T) {
 		  "labels":{"b":2,"a":1.0},"items":[{"n":1},{"n":2}],"due":"2030-01-31T09:30:00+01:00"}`,
 	} {
 		var v stock
-		report := stockCodec.Of(&v).Decode([]byte(data), codec.Options{})
+		report := codec.Of(stockCodec, &v).Decode([]byte(data), codec.Options{})
 		require.NoError(t, report.Err())
-		assert.Equal(t, want, string(stockCodec.Of(&v).Canonical(nil)))
-		assert.Equal(t, `{"items":[{},{"n":2}],"owner":null}`, string(stockCodec.Of(&v).Canonical(nil, "owner", "items", "aisle")))
+		assert.Equal(t, want, string(codec.Of(stockCodec, &v).Canonical(nil)))
+		assert.Equal(t, `{"items":[{},{"n":2}],"owner":null}`, string(codec.Of(stockCodec, &v).Canonical(nil, "owner", "items", "aisle")))
 	}
 }
 
@@ -130,8 +130,8 @@ func TestPrivateValuesAreFound(t *testing.T) {
 	var v []person
 	o := codec.Options{FindPrivate: true}
 	data := []byte(`[{"id":1, "name": "a\n", "namez": ["b"]}, "{\"id\":2,\"name\":\"c\"}"]`)
-	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"{\"id\":2,\"name\":\"c\"}"`}, found(data, people.Of(&v).Decode(data, o)))
-	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"c"`}, found(people.Of(&v).Encode([]byte("prefix"), o)))
+	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"{\"id\":2,\"name\":\"c\"}"`}, found(data, codec.Of(people, &v).Decode(data, o)))
+	assert.Equal(t, []string{`"a\n"`, `["b"]`, `"c"`}, found(codec.Of(people, &v).Encode([]byte("prefix"), o)))
 }
 
 func TestNumbersAreReadAndWrittenAsEncodingJSONDoes(t *testing.T) {

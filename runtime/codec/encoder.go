@@ -63,7 +63,7 @@ func (e *encoder) release() {
 
 // document encodes v, and releases e.
 func (e *encoder) document(v Value, r *Report) []byte {
-	v.node.encode(e, v.at)
+	v.shape.node.encode(e, v.at)
 	switch {
 	case len(e.Buf) > e.maxEnd || e.tooLarge:
 		r.TooLarge = true

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"reflect"
 	"strconv"
 
 	"github.com/go-faster/jx"
@@ -12,12 +13,17 @@ import (
 
 // Enum is one of the given strings. If there is only one, as in the tag of a
 // union's branch, a Go value may leave it unset.
-func Enum[T ~string](values ...T) Type[T] {
-	list := make([]string, len(values))
-	for i, v := range values {
-		list[i] = string(v)
+func Enum[T ~string](values ...T) Type[T] { return newEnum(values) }
+
+// newEnum takes a slice of some string type.
+//
+//go:noinline
+func newEnum(values any) *shape {
+	var list []string
+	for _, v := range reflect.ValueOf(values).Seq2() {
+		list = append(list, v.String())
 	}
-	return typeOf[T](newEnum(list))
+	return newShape(reflect.TypeOf(values).Elem(), &enumNode{newNames(list), mapped(list, jsonString)})
 }
 
 // names finds a string in a fixed list.
@@ -55,10 +61,6 @@ func (n *names) find(name string) int {
 type enumNode struct {
 	names
 	quoted []string // as JSON
-}
-
-func newEnum(values []string) *enumNode {
-	return &enumNode{newNames(values), mapped(values, jsonString)}
 }
 
 func jsonString(s string) string { return string(member.Quote(nil, s)) }

@@ -11,55 +11,60 @@ type Member func(*objectNode, layout)
 
 // Required is a field that must be given.
 func Required[T any](name string, at *T, t Type[T]) Member {
-	return newField(name, pointerOf(at), t.shape, required)
+	return newField(name, at, t, required)
 }
 
 // Optional is a field that may be left out, and is then nil.
 func Optional[T any](name string, at **T, t Type[T]) Member {
-	return newField(name, pointerOf(at), pointerTo(t.shape), nilIfAbsent)
+	return newField(name, at, pointerTo(t), nilIfAbsent)
 }
 
 // OptionalSlice is [Optional] for a slice, which needs no pointer to be nil.
 func OptionalSlice[S ~[]T, T any](name string, at *S, t Type[S]) Member {
-	return newField(name, pointerOf(at), t.shape, nilIfAbsent)
+	return newField(name, at, t, nilIfAbsent)
 }
 
 // OptionalMap is [Optional] for a map, which needs no pointer to be nil.
 func OptionalMap[M ~map[string]T, T any](name string, at *M, t Type[M]) Member {
-	return newField(name, pointerOf(at), t.shape, nilIfAbsent)
+	return newField(name, at, t, nilIfAbsent)
 }
 
 // OptionalZero is [Optional] for a field of an existing struct that is no pointer.
 // It is left out when it is zero.
 func OptionalZero[T any](name string, at *T, t Type[T]) Member {
-	return newField(name, pointerOf(at), t.shape, nilIfAbsent)
+	return newField(name, at, t, nilIfAbsent)
 }
 
 // OptionalNullable is a field that may be left out, of a type that is nullable.
 func OptionalNullable[T any](name string, at *Maybe[T], t Type[T]) Member {
-	maybe := &maybeNode{t.shape.node, t.shape, pointerOf(&at.Present).offsetFrom(pointerOf(at))}
-	return newField(name, pointerOf(at), shapeOf[Maybe[T]](maybe).privateIf(t.shape.private), inMaybe)
+	return newMaybe(name, at, &at.Present, t)
+}
+
+//go:noinline
+func newMaybe(name string, at any, present *bool, value *shape) Member {
+	maybe := &maybeNode{value.node, value, layoutOf(at).offset(present)}
+	return newField(name, at, shapeOf(at, maybe).privateIf(value.private), inMaybe)
 }
 
 // Defaulted is a field that takes the given JSON value when it is left out.
 func Defaulted[T any](name string, at *T, t Type[T], value string) Member {
-	return newDefaulted(name, pointerOf(at), t.shape, assign[T], value)
+	return newDefaulted(name, at, t, assign[T], value)
 }
 
 //go:noinline
-func newField(name string, at pointer, s shape, presence presence) Member {
+func newField(name string, at any, s *shape, presence presence) Member {
 	return field{presence: presence}.member(name, at, s)
 }
 
 //go:noinline
-func newDefaulted(name string, at pointer, s shape, assign func(dst, src pointer), value string) Member {
+func newDefaulted(name string, at any, s *shape, assign func(dst, src pointer), value string) Member {
 	f := field{presence: defaulted, defaultForm: constantForm(s, value, forRules), foldedDefault: constantForm(s, value, foldedForRules)}
 	f.defaultCost = costPerByteSpeltOut * (len(name) + len(value))
 	f.setDefault = func(d *decoder, p pointer) { d.decodeConstant(value, s.node, p) }
 	if _, ok := s.node.(scalar); ok {
-		decoded := s.allocate()
-		Value{s.node, decoded}.Decode([]byte(value), Options{})
-		f.setDefault = func(_ *decoder, p pointer) { assign(p, decoded) }
+		decoded := s.zero()
+		decoded.Decode([]byte(value), Options{})
+		f.setDefault = func(_ *decoder, p pointer) { assign(p, decoded.at) }
 	}
 	return f.member(name, at, s)
 }
@@ -88,9 +93,10 @@ type field struct {
 	name     string
 	presence presence
 	host     bool
-	notFrom  sender // who cannot give it
-	label    string // `"name":`
-	step     string // "/name"
+	notFrom  sender  // who cannot give it
+	label    string  // `"name":`
+	expected jx.Type // see decoder.next
+	step     string  // "/name"
 
 	defaultCost                int
 	refusesZero                func() bool
@@ -98,10 +104,13 @@ type field struct {
 	defaultForm, foldedDefault func() string
 }
 
-func (f field) member(name string, at pointer, s shape) Member {
-	f.name, f.label, f.step, f.shape = name, jsonString(name)+":", stepTo(name), s
+func (f field) member(name string, at any, s *shape) Member {
+	f.name, f.label, f.step, f.shape = name, jsonString(name)+":", stepTo(name), *s
+	if f.presence == required { // the others are often null
+		f.expected = expectedOf(s.node)
+	}
 	if f.presence == defaulted || f.presence == nilIfAbsent && !s.nilable {
-		f.refusesZero = sync.OnceValue(func() bool { return Value{s.node, s.allocate()}.Validate() != nil })
+		f.refusesZero = sync.OnceValue(func() bool { return s.zero().Validate() != nil })
 	}
 	return func(n *objectNode, l layout) {
 		f.offset = l.offset(at)
@@ -125,7 +134,7 @@ func (f *field) mayBeAbsent() bool { return f.presence == nilIfAbsent || f.prese
 
 // form returns the field's value in a form that compares with constantForm's.
 func (f *field) form(p pointer, form Form) string {
-	return view(Value{f.node, f.in(p)}.Form(nil, form))
+	return view(Value{&f.shape, f.in(p)}.Form(nil, form))
 }
 
 func (f *field) isAtDefault(p pointer, folded bool) bool {
@@ -139,7 +148,7 @@ func (f *field) isAtDefault(p pointer, folded bool) bool {
 	// Folding may shorten a list, but hardly by this much.
 	e := newEncoder(nil, &Options{MaxBytes: len(want()) + maxFoldedAway})
 	defer e.release()
-	return view(e.inForm(Value{f.node, f.in(p)}, form)) == want() && !e.stopped
+	return view(e.inForm(Value{&f.shape, f.in(p)}, form)) == want() && !e.stopped
 }
 
 const maxFoldedAway = 4 << 10
@@ -159,14 +168,14 @@ func (f *field) newDefault() pointer {
 
 // constantForm returns a form of a JSON constant, or "" if s does
 // not admit it. The work is put off until recursive types are complete.
-func constantForm(s shape, value string, form Form) func() string {
+func constantForm(s *shape, value string, form Form) func() string {
 	return sync.OnceValue(func() string {
 		d, p := newDecoder(&Options{}), s.allocate()
 		defer d.release()
 		if !d.decodeConstant(value, s.node, p) {
 			return ""
 		}
-		return string(Value{s.node, p}.Form(nil, form))
+		return string(Value{s, p}.Form(nil, form))
 	})
 }
 

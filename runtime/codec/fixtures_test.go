@@ -100,16 +100,16 @@ func init() {
 func outcome[T any](t *testing.T, typ codec.Type[T], data string, o codec.Options) string {
 	t.Helper()
 	var v T
-	if report := typ.Of(&v).Decode([]byte(data), o); !report.OK() {
+	if report := codec.Of(typ, &v).Decode([]byte(data), o); !report.OK() {
 		return "error: " + report.Err().Error()
 	}
-	encoded, report := typ.Of(&v).Encode(nil, codec.Options{})
+	encoded, report := codec.Of(typ, &v).Encode(nil, codec.Options{})
 	require.NoError(t, report.Err())
 	return string(encoded)
 }
 
 func accepts[T any](typ codec.Type[T], data string) bool {
-	report := typ.Of(new(T)).Decode([]byte(data), codec.Options{Strict: true})
+	report := codec.Of(typ, new(T)).Decode([]byte(data), codec.Options{Strict: true})
 	return report.OK()
 }
 

@@ -12,8 +12,9 @@ import (
 
 // Number is a finite number that meets all of rules. They judge the float64
 // that the handler sees, not the text that it was rounded from.
-func Number[T ~float64](rules ...NumberRule) Type[T] { return typeOf[T](newFloat(rules)) }
+func Number[T ~float64](rules ...NumberRule) Type[T] { return shapeOf((*T)(nil), newFloat(rules)) }
 
+//go:noinline
 func newFloat(rules []NumberRule) node {
 	r := newNumberRules(rules)
 	return &floatNode{
@@ -64,6 +65,10 @@ func (n *floatNode) decode(d *decoder, kind jx.Type, p pointer) {
 		return
 	}
 	v, err := parseFloat(text)
+	if err != nil && d.hasty { // perhaps no number at all
+		d.check(errTooHasty)
+		return
+	}
 	if err != nil {
 		d.wrongShape(func() string { return d.mustBe("a number that 64 bits can hold", shorten(text)) })
 		return

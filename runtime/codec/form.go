@@ -29,7 +29,7 @@ func (v Value) Form(dst []byte, form Form) []byte {
 
 func (e *encoder) inForm(v Value, form Form) []byte {
 	e.canonical, e.form, e.muted = true, form, 1
-	v.node.encode(e, v.at)
+	v.shape.node.encode(e, v.at)
 	return e.Buf
 }
 

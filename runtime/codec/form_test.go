@@ -19,9 +19,9 @@ import (
 func formOf[T any](t *testing.T, typ codec.Type[T], data string, form codec.Form) string {
 	t.Helper()
 	v := new(T)
-	report := typ.Of(v).Decode([]byte(data), codec.Options{})
+	report := codec.Of(typ, v).Decode([]byte(data), codec.Options{})
 	require.NoError(t, report.Err(), data)
-	return string(typ.Of(v).Form(nil, form))
+	return string(codec.Of(typ, v).Form(nil, form))
 }
 
 // A speller writes the nth value of some kind, in one of its spellings at random.

@@ -77,7 +77,7 @@ func (n *objectNode) takeHostFields(d *decoder, p pointer, seen *membersSeen) {
 	defer host.release()
 	host.sender = byHost
 	fields, report := &hostNode{n, reading{membersSeen: *seen}}, new(Report)
-	host.document(Value{fields, p}, d.host, report)
+	host.document(Value{&shape{node: fields}, p}, d.host, report)
 	*seen, d.lossy = fields.membersSeen, cmp.Or(d.lossy, report.Lossy)
 	if !report.OK() {
 		d.hostFault = report

@@ -21,7 +21,7 @@ func TestARuleOnAHostFieldDoesNotTellItsValue(t *testing.T) {
 			codec.When("tier", `"free"`).Require("coupon"),
 		}
 	})
-	report := input.Of(new(order)).Decode([]byte(`{}`), codec.Options{FromModel: true, Host: []byte(`{"tier":"free"}`)})
+	report := codec.Of(input, new(order)).Decode([]byte(`{}`), codec.Options{FromModel: true, Host: []byte(`{"tier":"free"}`)})
 	require.Len(t, report.Violations, 1)
 	assert.Equal(t, "is required for this user", report.Violations[0].Message)
 }

@@ -18,7 +18,12 @@ type Integer interface {
 // Int is a whole number that T can hold and that meets all of rules. It may be
 // written with a fraction or an exponent, as 5.0 and 5e0 are.
 func Int[T Integer](rules ...NumberRule) Type[T] {
-	return typeOf[T](intsByKind[reflect.TypeFor[T]().Kind()](rules))
+	return newInteger((*T)(nil), rules)
+}
+
+//go:noinline
+func newInteger(sample any, rules []NumberRule) *shape {
+	return shapeOf(sample, intsByKind[reflect.TypeOf(sample).Elem().Kind()](rules))
 }
 
 // intsByKind lets all declared types of one kind share their code.
@@ -76,8 +81,32 @@ func (n *intNode[T]) decode(d *decoder, kind jx.Type, p pointer) {
 		d.mismatch(n, kind, p)
 		return
 	}
-	raw, err := d.in.Raw()
-	if !d.check(err) {
+	if d.hasty {
+		v, ok := readInteger[T](&d.in)
+		*as[T](p) = v
+		if !ok {
+			d.check(errTooHasty)
+		} else if !n.accepts(v) {
+			d.brokenRule(func() string { return d.mustBe(n.phrase(), string(appendInteger(nil, v))) })
+		}
+		return
+	}
+	n.decodeCarefully(d, p)
+}
+
+// jx misses some overflows, but what it then returns is larger than this.
+const maxTrustedInteger = 18e17
+
+// readInteger reads an integer that is written plainly. If it fails, the cursor is lost.
+func readInteger[T Integer](in *jx.Decoder) (v T, ok bool) {
+	wide, err := in.Int64()
+	v = T(wide)
+	return v, err == nil && -maxTrustedInteger <= wide && wide <= maxTrustedInteger && int64(v) == wide && (v < 0) == (wide < 0)
+}
+
+func (n *intNode[T]) decodeCarefully(d *decoder, p pointer) {
+	raw := d.take(jx.Number)
+	if d.err != nil {
 		return
 	}
 	magnitude, negative, ok := parseInteger(raw)

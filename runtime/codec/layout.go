@@ -8,10 +8,13 @@ type layout struct {
 	size uintptr
 }
 
-func layoutOf[T any](v *T) layout { return layout{pointerOf(v), reflect.TypeFor[T]().Size()} }
+func layoutOf(sample any) layout {
+	return layout{pointerIn(sample), reflect.TypeOf(sample).Elem().Size()}
+}
 
-func (l layout) offset(field pointer) uintptr {
-	offset := field.offsetFrom(l.base)
+// offset locates a pointer to a field of the sample.
+func (l layout) offset(field any) uintptr {
+	offset := pointerIn(field).offsetFrom(l.base)
 	if offset > l.size {
 		panic("codec: a field is not part of the value that is being declared")
 	}

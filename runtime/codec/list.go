@@ -58,9 +58,9 @@ type repeatFinder struct {
 }
 
 // add returns how much memory it has taken.
-func (s *repeatFinder) add(i int, n node, p pointer) (size int) {
+func (s *repeatFinder) add(i int, item Value) (size int) {
 	if s.findings.faults == s.faults { // a faulty item may not have been stored
-		s.form = Value{n, p}.Form(s.form[:0], forRules)
+		s.form = item.Form(s.form[:0], forRules)
 		if first, repeated := s.first[string(s.form)]; repeated {
 			s.brokenRule(func() string { return "must differ from the other items, but repeats item " + strconv.Itoa(first) })
 		} else {
@@ -73,47 +73,53 @@ func (s *repeatFinder) add(i int, n node, p pointer) (size int) {
 }
 
 // List is a list of items that meets all of rules. A nil slice is the empty list.
-func List[T any](items Type[T], rules ...ListRule) Type[[]T] { return NamedList[[]T](items, rules...) }
+func List[T any](items Type[T], rules ...ListRule) Type[[]T] {
+	return newList((*[]T)(nil), items, resized[T], rules)
+}
 
 // NamedList is List for a declared slice type.
 func NamedList[S ~[]T, T any](items Type[T], rules ...ListRule) Type[S] {
-	return Type[S]{newList(sliceOf(items), rules)}
+	return newList((*S)(nil), items, resized[T], rules)
 }
 
-func newList(items slice, rules []ListRule) shape {
-	n := &listNode{listRules: newListRules(rules), rest: &items}
+//go:noinline
+func newList(sample any, items *shape, resized resizer, rules []ListRule) *shape {
+	n := &listNode{listRules: newListRules(rules), rest: sliceOf(items, resized)}
 	if !n.unique {
 		n.run, _ = items.node.(runner)
 	}
-	return shapeOf[Opaque](n).privateIf(items.private)
+	if kind := expectedOf(items.node); kind != jx.Number { // whose text would come with the space before it
+		n.expected = kind
+	}
+	return shapeOf(sample, n).privateIf(items.private)
 }
 
 // Tuple is a list whose leading items each have a field of T. The elements come
 // from [Item], then at most one from [MoreItems].
 func Tuple[T any](elements func(*T) []Element, rules ...ListRule) Type[T] {
 	v := new(T)
-	return typeOf[T](newTuple(layoutOf(v), elements(v), rules))
+	return shapeOf(v, newTuple(layoutOf(v), elements(v), rules))
 }
 
 // An Element is a part of a tuple.
 type Element func(*listNode, layout)
 
 // Item is the next item of a tuple.
-func Item[T any](field *T, t Type[T]) Element { return newItem(pointerOf(field), t.shape) }
+func Item[T any](field *T, t Type[T]) Element { return newItem(field, t) }
 
 //go:noinline
-func newItem(at pointer, item shape) Element {
-	return func(n *listNode, l layout) { n.leading = append(n.leading, slot{item, l.offset(at)}) }
+func newItem(at any, item *shape) Element {
+	return func(n *listNode, l layout) { n.leading = append(n.leading, slot{*item, l.offset(at)}) }
 }
 
 // MoreItems is all further items of a tuple.
 func MoreItems[T any](field *[]T, t Type[T]) Element {
-	return newMoreItems(pointerOf(field), sliceOf(t))
+	return newMoreItems(field, sliceOf(t, resized[T]))
 }
 
 //go:noinline
-func newMoreItems(at pointer, items slice) Element {
-	return func(n *listNode, l layout) { n.rest, items.offset = &items, l.offset(at) }
+func newMoreItems(at any, items *slice) Element {
+	return func(n *listNode, l layout) { n.rest, items.offset = items, l.offset(at) }
 }
 
 func newTuple(l layout, elements []Element, rules []ListRule) *listNode {
@@ -130,10 +136,11 @@ func newTuple(l layout, elements []Element, rules []ListRule) *listNode {
 
 type listNode struct {
 	listRules
-	tuple   bool
-	leading []slot
-	rest    *slice // nil for a closed tuple
-	run     runner // the node of the items, if it is one
+	tuple    bool
+	leading  []slot
+	rest     *slice  // nil for a closed tuple
+	run      runner  // the node of the items, if it is one
+	expected jx.Type // see decoder.next
 }
 
 // restOf returns the slice of the list at p, or nil for a closed tuple.

@@ -24,21 +24,20 @@ func (n *listNode) decodeItems(d *decoder, p pointer) (count int) {
 	d.enter(err)
 	repeats, h, run := n.newRepeatFinder(&d.findings), n.restOf(p), n.run
 	for ; d.err == nil && items.Next(); count++ {
-		var item node
-		var at pointer
+		var item Value
 		switch {
 		case count < len(n.leading):
-			item, at = n.leading[count].node, n.leading[count].in(p)
+			item = n.itemOf(p, count)
 		case h != nil && !d.hasEnoughFaults() && (h.len < h.cap || n.makeRoom(d, h, &items)):
-			item, at = n.rest.node, n.rest.add(h)
+			item = Value{&n.rest.shape, n.rest.add(h)}
 		default:
 			d.skip() // refused already, so spend no memory on it
 			continue
 		}
 		mark := len(d.notes)
-		item.decode(d, d.in.Next(), at)
+		item.shape.node.decode(d, d.next(n.expected), item.at)
 		if repeats != nil && d.err == nil {
-			d.spend(repeats.add(count, item, at))
+			d.spend(repeats.add(count, item))
 		}
 		d.underIndex(mark, count)
 		if run != nil && h.len < h.cap {
@@ -99,11 +98,11 @@ func (d *decoder) countItems(items jx.ArrIter) (count int) {
 }
 
 // itemOf returns item i of the list at p.
-func (n *listNode) itemOf(p pointer, i int) (node, pointer) {
+func (n *listNode) itemOf(p pointer, i int) Value {
 	if i < len(n.leading) {
-		return n.leading[i].node, n.leading[i].in(p)
+		return Value{&n.leading[i].shape, n.leading[i].in(p)}
 	}
-	return n.rest.node, n.rest.item(as[sliceHeader](n.rest.in(p)), i-len(n.leading))
+	return Value{&n.rest.shape, n.rest.item(n.restOf(p), i-len(n.leading))}
 }
 
 func (n *listNode) encode(e *encoder, p pointer) {
@@ -124,10 +123,10 @@ func (n *listNode) encode(e *encoder, p pointer) {
 	anyOrder := e.form.Folded && n.unique && !n.tuple
 	for i := written; i < count && e.hasRoom(0); i++ {
 		mark, start := len(e.notes), len(e.Buf)
-		item, at := n.itemOf(p, i)
-		item.encode(e, at)
+		item := n.itemOf(p, i)
+		item.shape.node.encode(e, item.at)
 		if repeats != nil && !e.stopped {
-			repeats.add(i, item, at)
+			repeats.add(i, item)
 		}
 		e.underIndex(mark, i)
 		if anyOrder {

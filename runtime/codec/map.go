@@ -10,41 +10,40 @@ import (
 // Map is an object with free keys. Its rules come from [Keys], [MinFields] and
 // [MaxFields]. A nil map is the empty object.
 func Map[T any](values Type[T], rules ...Member) Type[map[string]T] {
-	return NamedMap[map[string]T](values, rules...)
+	return newMap(new(map[string]T), values, entriesOf[T]{}, rules)
 }
 
 // NamedMap is Map for a declared map type.
 func NamedMap[M ~map[string]T, T any](values Type[T], rules ...Member) Type[M] {
-	return Type[M]{newMap(sliceOf(values), entriesOf[T]{}, rules)}
+	return newMap(new(M), values, entriesOf[T]{}, rules)
 }
 
 //go:noinline
-func newMap(values slice, entries entries, rules []Member) shape {
+func newMap(sample any, values *shape, entries entries, rules []Member) *shape {
 	whole := func(n *objectNode, _ layout) { n.extra.whole = true }
-	return newObject(layout{}, shapeOf[map[string]struct{}](nil), append([]Member{newExtra(pointer{}, values, entries), whole}, rules...))
+	return newObject(layoutOf(sample), shapeOf(sample, nil), append([]Member{newExtra(sample, values, entries), whole}, rules...))
 }
 
 // Extra opens a struct: members that are not its fields are kept in a map.
 func Extra[T any](at *map[string]T, values Type[T]) Member {
-	return newExtra(pointerOf(at), sliceOf(values), entriesOf[T]{})
+	return newExtra(at, values, entriesOf[T]{})
 }
 
 //go:noinline
-func newExtra(at pointer, values slice, entries entries) Member {
+func newExtra(at any, values *shape, entries entries) Member {
 	return func(n *objectNode, l layout) {
-		values.offset = l.offset(at)
-		n.extra = &extra{slice: values, entries: entries}
+		n.extra = &extra{slice: *sliceOf(values, entries.resized), entries: entries}
+		n.extra.offset = l.offset(at)
 	}
 }
 
 // Keys constrains the keys of a map, or of the [Extra] that comes before it, to
 // a [String] or an [Enum].
-func Keys[K ~string](keys Type[K]) Member { return newKeys(keys.shape.node) }
-
+//
 //go:noinline
-func newKeys(rule node) Member {
+func Keys(keys AnyType) Member {
 	return func(n *objectNode, _ layout) {
-		n.extra.keys, n.extra.privateKeys = unwrap(rule).(keyRule), isPrivate(rule)
+		n.extra.keys, n.extra.privateKeys = unwrap(keys.node).(keyRule), isPrivate(keys.node)
 	}
 }
 
@@ -66,6 +65,7 @@ type entries interface {
 	// create makes the map, and returns the keys that stood more than once.
 	create(m pointer, keys []string, values sliceHeader) (repeated []string)
 	count(m pointer) int
+	resized(values sliceHeader, capacity int) sliceHeader
 	// load copies the value of key to v, and reports whether there is one.
 	load(m pointer, key string, v pointer) bool
 	// each copies each value to v, and calls visit with its key.
@@ -84,6 +84,10 @@ func (entriesOf[T]) create(m pointer, keys []string, values sliceHeader) (repeat
 	}
 	*as[map[string]T](m) = entries
 	return repeated
+}
+
+func (entriesOf[T]) resized(values sliceHeader, capacity int) sliceHeader {
+	return resized[T](values, capacity)
 }
 
 func (entriesOf[T]) count(m pointer) int { return len(*as[map[string]T](m)) }

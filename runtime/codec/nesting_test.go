@@ -77,7 +77,7 @@ func TestAnAmbiguityInsideAnExclusiveUnionIsFoundAndPlaced(t *testing.T) {
 		return []codec.Branch{codec.Case(&v.Small, codec.Int[int64](codec.Max(9))), codec.Case(&v.Even, codec.Int[int64](codec.MultipleOf(2)))}
 	}))
 	typ := codec.ExclusiveUnion(func(v *box) []codec.Branch { return []codec.Branch{codec.SliceCase(&v.Numbers, numbers)} })
-	require.NoError(t, typ.Of(&box{[]number{{Small: new(int64(3))}}}).Validate())
-	assert.EqualError(t, typ.Of(&box{[]number{{Small: new(int64(3))}, {Small: new(int64(4))}}}).Validate(),
+	require.NoError(t, codec.Of(typ, &box{[]number{{Small: new(int64(3))}}}).Validate())
+	assert.EqualError(t, codec.Of(typ, &box{[]number{{Small: new(int64(3))}, {Small: new(int64(4))}}}).Validate(),
 		"/1 must match exactly one of its alternatives, but matches several")
 }

@@ -1,6 +1,8 @@
 package codec
 
 import (
+	"reflect"
+
 	"github.com/go-faster/jx"
 )
 
@@ -17,7 +19,7 @@ func Some[T any](v T) Maybe[T] { return Maybe[T]{Value: v, Present: true} }
 // A maybeNode is the Value of a Maybe, which it marks as Present.
 type maybeNode struct {
 	node
-	value   shape
+	value   *shape
 	present uintptr // the offset of that field
 }
 
@@ -33,7 +35,7 @@ func (n *maybeNode) isSet(p pointer) bool {
 func (n *maybeNode) inner() node { return n.node }
 
 // Null is null and nothing else.
-func Null() Type[struct{}] { return typeOf[struct{}](nullNode{}) }
+func Null() Type[struct{}] { return shapeOf((*struct{})(nil), nullNode{}) }
 
 type nullNode struct{}
 
@@ -50,18 +52,19 @@ func (nullNode) admits(kind jx.Type) bool     { return kind == jx.Null }
 func (nullNode) wants() string                { return "null" }
 
 // Nullable is t or null, which is a nil pointer.
-func Nullable[T any](t Type[T]) Type[*T] { return Type[*T]{orNull(pointerTo(t.shape))} }
+func Nullable[T any](t Type[T]) Type[*T] { return orNull(pointerTo(t)) }
 
 // NullableSlice is t or null, which is a nil slice.
-func NullableSlice[S ~[]T, T any](t Type[S]) Type[S] { return Type[S]{orNull(t.shape)} }
+func NullableSlice[S ~[]T, T any](t Type[S]) Type[S] { return orNull(t) }
 
 // NullableMap is t or null, which is a nil map.
-func NullableMap[M ~map[string]T, T any](t Type[M]) Type[M] { return Type[M]{orNull(t.shape)} }
+func NullableMap[M ~map[string]T, T any](t Type[M]) Type[M] { return orNull(t) }
 
 // NullableZero is t or null, which is the zero value, as of a sql.NullString.
-func NullableZero[T any](t Type[T]) Type[T] { return Type[T]{orNull(t.shape)} }
+func NullableZero[T any](t Type[T]) Type[T] { return orNull(t) }
 
-func orNull(s shape) shape { return s.with(&nullableNode{s.node, s}) }
+//go:noinline
+func orNull(s *shape) *shape { return s.with(&nullableNode{s.node, *s}) }
 
 type nullableNode struct {
 	value   node
@@ -104,8 +107,8 @@ type pointerNode struct {
 }
 
 //go:noinline
-func pointerTo(target shape) shape {
-	return shapeOf[*byte](&pointerNode{target.node, target.allocate, target.size()}).privateIf(target.private)
+func pointerTo(target *shape) *shape {
+	return newShape(reflect.PointerTo(target.goType), &pointerNode{target.node, target.allocate, target.size()}).privateIf(target.private)
 }
 
 func (n *pointerNode) decode(d *decoder, kind jx.Type, p pointer) {

@@ -11,11 +11,18 @@ import (
 // one of them is [Extra].
 func Struct[T any](members func(*T) []Member) Type[T] {
 	v := new(T)
-	return Type[T]{newObject(layoutOf(v), shapeOf[T](nil), members(v))}
+	return newStruct(v, members(v), allocate[T])
+}
+
+//go:noinline
+func newStruct(sample any, members []Member, allocate func() pointer) *shape {
+	storage := shapeOf(sample, nil)
+	storage.allocate = allocate
+	return newObject(layoutOf(sample), storage, members)
 }
 
 // Empty is an object with no members.
-func Empty[T ~struct{}]() Type[T] { return Type[T]{newObject(layout{}, shapeOf[struct{}](nil), nil)} }
+func Empty[T ~struct{}]() Type[T] { return newStruct(new(T), nil, allocate[struct{}]) }
 
 // MinFields sets the fewest members.
 //
@@ -39,7 +46,7 @@ type objectNode struct {
 	hostNames []string
 }
 
-func newObject(l layout, storage shape, members []Member) shape {
+func newObject(l layout, storage *shape, members []Member) *shape {
 	n := &objectNode{size: anySize("field")}
 	for _, add := range members {
 		add(n, l)

@@ -16,6 +16,7 @@ const wrongTagDoubt = 4
 // A reading is the state of decoding one object.
 type reading struct {
 	membersSeen
+	next   int         // the likely field, as members mostly come in the order of the schema
 	met    bitset      // fields that were given, if only as null
 	doubt  int         // how much speaks against this being the union branch meant
 	extras sliceHeader // the values of the other members; decoder.keys ends in their keys
@@ -36,38 +37,36 @@ func (n *objectNode) decode(d *decoder, kind jx.Type, p pointer) {
 
 // read reads the members of the object that comes next.
 func (n *objectNode) read(d *decoder, p pointer, r *reading) {
-	members, err := d.in.ObjIter()
-	d.enter(err)
-	n.readRest(d, &members, p, r)
+	d.enter(nil)
+	d.leave(d.in.ObjBytes(func(_ *jx.Decoder, key []byte) error { // faster than ObjIter
+		n.readMember(d, view(key), p, r)
+		return d.err
+	}))
 }
 
-func (n *objectNode) readRest(d *decoder, members *jx.ObjIter, p pointer, r *reading) {
-	fields := n.fields
-	for i := r.count; d.err == nil && members.Next(); i++ {
-		key, kind := view(members.Key()), d.in.Next()
-		// Members mostly come in the order of the schema.
-		if i >= len(fields) || fields[i].name != key {
-			i = n.names.find(key)
-		}
-		if i < 0 || fields[i].notFrom&d.sender != 0 {
-			n.decodeOther(d, key, kind, r)
-			continue
-		}
-		f, mark, before := &fields[i], len(d.notes), d.tally
-		switch {
-		case r.met.has(i):
-			d.repeated()
-		case f.presence == required || !d.nullAsAbsent(f.node, kind):
-			r.given.add(i)
-			r.count++
-			f.node.decode(d, kind, f.in(p))
-		}
-		r.met.add(i)
-		if d.tally != before {
-			r.judge(d, i, f, mark, d.faults > before.faults)
-		}
+func (n *objectNode) readMember(d *decoder, key string, p pointer, r *reading) {
+	i := r.next
+	if i >= len(n.fields) || n.fields[i].name != key {
+		i = n.names.find(key)
 	}
-	d.leave(members.Err())
+	if i < 0 || n.fields[i].notFrom&d.sender != 0 {
+		n.decodeOther(d, key, d.in.Next(), r)
+		return
+	}
+	f, mark, before := &n.fields[i], len(d.notes), d.tally
+	switch kind := d.next(f.expected); {
+	case r.met.has(i):
+		d.repeated()
+	case f.presence == required || !d.nullAsAbsent(f.node, kind):
+		r.given.add(i)
+		r.count++
+		f.node.decode(d, kind, f.in(p))
+	}
+	r.next = i + 1
+	r.met.add(i)
+	if d.tally != before {
+		r.judge(d, i, f, mark, d.faults > before.faults)
+	}
 }
 
 // judge deals with what was found in field i, whose notes start at mark.

@@ -15,9 +15,28 @@ func pointerOf[T any](v *T) pointer { return pointer{unsafe.Pointer(v)} }
 // as gives p its type again.
 func as[T any](p pointer) *T { return (*T)(p.address) }
 
-func allocate[T any]() pointer { return pointerOf(new(T)) }
+// pointerIn returns the Go pointer that v holds.
+func pointerIn(v any) pointer { return pointer{reflect.ValueOf(v).UnsafePointer()} }
 
-func assign[T any](dst, src pointer) { *as[T](dst) = *as[T](src) }
+func allocate[T any]() pointer { return pointer{unsafe.Pointer(new(T))} }
+
+// allocatorOf spares the usual optional values the time that reflection takes.
+func allocatorOf(t reflect.Type) func() pointer {
+	switch t.Kind() {
+	case reflect.String:
+		return allocate[string]
+	case reflect.Int64, reflect.Float64:
+		return allocate[int64]
+	case reflect.Slice:
+		return allocate[Opaque]
+	case reflect.Bool:
+		return allocate[bool]
+	default:
+		return func() pointer { return pointer{reflect.New(t).UnsafePointer()} }
+	}
+}
+
+func assign[T any](dst, src pointer) { *(*T)(dst.address) = *(*T)(src.address) }
 
 func (p pointer) isNil() bool { return p.address == nil }
 
@@ -40,9 +59,12 @@ type sliceHeader struct {
 
 func resized[T any](h sliceHeader, capacity int) sliceHeader {
 	items := make([]T, capacity)
-	copy(items, unsafe.Slice(as[T](h.data), h.len))
-	return sliceHeader{pointerOf(unsafe.SliceData(items)), h.len, capacity}
+	copy(items, unsafe.Slice((*T)(h.data.address), h.len))
+	return sliceHeader{pointer{unsafe.Pointer(unsafe.SliceData(items))}, h.len, capacity}
 }
+
+// set copies the value at src, which is of type t.
+func (p pointer) set(t reflect.Type, src pointer) { p.reflected(t).Set(src.reflected(t)) }
 
 // view and viewBytes convert without a copy, for bytes that nothing writes to.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

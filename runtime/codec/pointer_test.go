@@ -64,8 +64,13 @@ func TestZeroIsJudgedByType(t *testing.T) {
 		return []codec.Member{codec.Defaulted("sort", &v.Sort, codec.Enum("new", "old"), `"new"`)}
 	})
 	for _, empty := range []string{"", strings.Split(",a", ",")[0]} {
-		data, report := typ.Of(&query{empty}).Arguments()
+		data, report := codec.Of(typ, &query{empty}).Arguments()
 		require.NoError(t, report.Err())
 		assert.Equal(t, `{}`, string(data))
 	}
+}
+
+func TestAValueOfAnotherTypeIsNotPairedWithACodec(t *testing.T) {
+	assert.PanicsWithValue(t, "codec: *int32 is no *int64", func() { codec.Of(integer, new(int32)) })
+	assert.Panics(t, func() { codec.Of(integer, int64(1)) })
 }

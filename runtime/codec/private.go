@@ -5,9 +5,10 @@ import (
 )
 
 // PII marks the whole value as personal data.
-func PII[T any](t Type[T]) Type[T] { return Type[T]{privately(t.shape)} }
+func PII[T any](t Type[T]) Type[T] { return privately(t) }
 
-func privately(s shape) shape { return s.with(&privateNode{s.node}).privateIf(true) }
+//go:noinline
+func privately(s *shape) *shape { return s.with(&privateNode{s.node}).privateIf(true) }
 
 type privateNode struct{ node }
 

@@ -140,7 +140,7 @@ func TestRulesAcrossFields(t *testing.T) {
 	} {
 		assert.Equal(t, want, outcome(t, typ, data, codec.Options{}))
 	}
-	assert.EqualError(t, typ.Of(&query{Lo: 3, Hi: new(2.0), Via: "id", ID: new("a")}).Validate(), "/hi must be at least lo")
+	assert.EqualError(t, codec.Of(typ, &query{Lo: 3, Hi: new(2.0), Via: "id", ID: new("a")}).Validate(), "/hi must be at least lo")
 }
 
 func TestWhatDecodesAlsoValidatesThoughADefaultIsForbidden(t *testing.T) {
@@ -157,7 +157,7 @@ func TestWhatDecodesAlsoValidatesThoughADefaultIsForbidden(t *testing.T) {
 	})
 	assert.Equal(t, `{"all":true}`, outcome(t, typ, `{"all":true}`, codec.Options{}))
 	assert.Equal(t, `{"all":false,"limit":10}`, outcome(t, typ, `{}`, codec.Options{}))
-	assert.EqualError(t, typ.Of(&page{All: true, Limit: 5}).Validate(), "/limit must be left out when all is true")
+	assert.EqualError(t, codec.Of(typ, &page{All: true, Limit: 5}).Validate(), "/limit must be left out when all is true")
 }
 
 func TestLargeIntegersCompareExactly(t *testing.T) {

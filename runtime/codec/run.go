@@ -16,16 +16,11 @@ type runner interface {
 	encodeRun(e *encoder, list pointer) int
 }
 
-// jx misses some overflows, but what it then returns is larger than this.
-const maxTrustedInteger = 1e18
-
 func (n *intNode[T]) decodeRun(d *decoder, items jx.ArrIter, list pointer) (jx.ArrIter, bool) {
 	values := *as[[]T](list)
 	for len(values) < cap(values) && items.Next() {
-		wide, err := d.in.Int64()
-		v := T(wide)
-		isHeld := int64(v) == wide && (v < 0) == (wide < 0)
-		if err != nil || wide > maxTrustedInteger || wide < -maxTrustedInteger || !isHeld || !n.accepts(v) {
+		v, ok := readInteger[T](&d.in)
+		if !ok || !n.accepts(v) {
 			return items, false
 		}
 		values = append(values, v)

@@ -4,12 +4,14 @@ package codec
 type slice struct {
 	slot     // the shape is that of an item
 	itemSize int
-	// resized returns a copy of a slice that has the given capacity.
-	resized func(h sliceHeader, capacity int) sliceHeader
+	resized  resizer
 }
 
-func sliceOf[T any](items Type[T]) slice {
-	return slice{slot: slot{shape: items.shape}, itemSize: items.shape.size(), resized: resized[T]}
+// A resizer returns a copy of a slice that has the given capacity.
+type resizer = func(h sliceHeader, capacity int) sliceHeader
+
+func sliceOf(items *shape, resized resizer) *slice {
+	return &slice{slot: slot{shape: *items}, itemSize: items.size(), resized: resized}
 }
 
 func (s *slice) item(h *sliceHeader, i int) pointer { return h.data.plus(uintptr(i * s.itemSize)) }

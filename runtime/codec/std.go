@@ -55,23 +55,18 @@ func (v Value) Marshal() ([]byte, error) {
 
 // Unmarshal serves encoding/json. It applies defaults, and refuses what Validate
 // could not see afterwards: wrong types, and unknown, repeated or missing fields.
-func Unmarshal[T any](t Type[T], data []byte, v *T) error {
-	decoded := new(T)
-	ok, err := t.Of(decoded).unmarshal(data)
-	if ok {
-		*v = *decoded
-	}
-	return err
-}
-
-func (v Value) unmarshal(data []byte) (decoded bool, err error) {
+func Unmarshal(t AnyType, data []byte, v any) error {
 	if string(data) == "null" {
-		return false, nil
+		return nil
 	}
 	d := newDecoder(&Options{Strict: true, MaxDepth: maxValueDepth, MaxMemory: unlimited})
 	defer d.release()
 	d.shapeOnly, d.loggable = true, true
 	var report Report
-	d.document(v, data, &report)
-	return report.OK(), report.Err()
+	decoded := t.zero()
+	d.document(decoded, data, &report)
+	if report.OK() {
+		Of(t, v).at.set(t.goType, decoded.at)
+	}
+	return report.Err()
 }

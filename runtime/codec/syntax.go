@@ -20,6 +20,7 @@ const whitespace = " \t\r\n"
 
 var (
 	errTooDeep  = errors.New("too deep")
+	errTooHasty = errors.New("too hasty")
 	errTooLarge = errors.New("too large")
 	errCutShort = errors.New("the JSON was cut short: it ends before the value is complete")
 )

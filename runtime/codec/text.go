@@ -16,7 +16,7 @@ import (
 type TextRule func(*textNode)
 
 // String is a string that meets all of rules.
-func String[T ~string](rules ...TextRule) Type[T] { return typeOf[T](newText(rules)) }
+func String[T ~string](rules ...TextRule) Type[T] { return shapeOf((*T)(nil), newText(rules)) }
 
 // MinLength sets the fewest code points.
 //
@@ -88,6 +88,7 @@ type textNode struct {
 	safeMinBytes, safeMaxBytes int
 }
 
+//go:noinline
 func newText(rules []TextRule) *textNode {
 	t := &textNode{length: anySize("character")}
 	for _, rule := range rules {

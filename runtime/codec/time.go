@@ -4,15 +4,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toolgen-dev/toolgen/internal/wording"
-
 	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // Time is an RFC 3339 date and time whose text meets all of rules. A leap
 // second is read as the last instant of the second before it.
 func Time(rules ...TextRule) Type[time.Time] {
-	return typeOf[time.Time](&timeNode{newText(rules)})
+	return shapeOf((*time.Time)(nil), &timeNode{newText(rules)})
 }
 
 const sortableTime = `"2006-01-02T15:04:05.000000000Z"`

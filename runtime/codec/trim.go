@@ -11,22 +11,7 @@ import (
 // Report.LeftOut lists. It makes no value up, so the result may lack a required
 // member: the report is OK only if the result is valid. The result is nil if
 // data as a whole does not fit.
-func Trim[T any](t Type[T], data []byte, o Options) ([]byte, Report) { return trim(t.shape, data, o) }
-
-// Fill sets v from JSON that may have more members than t declares. If a declared
-// one does not fit, it returns an [*Error] and leaves v alone.
-func Fill[T any](t Type[T], data []byte, v *T) error {
-	trimmed, report := Trim(t, data, Options{})
-	if len(report.LeftOut) > 0 {
-		return &Error{Violations: report.LeftOut}
-	}
-	if !report.OK() {
-		return report.Err()
-	}
-	return Unmarshal(t, trimmed, v)
-}
-
-func trim(s shape, data []byte, o Options) ([]byte, Report) {
+func Trim(s AnyType, data []byte, o Options) ([]byte, Report) {
 	data = mendText(bytes.TrimPrefix(data, []byte("\uFEFF")))
 	if standsForEmptyObject(data, s.node) {
 		data = []byte("{}")
@@ -50,9 +35,22 @@ func trim(s shape, data []byte, o Options) ([]byte, Report) {
 	check := newDecoder(&Options{MaxDepth: o.MaxDepth, MaxViolations: o.MaxViolations})
 	defer check.release()
 	check.loggable = true
-	check.document(Value{s.node, s.allocate()}, t.e.Buf, &result)
+	check.document(s.zero(), t.e.Buf, &result)
 	result.LeftOut, result.Private = found.Violations, t.e.spans
 	return t.e.Buf, result
+}
+
+// Fill sets v from JSON that may have more members than t declares. If a declared
+// one does not fit, it returns an [*Error] and leaves v alone.
+func Fill(t AnyType, data []byte, v any) error {
+	trimmed, report := Trim(t, data, Options{})
+	if len(report.LeftOut) > 0 {
+		return &Error{Violations: report.LeftOut}
+	}
+	if !report.OK() {
+		return report.Err()
+	}
+	return Unmarshal(t, trimmed, v)
 }
 
 // A trimmer copies from a decoder, whose findings are what is left out, to an encoder.
@@ -82,7 +80,7 @@ func (t *trimmer) rewind(to position) {
 }
 
 // value copies the next value, or reports that it does not fit and writes nothing.
-func (t *trimmer) value(s shape, kind jx.Type) (fits bool) {
+func (t *trimmer) value(s *shape, kind jx.Type) (fits bool) {
 	start, outer := t.position(), t.d.inPrivate
 	t.d.inPrivate = outer || isPrivate(s.node)
 	t.e.inPrivate = t.d.inPrivate
@@ -96,7 +94,7 @@ func (t *trimmer) value(s shape, kind jx.Type) (fits bool) {
 	return fits
 }
 
-func (t *trimmer) copy(s shape, kind jx.Type) bool {
+func (t *trimmer) copy(s *shape, kind jx.Type) bool {
 	if isContainer(kind) && s.node.admits(kind) {
 		switch n := unwrap(s.node).(type) {
 		case *objectNode:
@@ -112,7 +110,7 @@ func (t *trimmer) copy(s shape, kind jx.Type) bool {
 }
 
 // leaf copies a value that is taken whole or not at all.
-func (t *trimmer) leaf(s shape, kind jx.Type) bool {
+func (t *trimmer) leaf(s *shape, kind jx.Type) bool {
 	faults, p := t.d.faults, s.allocate()
 	s.node.decode(t.d, kind, p)
 	if t.d.faults > faults || t.d.err != nil {
@@ -135,10 +133,10 @@ func (t *trimmer) object(n *objectNode) {
 		case i >= 0:
 			f := &n.fields[i]
 			if f.presence == required || !t.d.nullAsAbsent(f.node, kind) {
-				kept[key] = t.member(key, f.shape, kind)
+				kept[key] = t.member(key, &f.shape, kind)
 			}
 		case n.extra.checkKey(&t.d.findings, key):
-			kept[key] = t.member(key, n.extra.shape, kind)
+			kept[key] = t.member(key, &n.extra.shape, kind)
 		default:
 			t.d.skip()
 		}
@@ -156,7 +154,7 @@ func (t *trimmer) object(n *objectNode) {
 	}
 }
 
-func (t *trimmer) member(key string, s shape, kind jx.Type) bool {
+func (t *trimmer) member(key string, s *shape, kind jx.Type) bool {
 	start := t.position()
 	t.e.text(key)
 	t.e.Buf = append(t.e.Buf, ':')
@@ -176,11 +174,11 @@ func (t *trimmer) list(n *listNode) bool {
 	t.d.items(func(i int, kind jx.Type) {
 		switch {
 		case i < len(n.leading):
-			fits = t.value(n.leading[i].shape, kind) && fits
+			fits = t.value(&n.leading[i].shape, kind) && fits
 			t.e.comma()
 		case n.rest == nil:
 			t.d.skip()
-		case t.value(n.rest.shape, kind):
+		case t.value(&n.rest.shape, kind):
 			t.e.comma()
 		}
 	})
@@ -191,7 +189,7 @@ func (t *trimmer) list(n *listNode) bool {
 func (t *trimmer) union(n *unionNode, kind jx.Type) bool {
 	if n.tag != "" {
 		b := n.findTag(t.d)
-		return b != nil && t.value(b.shape, kind)
+		return b != nil && t.value(&b.shape, kind)
 	}
 	// An enclosing union asks again for each of its branches.
 	here := place{n, t.d.opened}
@@ -201,7 +199,7 @@ func (t *trimmer) union(n *unionNode, kind jx.Type) bool {
 		remember(t.d, &t.chosen, here, best)
 	}
 	if t.d.muted == 0 {
-		return t.value(best.branch.shape, kind)
+		return t.value(&best.branch.shape, kind)
 	}
 	t.d.skip()
 	t.spared, t.missing = t.spared+best.bytes, t.missing+best.missing
@@ -217,7 +215,7 @@ func (t *trimmer) choose(n *unionNode, kind jx.Type) (best choice) {
 		if !b.node.admits(kind) {
 			continue
 		}
-		t.d.quietly(func() { t.value(b.shape, kind) })
+		t.d.quietly(func() { t.value(&b.shape, kind) })
 		c := choice{b, len(t.e.Buf) - start.bytes + t.spared - start.spared, t.missing - start.missing}
 		if best.branch == nil || c.missing < best.missing || c.missing == best.missing && c.bytes > best.bytes {
 			best = c

@@ -78,7 +78,7 @@ func TestHalfACharacterNeverFailsAResult(t *testing.T) {
 		return []codec.Member{codec.Required("raw", &v.Raw, codec.Any()), codec.Required("keys", &v.Keys, codec.Map(integer))}
 	})
 	v := result{json.RawMessage("[\"\\ud83d\",\"a\xe6\"]"), map[string]int64{"a\xe6": 1, "a\xe7": 2, "a\ufffd": 3}}
-	data, report := typ.Of(&v).Encode(nil, codec.Options{})
+	data, report := codec.Of(typ, &v).Encode(nil, codec.Options{})
 	require.NoError(t, report.Err())
 	assert.JSONEq(t, `{"raw":["\ufffd","a\ufffd"],"keys":{"a\ufffd2":1,"a\ufffd3":2,"a\ufffd":3}}`, string(data))
 }

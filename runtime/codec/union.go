@@ -16,53 +16,62 @@ type Branch func(*unionNode, layout)
 // Case is a branch that is held by a pointer. In a [TaggedUnion], tags are the
 // values that select it.
 func Case[T any](at **T, t Type[T], tags ...string) Branch {
-	return newCase(pointerOf(at), pointerTo(t.shape), tags)
+	return newCase(at, pointerTo(t), tags)
 }
 
 // SliceCase is [Case] for a slice, which needs no pointer to be nil.
 func SliceCase[S ~[]T, T any](at *S, t Type[S], tags ...string) Branch {
-	return newCase(pointerOf(at), t.shape, tags)
+	return newCase(at, t, tags)
 }
 
 // ZeroCase is [Case] for a type whose zero value is never valid.
 func ZeroCase[T any](at *T, t Type[T], tags ...string) Branch {
-	return newCase(pointerOf(at), t.shape, tags)
+	return newCase(at, t, tags)
 }
 
 // MapCase is [Case] for a map, which needs no pointer to be nil.
 func MapCase[M ~map[string]T, T any](at *M, t Type[M]) Branch {
-	return newCase(pointerOf(at), t.shape, nil)
+	return newCase(at, t, nil)
 }
 
 //go:noinline
-func newCase(at pointer, s shape, tags []string) Branch {
+func newCase(at any, s *shape, tags []string) Branch {
 	return func(n *unionNode, l layout) {
 		for _, tag := range tags {
 			n.tags.list, n.tagged = append(n.tags.list, tag), append(n.tagged, len(n.branches))
 		}
-		n.branches = append(n.branches, slot{s, l.offset(at)})
+		n.branches = append(n.branches, slot{*s, l.offset(at)})
 		n.storage.private = n.storage.private || s.private
 	}
 }
 
 // Union is a value of the first branch that it matches. T has a field for each
 // branch, of which exactly one is set.
-func Union[T any](branches func(*T) []Branch) Type[T] { return newUnion(branches, "", false) }
+func Union[T any](branches func(*T) []Branch) Type[T] {
+	v := new(T)
+	return newUnion(v, unionNode{}, branches(v))
+}
 
 // ExclusiveUnion is a Union whose values must match only one branch.
 func ExclusiveUnion[T any](branches func(*T) []Branch) Type[T] {
-	return newUnion(branches, "", true)
+	v := new(T)
+	return newUnion(v, unionNode{exclusive: true}, branches(v))
 }
 
 // TaggedUnion is a Union of objects that a string field tells apart.
 func TaggedUnion[T any](tag string, branches func(*T) []Branch) Type[T] {
-	return newUnion(branches, tag, false)
+	v := new(T)
+	return newUnion(v, unionNode{tag: tag}, branches(v))
 }
 
-func newUnion[T any](branches func(*T) []Branch, tag string, exclusive bool) Type[T] {
-	v := new(T)
-	n := &unionNode{tag: tag, exclusive: exclusive, storage: shapeOf[T](nil)}
-	return Type[T]{n.declare(layoutOf(v), branches(v))}
+//go:noinline
+func newUnion(sample any, n unionNode, branches []Branch) *shape {
+	n.storage = shapeOf(sample, &n)
+	for _, add := range branches {
+		add(&n, layoutOf(sample))
+	}
+	n.tags.names = newNames(n.tags.list)
+	return n.storage
 }
 
 type unionNode struct {
@@ -73,15 +82,7 @@ type unionNode struct {
 	tags   enumNode
 	tagged []int // the branch for each of tags
 
-	storage shape // of the struct that holds the branches
-}
-
-func (n *unionNode) declare(l layout, branches []Branch) shape {
-	for _, add := range branches {
-		add(n, l)
-	}
-	n.tags.names = newNames(n.tags.list)
-	return n.storage.with(n)
+	storage *shape // of the struct that holds the branches
 }
 
 func (n *unionNode) decode(d *decoder, kind jx.Type, p pointer) {
@@ -143,7 +144,10 @@ func (n *unionNode) readAfterTag(d *decoder, members *jx.ObjIter, i int, p point
 	r.given, r.count = r.met, 1
 	target := holder.fill(d, b.in(p))
 	*as[string](object.fields[0].in(target)) = n.tags.list[i]
-	object.readRest(d, members, target, &r)
+	for r.next = 1; d.err == nil && members.Next(); {
+		object.readMember(d, view(members.Key()), target, &r)
+	}
+	d.leave(members.Err())
 	object.finish(d, target, &r)
 	return true
 }
@@ -195,7 +199,7 @@ func (n *unionNode) encode(e *encoder, p pointer) {
 	chosen.node.encode(e, chosen.in(p))
 	e.inExclusive = e.inExclusive && !rereads
 	if rereads && !e.stopped && e.faults == faults {
-		e.reread(e.Buf[start:], Value{n, n.storage.allocate()}, false)
+		e.reread(e.Buf[start:], n.storage.zero(), false)
 	}
 }
 

@@ -55,7 +55,7 @@ func TestTaggedUnion(t *testing.T) {
 	} {
 		assert.Equal(t, want, outcome(t, typ, data, codec.Options{}))
 	}
-	data, _ := typ.Of(&payment{Card: &method{Number: 4}}).Marshal()
+	data, _ := codec.Of(typ, &payment{Card: &method{Number: 4}}).Marshal()
 	assert.Equal(t, `{"kind":"card","pan":4}`, string(data), "the tag need not be set")
 }
 
@@ -80,5 +80,5 @@ func TestExclusiveUnion(t *testing.T) {
 	assert.Equal(t, `9`, outcome(t, typ, `9`, codec.Options{}))
 	assert.Equal(t, "error: "+several, outcome(t, typ, `6`, codec.Options{}))
 	assert.Equal(t, "error: must be an integer (a multiple of 2), or an integer (a multiple of 3), got 5", outcome(t, typ, `5`, codec.Options{}))
-	assert.EqualError(t, typ.Of(&multiple{Two: new(int64(6))}).Validate(), several)
+	assert.EqualError(t, codec.Of(typ, &multiple{Two: new(int64(6))}).Validate(), several)
 }

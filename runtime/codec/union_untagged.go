@@ -57,7 +57,7 @@ func (n *unionNode) decodeAmbiguous(d *decoder, kind jx.Type, p pointer) {
 		d.markBlank(mark, string(raw) == `""`)
 	case d.muted > 0 || v.tally == tally{} && !d.wantsDetails():
 		d.spend(v.spent)
-		p.reflected(n.storage.goType).Set(v.value.reflected(n.storage.goType))
+		p.set(n.storage.goType, v.value)
 		d.faults, d.repairs, d.fit = d.faults+v.faults, d.repairs+v.repairs, v.fit
 	default:
 		mark := len(d.notes)
@@ -117,10 +117,11 @@ func (n *unionNode) bestTrial(d *decoder, kind jx.Type) (best trial) {
 func (n *unionNode) try(d *decoder, branch int, kind jx.Type) trial {
 	b, spent := &n.branches[branch], d.spent
 	v := trial{branch: branch, value: n.storage.allocate()}
-	d.fit = 0
+	hasty := d.hasty
+	d.fit, d.hasty = 0, false // most trials fail
 	v.tally = d.quietly(func() { b.node.decode(d, kind, b.in(v.value)) })
 	v.fit, v.spent = d.fit, d.spent-spent
-	d.spent = spent // only the winner is kept
+	d.spent, d.hasty = spent, hasty // only the winner is kept
 	return v
 }
 

@@ -105,7 +105,7 @@ func (c *Client) baseURL(r *Request) (string, error) {
 // error tells the runtime what is known of the effect, so a handler should
 // return it as it is, or wrapped.
 func Call[In, Out any](ctx context.Context, c *Client, tool *runtime.Declaration[In, Out], r *Request, in In) (Out, error) {
-	reply, err := c.call(ctx, tool.Spec.Effect, r, tool.Input.Of(&in))
+	reply, err := c.call(ctx, tool.Spec.Effect, r, codec.Of(tool.Input, &in))
 	if err != nil {
 		var none Out
 		return none, err
@@ -116,7 +116,7 @@ func Call[In, Out any](ctx context.Context, c *Client, tool *runtime.Declaration
 // Preview returns the request that [Call] would send, without its secrets. In a
 // dry run, which the model reads, it lacks the values of @host() fields too.
 func Preview[In, Out any](ctx context.Context, c *Client, tool *runtime.Declaration[In, Out], r *Request, in In) (string, error) {
-	return c.preview(ctx, r, tool.Input.Of(&in))
+	return c.preview(ctx, r, codec.Of(tool.Input, &in))
 }
 
 // Bind gives a tool [Call] as its handler and [Preview] as its preview.

@@ -3,7 +3,6 @@
 package binding
 
 import (
-	"context"
 	"go/types"
 	"os"
 	"slices"
@@ -15,8 +14,8 @@ import (
 
 // Resolve completes each of set's GoTypes. One whose package cannot be loaded,
 // perhaps because go mod tidy has yet to see it imported, is left to the compiler.
-func Resolve(ctx context.Context, set *model.Toolset) error {
-	uses := Uses(set)
+func Resolve(set *model.Toolset) error {
+	uses := slices.DeleteFunc(Uses(set), func(use *model.Type) bool { return use.Bound.Fitted != nil })
 	if len(uses) == 0 {
 		return nil
 	}
@@ -25,7 +24,7 @@ func Resolve(ctx context.Context, set *model.Toolset) error {
 		paths = append(paths, use.Bound.Path)
 	}
 	slices.Sort(paths)
-	config := &packages.Config{Context: ctx, Dir: set.Dir, Mode: packages.NeedName | packages.NeedFiles | packages.NeedTypes}
+	config := &packages.Config{Dir: set.Dir, Mode: packages.NeedName | packages.NeedFiles | packages.NeedTypes}
 	loaded, _ := packages.Load(config, slices.Compact(paths)...)
 
 	f := fitter{found: map[*model.GoType]types.Type{}}

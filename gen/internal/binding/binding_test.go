@@ -56,7 +56,8 @@ func TestWhatCannotBeBoundIsRefusedAtItsPosition(t *testing.T) {
 	}
 	_, set := load(t, append(fields, `#Node @go(type=.Row)`)...)
 	var problems model.Diagnostics
-	require.ErrorAs(t, gen.ResolveGoTypes(t.Context(), set), &problems)
+	_, err := gen.Generate(set, gen.Options{})
+	require.ErrorAs(t, err, &problems)
 	require.Len(t, problems, len(cases)+1)
 	for i, c := range cases {
 		assert.Equal(t, 3+i, problems[i].Pos.Line, c[0])
@@ -68,7 +69,6 @@ func TestWhatCannotBeBoundIsRefusedAtItsPosition(t *testing.T) {
 func TestATypeOfTheToolsetsOwnPackageCompiles(t *testing.T) {
 	m, set := load(t, `{n!: int, p?: int, tags!: [...string], any?: _, own!: 1 | 2} @go(type=.Row)`, `#Named @go(type=.Row)`, `_ @go(type=.Row)`,
 		`string | #Count`)
-	require.NoError(t, gen.ResolveGoTypes(t.Context(), set))
 	files, err := gen.Generate(set, gen.Options{})
 	require.NoError(t, err)
 	m.WriteFiles("shop", files)
@@ -80,7 +80,6 @@ func TestDeclarationsInitialise(*testing.T) {}`)
 
 func TestAPackageThatIsNotThereYetIsLeftToTheCompiler(t *testing.T) {
 	_, set := load(t, `string @go(type="example.com/m/later".ID)`)
-	require.NoError(t, gen.ResolveGoTypes(t.Context(), set))
 	files, err := gen.Generate(set, gen.Options{})
 	require.NoError(t, err)
 	assert.Contains(t, string(files["codec_gen.go"]), "codec.Bound[later.ID](codec.String[string]())")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/casing"
 )
@@ -41,7 +42,7 @@ func (n *partNames) named(t *model.Type, isRoot bool) *model.Type {
 		return nil
 	}
 	c := t.Unnamed()
-	if isRoot || isStruct(c) {
+	if isRoot || check.IsStruct(c) {
 		n.count++
 		c.GoName = n.stem
 		if !isRoot {
@@ -73,5 +74,5 @@ func approvalTest(tool *model.Tool) []jen.Code {
 	if tool.ApprovalWhen == nil {
 		return nil
 	}
-	return []jen.Code{keyed("ApprovalWhen", jen.Id(codecVar(approvalType(tool))).Dot("Admits"))}
+	return []jen.Code{keyed("ApprovalWhen", call("Meets", jen.Id(codecVar(approvalType(tool)))))}
 }

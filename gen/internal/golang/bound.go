@@ -3,6 +3,7 @@ package golang
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen/internal/binding"
 )
@@ -32,13 +33,8 @@ func boundCodec(t *model.Type) *jen.Statement {
 	if t.Bound != nil && t.Bound.Fitted != nil {
 		parts = t.Bound.Fitted.Unnamed()
 	}
-	switch {
-	case parts.Kind == model.List:
-		return callFor("NamedList", goType, listArguments(parts)...)
-	case parts.IsMap():
-		return callFor("NamedMap", goType, mapArguments(parts)...)
-	case isStruct(parts):
-		return structCodec(parts, goType)
+	if parts.Kind == model.List || parts.IsMap() || check.IsStruct(parts) {
+		return declare(parts, goType, true)
 	}
 	parts.PII = false
 	if natural := scalarType(parts); len(goType) == 1 && goType[0] == natural {

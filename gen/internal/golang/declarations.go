@@ -15,7 +15,7 @@ type declaration struct {
 	typ        *model.Type
 
 	alias     bool // of typ's Go type, which has another name or none
-	nullable  bool // the alias includes null, as a tool's output must
+	ofTool    bool // as an alias it then includes null, and has no codec variable
 	recursive bool
 	internal  bool // no program uses it, so it has no methods
 	output    bool // of some tool
@@ -42,7 +42,7 @@ func declarations(set *model.Toolset) []declaration {
 			name := tool.GoName + part.suffix
 			t := cmp.Or(part.typ, emptyStruct(name))
 			if t.Kind != model.Ref || t.Def.GoName != name {
-				add(declaration{name: name, doc: name + part.role + tool.Name + ".", typ: t, nullable: true})
+				add(declaration{name: name, doc: name + part.role + tool.Name + ".", typ: t, ofTool: true})
 			}
 		}
 		all = append(all, approvalDeclarations(tool)...)

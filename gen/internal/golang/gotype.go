@@ -143,10 +143,6 @@ func scalarType(t *model.Type) word {
 	}
 }
 
-func isStruct(t *model.Type) bool {
-	return t.Kind == model.Tuple || t.Kind == model.Union || t.Kind == model.Object && !t.IsMap()
-}
-
 func isEmptyStruct(t *model.Type) bool {
 	return t.Kind == model.Object && len(t.Fields) == 0 && t.Rest == nil && t.Size.Min == 0
 }

@@ -28,10 +28,10 @@ func writeTools(f *jen.File, set *model.Toolset) {
 }
 
 func rootCodec(t *model.Type, name string) jen.Code {
-	if t != nil && t.Kind == model.Ref && t.Def.GoName == name {
-		return codecOf(t) // the definition has the variable, and the use may add @pii
+	if t == nil || t.GoName == name {
+		return jen.Id(codecVar(name))
 	}
-	return jen.Id(codecVar(name))
+	return codecOf(t)
 }
 
 // errorVars names the variable of each declared error. Tools that share a code

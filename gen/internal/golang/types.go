@@ -1,12 +1,12 @@
 package golang
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen/internal/schema"
 )
@@ -44,13 +44,13 @@ func returns(result jen.Code) jen.Code { return jen.Op("{").Return(result).Op("}
 
 func typeBody(d declaration) jen.Code {
 	switch t := d.typ; {
-	case d.alias && d.nullable:
+	case d.alias && d.ofTool:
 		return jen.Op("=").Add(typeOf(t).code())
 	case d.alias:
 		return jen.Op("=").Add(nonNullType(t).code())
 	case t.Bound != nil:
 		return jen.Op("=").Add(existingType(t.Bound).code())
-	case isStruct(t):
+	case check.IsStruct(t):
 		return jen.StructFunc(func(g *jen.Group) { structFields(g, t) })
 	default:
 		return literalType(t).code()
@@ -66,7 +66,7 @@ func structFields(g *jen.Group, t *model.Type) {
 		g.Id("Extra").Map(jen.String()).Add(typeOf(t.Rest).code()).Tag(map[string]string{"json": "-"})
 	}
 	for i, elem := range t.Elems {
-		g.Add(documented(elem.Doc, jen.Id(itemField(i)).Add(typeOf(elem).code())))
+		g.Add(documented(elem.Doc, jen.Id(check.ItemField(i)).Add(typeOf(elem).code())))
 	}
 	if t.Items != nil {
 		g.Id("Rest").Index().Add(typeOf(t.Items).code())
@@ -75,8 +75,6 @@ func structFields(g *jen.Group, t *model.Type) {
 		g.Add(documented(branch.Doc, jen.Id(t.GoFields[i]).Add(orNil(branch).code())))
 	}
 }
-
-func itemField(i int) string { return "Item" + strconv.Itoa(i+1) }
 
 // fieldDoc adds what a handler may rely on, unless the field's type says it.
 func fieldDoc(f *model.Field) string {

@@ -23,7 +23,6 @@ import (
 func TestOutputIsCurrent(t *testing.T) {
 	set, err := defs.Load(".")
 	require.NoError(t, err)
-	require.NoError(t, gen.ResolveGoTypes(t.Context(), set))
 	files, err := gen.Generate(set, gen.Options{})
 	require.NoError(t, err)
 	plan, err := gen.Compare(".", files)

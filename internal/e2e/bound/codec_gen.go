@@ -14,10 +14,6 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
-var echoOrderInputCodec = orderCodec
-
-var echoOrderOutputCodec = orderCodec
-
 var payInputCodec = codec.Struct(func(v *PayInput) []codec.Member {
 	return []codec.Member{
 		codec.Required("orders", &v.Orders, codec.List(orderIDCodec)),
@@ -30,9 +26,9 @@ var payInputCodec = codec.Struct(func(v *PayInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v PayInput) Validate() error { return payInputCodec.Of(&v).Validate() }
+func (v PayInput) Validate() error { return codec.Of(payInputCodec, &v).Validate() }
 
-func (v PayInput) MarshalJSON() ([]byte, error) { return payInputCodec.Of(&v).Marshal() }
+func (v PayInput) MarshalJSON() ([]byte, error) { return codec.Of(payInputCodec, &v).Marshal() }
 
 func (v *PayInput) UnmarshalJSON(data []byte) error { return codec.Unmarshal(payInputCodec, data, v) }
 
@@ -44,21 +40,19 @@ var payOutputCodec = codec.Struct(func(v *PayOutput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v PayOutput) Validate() error { return payOutputCodec.Of(&v).Validate() }
+func (v PayOutput) Validate() error { return codec.Of(payOutputCodec, &v).Validate() }
 
-func (v PayOutput) MarshalJSON() ([]byte, error) { return payOutputCodec.Of(&v).Marshal() }
+func (v PayOutput) MarshalJSON() ([]byte, error) { return codec.Of(payOutputCodec, &v).Marshal() }
 
 func (v *PayOutput) UnmarshalJSON(data []byte) error { return codec.Unmarshal(payOutputCodec, data, v) }
 
 // FillFromJSON sets v from JSON that may have more members, which it drops.
 func (v *PayOutput) FillFromJSON(data []byte) error { return codec.Fill(payOutputCodec, data, v) }
 
-var purgeInputCodec = purgeCodec
-
 var purgeOutputCodec = codec.Empty[PurgeOutput]()
 
 // Validate reports the constraints that v breaks.
-func (v PurgeOutput) Validate() error { return purgeOutputCodec.Of(&v).Validate() }
+func (v PurgeOutput) Validate() error { return codec.Of(purgeOutputCodec, &v).Validate() }
 
 var whenPurgeNeedsApprovalCodec = codec.Union(func(v *whenPurgeNeedsApproval) []codec.Branch {
 	return []codec.Branch{
@@ -80,10 +74,6 @@ var whenPurgeNeedsApproval3Codec = codec.Struct(func(v *whenPurgeNeedsApproval3)
 		codec.Extra(&v.Extra, codec.Any()),
 	}
 })
-
-var echoInvoiceInputCodec = invoiceCodec
-
-var echoInvoiceOutputCodec = invoiceCodec
 
 var orderCodec = codec.Recursive[Order]()
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
 // If this does not compile, the runtime and the toolgen that wrote this file are
@@ -17,8 +18,8 @@ const _ = runtime.SupportsGeneratedCode2
 var toolsJSON string
 
 var echoOrderTool = runtime.Declaration[EchoOrderInput, EchoOrderOutput]{
-	Input:  echoOrderInputCodec,
-	Output: echoOrderOutputCodec,
+	Input:  orderCodec,
+	Output: orderCodec,
 	Spec: runtime.Spec{
 		Name:    "echo_order",
 		Effect:  runtime.Read,
@@ -42,7 +43,7 @@ var payTool = runtime.Declaration[PayInput, PayOutput]{
 }
 
 var purgeTool = runtime.Declaration[PurgeInput, PurgeOutput]{
-	Input:  purgeInputCodec,
+	Input:  purgeCodec,
 	Output: purgeOutputCodec,
 	Spec: runtime.Spec{
 		Name:         "purge",
@@ -53,13 +54,13 @@ var purgeTool = runtime.Declaration[PurgeInput, PurgeOutput]{
 		RepeatWindow: 24 * time.Hour,
 		Retention:    72 * time.Hour,
 		KeyArgument:  "idempotency_key",
-		ApprovalWhen: whenPurgeNeedsApprovalCodec.Admits,
+		ApprovalWhen: codec.Meets(whenPurgeNeedsApprovalCodec),
 	},
 }
 
 var echoInvoiceTool = runtime.Declaration[EchoInvoiceInput, EchoInvoiceOutput]{
-	Input:  echoInvoiceInputCodec,
-	Output: echoInvoiceOutputCodec,
+	Input:  invoiceCodec,
+	Output: invoiceCodec,
 	Spec: runtime.Spec{
 		Name:    "echo_invoice",
 		Effect:  runtime.Read,

@@ -12,9 +12,11 @@ var getBalanceInputCodec = codec.Struct(func(v *GetBalanceInput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetBalanceInput) Validate() error { return getBalanceInputCodec.Of(&v).Validate() }
+func (v GetBalanceInput) Validate() error { return codec.Of(getBalanceInputCodec, &v).Validate() }
 
-func (v GetBalanceInput) MarshalJSON() ([]byte, error) { return getBalanceInputCodec.Of(&v).Marshal() }
+func (v GetBalanceInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(getBalanceInputCodec, &v).Marshal()
+}
 
 func (v *GetBalanceInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(getBalanceInputCodec, data, v)
@@ -24,7 +26,7 @@ var getBalanceInputCurrencyCodec = codec.Enum(GetBalanceInputCurrencyEUR, GetBal
 
 // Validate reports the constraints that v breaks.
 func (v GetBalanceInputCurrency) Validate() error {
-	return getBalanceInputCurrencyCodec.Of(&v).Validate()
+	return codec.Of(getBalanceInputCurrencyCodec, &v).Validate()
 }
 
 var getBalanceOutputCodec = codec.Struct(func(v *GetBalanceOutput) []codec.Member {
@@ -35,10 +37,10 @@ var getBalanceOutputCodec = codec.Struct(func(v *GetBalanceOutput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetBalanceOutput) Validate() error { return getBalanceOutputCodec.Of(&v).Validate() }
+func (v GetBalanceOutput) Validate() error { return codec.Of(getBalanceOutputCodec, &v).Validate() }
 
 func (v GetBalanceOutput) MarshalJSON() ([]byte, error) {
-	return getBalanceOutputCodec.Of(&v).Marshal()
+	return codec.Of(getBalanceOutputCodec, &v).Marshal()
 }
 
 func (v *GetBalanceOutput) UnmarshalJSON(data []byte) error {
@@ -53,9 +55,7 @@ func (v *GetBalanceOutput) FillFromJSON(data []byte) error {
 var getStatementInputCodec = codec.Empty[GetStatementInput]()
 
 // Validate reports the constraints that v breaks.
-func (v GetStatementInput) Validate() error { return getStatementInputCodec.Of(&v).Validate() }
-
-var getStatementOutputCodec = codec.Any()
+func (v GetStatementInput) Validate() error { return codec.Of(getStatementInputCodec, &v).Validate() }
 
 var sendMoneyInputCodec = codec.Struct(func(v *SendMoneyInput) []codec.Member {
 	return []codec.Member{
@@ -66,9 +66,11 @@ var sendMoneyInputCodec = codec.Struct(func(v *SendMoneyInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v SendMoneyInput) Validate() error { return sendMoneyInputCodec.Of(&v).Validate() }
+func (v SendMoneyInput) Validate() error { return codec.Of(sendMoneyInputCodec, &v).Validate() }
 
-func (v SendMoneyInput) MarshalJSON() ([]byte, error) { return sendMoneyInputCodec.Of(&v).Marshal() }
+func (v SendMoneyInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(sendMoneyInputCodec, &v).Marshal()
+}
 
 func (v *SendMoneyInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(sendMoneyInputCodec, data, v)
@@ -81,9 +83,11 @@ var sendMoneyOutputCodec = codec.Struct(func(v *SendMoneyOutput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v SendMoneyOutput) Validate() error { return sendMoneyOutputCodec.Of(&v).Validate() }
+func (v SendMoneyOutput) Validate() error { return codec.Of(sendMoneyOutputCodec, &v).Validate() }
 
-func (v SendMoneyOutput) MarshalJSON() ([]byte, error) { return sendMoneyOutputCodec.Of(&v).Marshal() }
+func (v SendMoneyOutput) MarshalJSON() ([]byte, error) {
+	return codec.Of(sendMoneyOutputCodec, &v).Marshal()
+}
 
 func (v *SendMoneyOutput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(sendMoneyOutputCodec, data, v)
@@ -101,10 +105,10 @@ var closeAccountInputCodec = codec.Struct(func(v *CloseAccountInput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v CloseAccountInput) Validate() error { return closeAccountInputCodec.Of(&v).Validate() }
+func (v CloseAccountInput) Validate() error { return codec.Of(closeAccountInputCodec, &v).Validate() }
 
 func (v CloseAccountInput) MarshalJSON() ([]byte, error) {
-	return closeAccountInputCodec.Of(&v).Marshal()
+	return codec.Of(closeAccountInputCodec, &v).Marshal()
 }
 
 func (v *CloseAccountInput) UnmarshalJSON(data []byte) error {
@@ -114,16 +118,16 @@ func (v *CloseAccountInput) UnmarshalJSON(data []byte) error {
 var closeAccountOutputCodec = codec.Empty[CloseAccountOutput]()
 
 // Validate reports the constraints that v breaks.
-func (v CloseAccountOutput) Validate() error { return closeAccountOutputCodec.Of(&v).Validate() }
+func (v CloseAccountOutput) Validate() error { return codec.Of(closeAccountOutputCodec, &v).Validate() }
 
 var payInterestInputCodec = codec.Empty[PayInterestInput]()
 
 // Validate reports the constraints that v breaks.
-func (v PayInterestInput) Validate() error { return payInterestInputCodec.Of(&v).Validate() }
+func (v PayInterestInput) Validate() error { return codec.Of(payInterestInputCodec, &v).Validate() }
 
 var payInterestOutputCodec = codec.Empty[PayInterestOutput]()
 
 // Validate reports the constraints that v breaks.
-func (v PayInterestOutput) Validate() error { return payInterestOutputCodec.Of(&v).Validate() }
+func (v PayInterestOutput) Validate() error { return codec.Of(payInterestOutputCodec, &v).Validate() }
 
 var accountFrozenErrorCodec = codec.Empty[AccountFrozenError]()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
 // If this does not compile, the runtime and the toolgen that wrote this file are
@@ -35,7 +36,7 @@ var getBalanceTool = runtime.Declaration[GetBalanceInput, GetBalanceOutput]{
 
 var getStatementTool = runtime.Declaration[GetStatementInput, GetStatementOutput]{
 	Input:  getStatementInputCodec,
-	Output: getStatementOutputCodec,
+	Output: codec.Any(),
 	Spec: runtime.Spec{
 		Name:    "get_statement",
 		Effect:  runtime.Read,

@@ -4,8 +4,6 @@ package counter
 
 import "github.com/toolgen-dev/toolgen/runtime/codec"
 
-var issueRefundInputCodec = requestCodec
-
 var issueRefundOutputCodec = codec.Struct(func(v *IssueRefundOutput) []codec.Member {
 	return []codec.Member{
 		codec.Required("refund_id", &v.RefundID, codec.String[string]()),
@@ -13,10 +11,10 @@ var issueRefundOutputCodec = codec.Struct(func(v *IssueRefundOutput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v IssueRefundOutput) Validate() error { return issueRefundOutputCodec.Of(&v).Validate() }
+func (v IssueRefundOutput) Validate() error { return codec.Of(issueRefundOutputCodec, &v).Validate() }
 
 func (v IssueRefundOutput) MarshalJSON() ([]byte, error) {
-	return issueRefundOutputCodec.Of(&v).Marshal()
+	return codec.Of(issueRefundOutputCodec, &v).Marshal()
 }
 
 func (v *IssueRefundOutput) UnmarshalJSON(data []byte) error {
@@ -28,12 +26,12 @@ func (v *IssueRefundOutput) FillFromJSON(data []byte) error {
 	return codec.Fill(issueRefundOutputCodec, data, v)
 }
 
-var deleteCustomerInputCodec = requestCodec
-
 var deleteCustomerOutputCodec = codec.Empty[DeleteCustomerOutput]()
 
 // Validate reports the constraints that v breaks.
-func (v DeleteCustomerOutput) Validate() error { return deleteCustomerOutputCodec.Of(&v).Validate() }
+func (v DeleteCustomerOutput) Validate() error {
+	return codec.Of(deleteCustomerOutputCodec, &v).Validate()
+}
 
 var requestCodec = codec.Struct(func(v *Request) []codec.Member {
 	return []codec.Member{
@@ -44,8 +42,8 @@ var requestCodec = codec.Struct(func(v *Request) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Request) Validate() error { return requestCodec.Of(&v).Validate() }
+func (v Request) Validate() error { return codec.Of(requestCodec, &v).Validate() }
 
-func (v Request) MarshalJSON() ([]byte, error) { return requestCodec.Of(&v).Marshal() }
+func (v Request) MarshalJSON() ([]byte, error) { return codec.Of(requestCodec, &v).Marshal() }
 
 func (v *Request) UnmarshalJSON(data []byte) error { return codec.Unmarshal(requestCodec, data, v) }

@@ -17,7 +17,7 @@ const _ = runtime.SupportsGeneratedCode2
 var toolsJSON string
 
 var issueRefundTool = runtime.Declaration[IssueRefundInput, IssueRefundOutput]{
-	Input:  issueRefundInputCodec,
+	Input:  requestCodec,
 	Output: issueRefundOutputCodec,
 	Spec: runtime.Spec{
 		Name:         "issue_refund",
@@ -30,7 +30,7 @@ var issueRefundTool = runtime.Declaration[IssueRefundInput, IssueRefundOutput]{
 }
 
 var deleteCustomerTool = runtime.Declaration[DeleteCustomerInput, DeleteCustomerOutput]{
-	Input:  deleteCustomerInputCodec,
+	Input:  requestCodec,
 	Output: deleteCustomerOutputCodec,
 	Spec: runtime.Spec{
 		Name:            "delete_customer",

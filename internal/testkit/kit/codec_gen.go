@@ -14,9 +14,9 @@ var getItemInputCodec = codec.Struct(func(v *GetItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetItemInput) Validate() error { return getItemInputCodec.Of(&v).Validate() }
+func (v GetItemInput) Validate() error { return codec.Of(getItemInputCodec, &v).Validate() }
 
-func (v GetItemInput) MarshalJSON() ([]byte, error) { return getItemInputCodec.Of(&v).Marshal() }
+func (v GetItemInput) MarshalJSON() ([]byte, error) { return codec.Of(getItemInputCodec, &v).Marshal() }
 
 func (v *GetItemInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(getItemInputCodec, data, v)
@@ -31,9 +31,11 @@ var getItemOutputCodec = codec.Struct(func(v *GetItemOutput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v GetItemOutput) Validate() error { return getItemOutputCodec.Of(&v).Validate() }
+func (v GetItemOutput) Validate() error { return codec.Of(getItemOutputCodec, &v).Validate() }
 
-func (v GetItemOutput) MarshalJSON() ([]byte, error) { return getItemOutputCodec.Of(&v).Marshal() }
+func (v GetItemOutput) MarshalJSON() ([]byte, error) {
+	return codec.Of(getItemOutputCodec, &v).Marshal()
+}
 
 func (v *GetItemOutput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(getItemOutputCodec, data, v)
@@ -54,9 +56,9 @@ var setItemInputCodec = codec.Struct(func(v *SetItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v SetItemInput) Validate() error { return setItemInputCodec.Of(&v).Validate() }
+func (v SetItemInput) Validate() error { return codec.Of(setItemInputCodec, &v).Validate() }
 
-func (v SetItemInput) MarshalJSON() ([]byte, error) { return setItemInputCodec.Of(&v).Marshal() }
+func (v SetItemInput) MarshalJSON() ([]byte, error) { return codec.Of(setItemInputCodec, &v).Marshal() }
 
 func (v *SetItemInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(setItemInputCodec, data, v)
@@ -71,9 +73,11 @@ var setItemOutputCodec = codec.Struct(func(v *SetItemOutput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v SetItemOutput) Validate() error { return setItemOutputCodec.Of(&v).Validate() }
+func (v SetItemOutput) Validate() error { return codec.Of(setItemOutputCodec, &v).Validate() }
 
-func (v SetItemOutput) MarshalJSON() ([]byte, error) { return setItemOutputCodec.Of(&v).Marshal() }
+func (v SetItemOutput) MarshalJSON() ([]byte, error) {
+	return codec.Of(setItemOutputCodec, &v).Marshal()
+}
 
 func (v *SetItemOutput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(setItemOutputCodec, data, v)
@@ -94,9 +98,11 @@ var shipItemInputCodec = codec.Struct(func(v *ShipItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShipItemInput) Validate() error { return shipItemInputCodec.Of(&v).Validate() }
+func (v ShipItemInput) Validate() error { return codec.Of(shipItemInputCodec, &v).Validate() }
 
-func (v ShipItemInput) MarshalJSON() ([]byte, error) { return shipItemInputCodec.Of(&v).Marshal() }
+func (v ShipItemInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(shipItemInputCodec, &v).Marshal()
+}
 
 func (v *ShipItemInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(shipItemInputCodec, data, v)
@@ -111,9 +117,11 @@ var shipItemOutputCodec = codec.Struct(func(v *ShipItemOutput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShipItemOutput) Validate() error { return shipItemOutputCodec.Of(&v).Validate() }
+func (v ShipItemOutput) Validate() error { return codec.Of(shipItemOutputCodec, &v).Validate() }
 
-func (v ShipItemOutput) MarshalJSON() ([]byte, error) { return shipItemOutputCodec.Of(&v).Marshal() }
+func (v ShipItemOutput) MarshalJSON() ([]byte, error) {
+	return codec.Of(shipItemOutputCodec, &v).Marshal()
+}
 
 func (v *ShipItemOutput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(shipItemOutputCodec, data, v)
@@ -134,9 +142,11 @@ var scrapItemInputCodec = codec.Struct(func(v *ScrapItemInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ScrapItemInput) Validate() error { return scrapItemInputCodec.Of(&v).Validate() }
+func (v ScrapItemInput) Validate() error { return codec.Of(scrapItemInputCodec, &v).Validate() }
 
-func (v ScrapItemInput) MarshalJSON() ([]byte, error) { return scrapItemInputCodec.Of(&v).Marshal() }
+func (v ScrapItemInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(scrapItemInputCodec, &v).Marshal()
+}
 
 func (v *ScrapItemInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(scrapItemInputCodec, data, v)
@@ -151,9 +161,11 @@ var scrapItemOutputCodec = codec.Struct(func(v *ScrapItemOutput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v ScrapItemOutput) Validate() error { return scrapItemOutputCodec.Of(&v).Validate() }
+func (v ScrapItemOutput) Validate() error { return codec.Of(scrapItemOutputCodec, &v).Validate() }
 
-func (v ScrapItemOutput) MarshalJSON() ([]byte, error) { return scrapItemOutputCodec.Of(&v).Marshal() }
+func (v ScrapItemOutput) MarshalJSON() ([]byte, error) {
+	return codec.Of(scrapItemOutputCodec, &v).Marshal()
+}
 
 func (v *ScrapItemOutput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(scrapItemOutputCodec, data, v)
@@ -180,9 +192,9 @@ var personCodec = codec.Struct(func(v *Person) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Person) Validate() error { return personCodec.Of(&v).Validate() }
+func (v Person) Validate() error { return codec.Of(personCodec, &v).Validate() }
 
-func (v Person) MarshalJSON() ([]byte, error) { return personCodec.Of(&v).Marshal() }
+func (v Person) MarshalJSON() ([]byte, error) { return codec.Of(personCodec, &v).Marshal() }
 
 func (v *Person) UnmarshalJSON(data []byte) error { return codec.Unmarshal(personCodec, data, v) }
 
@@ -194,9 +206,11 @@ var personAddressCodec = codec.PII(codec.Struct(func(v *PersonAddress) []codec.M
 }))
 
 // Validate reports the constraints that v breaks.
-func (v PersonAddress) Validate() error { return personAddressCodec.Of(&v).Validate() }
+func (v PersonAddress) Validate() error { return codec.Of(personAddressCodec, &v).Validate() }
 
-func (v PersonAddress) MarshalJSON() ([]byte, error) { return personAddressCodec.Of(&v).Marshal() }
+func (v PersonAddress) MarshalJSON() ([]byte, error) {
+	return codec.Of(personAddressCodec, &v).Marshal()
+}
 
 func (v *PersonAddress) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(personAddressCodec, data, v)
@@ -210,9 +224,11 @@ var personContactCodec = codec.TaggedUnion("kind", func(v *PersonContact) []code
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonContact) Validate() error { return personContactCodec.Of(&v).Validate() }
+func (v PersonContact) Validate() error { return codec.Of(personContactCodec, &v).Validate() }
 
-func (v PersonContact) MarshalJSON() ([]byte, error) { return personContactCodec.Of(&v).Marshal() }
+func (v PersonContact) MarshalJSON() ([]byte, error) {
+	return codec.Of(personContactCodec, &v).Marshal()
+}
 
 func (v *PersonContact) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(personContactCodec, data, v)
@@ -226,10 +242,10 @@ var personContactMailCodec = codec.Struct(func(v *PersonContactMail) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonContactMail) Validate() error { return personContactMailCodec.Of(&v).Validate() }
+func (v PersonContactMail) Validate() error { return codec.Of(personContactMailCodec, &v).Validate() }
 
 func (v PersonContactMail) MarshalJSON() ([]byte, error) {
-	return personContactMailCodec.Of(&v).Marshal()
+	return codec.Of(personContactMailCodec, &v).Marshal()
 }
 
 func (v *PersonContactMail) UnmarshalJSON(data []byte) error {
@@ -243,10 +259,10 @@ var personContactNoneCodec = codec.Struct(func(v *PersonContactNone) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonContactNone) Validate() error { return personContactNoneCodec.Of(&v).Validate() }
+func (v PersonContactNone) Validate() error { return codec.Of(personContactNoneCodec, &v).Validate() }
 
 func (v PersonContactNone) MarshalJSON() ([]byte, error) {
-	return personContactNoneCodec.Of(&v).Marshal()
+	return codec.Of(personContactNoneCodec, &v).Marshal()
 }
 
 func (v *PersonContactNone) UnmarshalJSON(data []byte) error {
@@ -260,9 +276,11 @@ var personRelativeCodec = codec.Struct(func(v *PersonRelative) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v PersonRelative) Validate() error { return personRelativeCodec.Of(&v).Validate() }
+func (v PersonRelative) Validate() error { return codec.Of(personRelativeCodec, &v).Validate() }
 
-func (v PersonRelative) MarshalJSON() ([]byte, error) { return personRelativeCodec.Of(&v).Marshal() }
+func (v PersonRelative) MarshalJSON() ([]byte, error) {
+	return codec.Of(personRelativeCodec, &v).Marshal()
+}
 
 func (v *PersonRelative) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(personRelativeCodec, data, v)
@@ -271,7 +289,7 @@ func (v *PersonRelative) UnmarshalJSON(data []byte) error {
 var secretCodec = codec.PII(codec.String[Secret]())
 
 // Validate reports the constraints that v breaks.
-func (v Secret) Validate() error { return secretCodec.Of(&v).Validate() }
+func (v Secret) Validate() error { return codec.Of(secretCodec, &v).Validate() }
 
 var notFoundErrorCodec = codec.Struct(func(v *NotFoundError) []codec.Member {
 	return []codec.Member{
@@ -281,9 +299,11 @@ var notFoundErrorCodec = codec.Struct(func(v *NotFoundError) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v NotFoundError) Validate() error { return notFoundErrorCodec.Of(&v).Validate() }
+func (v NotFoundError) Validate() error { return codec.Of(notFoundErrorCodec, &v).Validate() }
 
-func (v NotFoundError) MarshalJSON() ([]byte, error) { return notFoundErrorCodec.Of(&v).Marshal() }
+func (v NotFoundError) MarshalJSON() ([]byte, error) {
+	return codec.Of(notFoundErrorCodec, &v).Marshal()
+}
 
 func (v *NotFoundError) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(notFoundErrorCodec, data, v)
@@ -296,9 +316,9 @@ var busyErrorCodec = codec.Struct(func(v *BusyError) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v BusyError) Validate() error { return busyErrorCodec.Of(&v).Validate() }
+func (v BusyError) Validate() error { return codec.Of(busyErrorCodec, &v).Validate() }
 
-func (v BusyError) MarshalJSON() ([]byte, error) { return busyErrorCodec.Of(&v).Marshal() }
+func (v BusyError) MarshalJSON() ([]byte, error) { return codec.Of(busyErrorCodec, &v).Marshal() }
 
 func (v *BusyError) UnmarshalJSON(data []byte) error { return codec.Unmarshal(busyErrorCodec, data, v) }
 

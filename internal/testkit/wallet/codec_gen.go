@@ -12,13 +12,13 @@ var payInputCodec = codec.Struct(func(v *PayInput) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v PayInput) Validate() error { return payInputCodec.Of(&v).Validate() }
+func (v PayInput) Validate() error { return codec.Of(payInputCodec, &v).Validate() }
 
-func (v PayInput) MarshalJSON() ([]byte, error) { return payInputCodec.Of(&v).Marshal() }
+func (v PayInput) MarshalJSON() ([]byte, error) { return codec.Of(payInputCodec, &v).Marshal() }
 
 func (v *PayInput) UnmarshalJSON(data []byte) error { return codec.Unmarshal(payInputCodec, data, v) }
 
 var payOutputCodec = codec.Empty[PayOutput]()
 
 // Validate reports the constraints that v breaks.
-func (v PayOutput) Validate() error { return payOutputCodec.Of(&v).Validate() }
+func (v PayOutput) Validate() error { return codec.Of(payOutputCodec, &v).Validate() }

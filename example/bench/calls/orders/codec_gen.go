@@ -14,10 +14,10 @@ var quoteRefundInputCodec = codec.Struct(func(v *QuoteRefundInput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteRefundInput) Validate() error { return quoteRefundInputCodec.Of(&v).Validate() }
+func (v QuoteRefundInput) Validate() error { return codec.Of(quoteRefundInputCodec, &v).Validate() }
 
 func (v QuoteRefundInput) MarshalJSON() ([]byte, error) {
-	return quoteRefundInputCodec.Of(&v).Marshal()
+	return codec.Of(quoteRefundInputCodec, &v).Marshal()
 }
 
 func (v *QuoteRefundInput) UnmarshalJSON(data []byte) error {
@@ -33,10 +33,10 @@ var quoteRefundOutputCodec = codec.Struct(func(v *QuoteRefundOutput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteRefundOutput) Validate() error { return quoteRefundOutputCodec.Of(&v).Validate() }
+func (v QuoteRefundOutput) Validate() error { return codec.Of(quoteRefundOutputCodec, &v).Validate() }
 
 func (v QuoteRefundOutput) MarshalJSON() ([]byte, error) {
-	return quoteRefundOutputCodec.Of(&v).Marshal()
+	return codec.Of(quoteRefundOutputCodec, &v).Marshal()
 }
 
 func (v *QuoteRefundOutput) UnmarshalJSON(data []byte) error {
@@ -61,9 +61,11 @@ var quoteOrderInputCodec = codec.Struct(func(v *QuoteOrderInput) []codec.Member 
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteOrderInput) Validate() error { return quoteOrderInputCodec.Of(&v).Validate() }
+func (v QuoteOrderInput) Validate() error { return codec.Of(quoteOrderInputCodec, &v).Validate() }
 
-func (v QuoteOrderInput) MarshalJSON() ([]byte, error) { return quoteOrderInputCodec.Of(&v).Marshal() }
+func (v QuoteOrderInput) MarshalJSON() ([]byte, error) {
+	return codec.Of(quoteOrderInputCodec, &v).Marshal()
+}
 
 func (v *QuoteOrderInput) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(quoteOrderInputCodec, data, v)
@@ -73,14 +75,14 @@ var quoteOrderInputCurrencyCodec = codec.Enum(QuoteOrderInputCurrencyUSD, QuoteO
 
 // Validate reports the constraints that v breaks.
 func (v QuoteOrderInputCurrency) Validate() error {
-	return quoteOrderInputCurrencyCodec.Of(&v).Validate()
+	return codec.Of(quoteOrderInputCurrencyCodec, &v).Validate()
 }
 
 var quoteOrderInputPriorityCodec = codec.Enum(QuoteOrderInputPriorityStandard, QuoteOrderInputPriorityExpress, QuoteOrderInputPriorityOvernight)
 
 // Validate reports the constraints that v breaks.
 func (v QuoteOrderInputPriority) Validate() error {
-	return quoteOrderInputPriorityCodec.Of(&v).Validate()
+	return codec.Of(quoteOrderInputPriorityCodec, &v).Validate()
 }
 
 var quoteOrderOutputCodec = codec.Struct(func(v *QuoteOrderOutput) []codec.Member {
@@ -93,10 +95,10 @@ var quoteOrderOutputCodec = codec.Struct(func(v *QuoteOrderOutput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v QuoteOrderOutput) Validate() error { return quoteOrderOutputCodec.Of(&v).Validate() }
+func (v QuoteOrderOutput) Validate() error { return codec.Of(quoteOrderOutputCodec, &v).Validate() }
 
 func (v QuoteOrderOutput) MarshalJSON() ([]byte, error) {
-	return quoteOrderOutputCodec.Of(&v).Marshal()
+	return codec.Of(quoteOrderOutputCodec, &v).Marshal()
 }
 
 func (v *QuoteOrderOutput) UnmarshalJSON(data []byte) error {
@@ -108,10 +110,6 @@ func (v *QuoteOrderOutput) FillFromJSON(data []byte) error {
 	return codec.Fill(quoteOrderOutputCodec, data, v)
 }
 
-var echoDrawingInputCodec = drawingCodec
-
-var echoDrawingOutputCodec = drawingCodec
-
 var countReadingsInputCodec = codec.Struct(func(v *CountReadingsInput) []codec.Member {
 	return []codec.Member{
 		codec.Required("readings", &v.Readings, codec.List(countReadingsInputReadingCodec)),
@@ -119,10 +117,10 @@ var countReadingsInputCodec = codec.Struct(func(v *CountReadingsInput) []codec.M
 })
 
 // Validate reports the constraints that v breaks.
-func (v CountReadingsInput) Validate() error { return countReadingsInputCodec.Of(&v).Validate() }
+func (v CountReadingsInput) Validate() error { return codec.Of(countReadingsInputCodec, &v).Validate() }
 
 func (v CountReadingsInput) MarshalJSON() ([]byte, error) {
-	return countReadingsInputCodec.Of(&v).Marshal()
+	return codec.Of(countReadingsInputCodec, &v).Marshal()
 }
 
 func (v *CountReadingsInput) UnmarshalJSON(data []byte) error {
@@ -139,11 +137,11 @@ var countReadingsInputReadingCodec = codec.Struct(func(v *CountReadingsInputRead
 
 // Validate reports the constraints that v breaks.
 func (v CountReadingsInputReading) Validate() error {
-	return countReadingsInputReadingCodec.Of(&v).Validate()
+	return codec.Of(countReadingsInputReadingCodec, &v).Validate()
 }
 
 func (v CountReadingsInputReading) MarshalJSON() ([]byte, error) {
-	return countReadingsInputReadingCodec.Of(&v).Marshal()
+	return codec.Of(countReadingsInputReadingCodec, &v).Marshal()
 }
 
 func (v *CountReadingsInputReading) UnmarshalJSON(data []byte) error {
@@ -157,10 +155,12 @@ var countReadingsOutputCodec = codec.Struct(func(v *CountReadingsOutput) []codec
 })
 
 // Validate reports the constraints that v breaks.
-func (v CountReadingsOutput) Validate() error { return countReadingsOutputCodec.Of(&v).Validate() }
+func (v CountReadingsOutput) Validate() error {
+	return codec.Of(countReadingsOutputCodec, &v).Validate()
+}
 
 func (v CountReadingsOutput) MarshalJSON() ([]byte, error) {
-	return countReadingsOutputCodec.Of(&v).Marshal()
+	return codec.Of(countReadingsOutputCodec, &v).Marshal()
 }
 
 func (v *CountReadingsOutput) UnmarshalJSON(data []byte) error {
@@ -175,7 +175,7 @@ func (v *CountReadingsOutput) FillFromJSON(data []byte) error {
 var orderIDCodec = codec.String[OrderID](codec.Pattern(`^ord_[a-z0-9]{12}$`))
 
 // Validate reports the constraints that v breaks.
-func (v OrderID) Validate() error { return orderIDCodec.Of(&v).Validate() }
+func (v OrderID) Validate() error { return codec.Of(orderIDCodec, &v).Validate() }
 
 var addressCodec = codec.Struct(func(v *Address) []codec.Member {
 	return []codec.Member{
@@ -189,9 +189,9 @@ var addressCodec = codec.Struct(func(v *Address) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Address) Validate() error { return addressCodec.Of(&v).Validate() }
+func (v Address) Validate() error { return codec.Of(addressCodec, &v).Validate() }
 
-func (v Address) MarshalJSON() ([]byte, error) { return addressCodec.Of(&v).Marshal() }
+func (v Address) MarshalJSON() ([]byte, error) { return codec.Of(addressCodec, &v).Marshal() }
 
 func (v *Address) UnmarshalJSON(data []byte) error { return codec.Unmarshal(addressCodec, data, v) }
 
@@ -204,7 +204,7 @@ var addressCountryCodec = codec.Enum(
 )
 
 // Validate reports the constraints that v breaks.
-func (v AddressCountry) Validate() error { return addressCountryCodec.Of(&v).Validate() }
+func (v AddressCountry) Validate() error { return codec.Of(addressCountryCodec, &v).Validate() }
 
 var itemCodec = codec.Struct(func(v *Item) []codec.Member {
 	return []codec.Member{
@@ -217,9 +217,9 @@ var itemCodec = codec.Struct(func(v *Item) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Item) Validate() error { return itemCodec.Of(&v).Validate() }
+func (v Item) Validate() error { return codec.Of(itemCodec, &v).Validate() }
 
-func (v Item) MarshalJSON() ([]byte, error) { return itemCodec.Of(&v).Marshal() }
+func (v Item) MarshalJSON() ([]byte, error) { return codec.Of(itemCodec, &v).Marshal() }
 
 func (v *Item) UnmarshalJSON(data []byte) error { return codec.Unmarshal(itemCodec, data, v) }
 
@@ -232,7 +232,7 @@ var itemCategoryCodec = codec.Enum(
 )
 
 // Validate reports the constraints that v breaks.
-func (v ItemCategory) Validate() error { return itemCategoryCodec.Of(&v).Validate() }
+func (v ItemCategory) Validate() error { return codec.Of(itemCategoryCodec, &v).Validate() }
 
 var drawingCodec = codec.Struct(func(v *Drawing) []codec.Member {
 	return []codec.Member{
@@ -246,9 +246,9 @@ var drawingCodec = codec.Struct(func(v *Drawing) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Drawing) Validate() error { return drawingCodec.Of(&v).Validate() }
+func (v Drawing) Validate() error { return codec.Of(drawingCodec, &v).Validate() }
 
-func (v Drawing) MarshalJSON() ([]byte, error) { return drawingCodec.Of(&v).Marshal() }
+func (v Drawing) MarshalJSON() ([]byte, error) { return codec.Of(drawingCodec, &v).Marshal() }
 
 func (v *Drawing) UnmarshalJSON(data []byte) error { return codec.Unmarshal(drawingCodec, data, v) }
 
@@ -264,9 +264,9 @@ var drawingLayerCodec = codec.Struct(func(v *DrawingLayer) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v DrawingLayer) Validate() error { return drawingLayerCodec.Of(&v).Validate() }
+func (v DrawingLayer) Validate() error { return codec.Of(drawingLayerCodec, &v).Validate() }
 
-func (v DrawingLayer) MarshalJSON() ([]byte, error) { return drawingLayerCodec.Of(&v).Marshal() }
+func (v DrawingLayer) MarshalJSON() ([]byte, error) { return codec.Of(drawingLayerCodec, &v).Marshal() }
 
 func (v *DrawingLayer) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(drawingLayerCodec, data, v)
@@ -280,10 +280,10 @@ var drawingLayerOriginCodec = codec.Struct(func(v *DrawingLayerOrigin) []codec.M
 })
 
 // Validate reports the constraints that v breaks.
-func (v DrawingLayerOrigin) Validate() error { return drawingLayerOriginCodec.Of(&v).Validate() }
+func (v DrawingLayerOrigin) Validate() error { return codec.Of(drawingLayerOriginCodec, &v).Validate() }
 
 func (v DrawingLayerOrigin) MarshalJSON() ([]byte, error) {
-	return drawingLayerOriginCodec.Of(&v).Marshal()
+	return codec.Of(drawingLayerOriginCodec, &v).Marshal()
 }
 
 func (v *DrawingLayerOrigin) UnmarshalJSON(data []byte) error {
@@ -298,9 +298,9 @@ var shapeCodec = codec.TaggedUnion("kind", func(v *Shape) []codec.Branch {
 })
 
 // Validate reports the constraints that v breaks.
-func (v Shape) Validate() error { return shapeCodec.Of(&v).Validate() }
+func (v Shape) Validate() error { return codec.Of(shapeCodec, &v).Validate() }
 
-func (v Shape) MarshalJSON() ([]byte, error) { return shapeCodec.Of(&v).Marshal() }
+func (v Shape) MarshalJSON() ([]byte, error) { return codec.Of(shapeCodec, &v).Marshal() }
 
 func (v *Shape) UnmarshalJSON(data []byte) error { return codec.Unmarshal(shapeCodec, data, v) }
 
@@ -312,9 +312,9 @@ var shapeCircleCodec = codec.Struct(func(v *ShapeCircle) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShapeCircle) Validate() error { return shapeCircleCodec.Of(&v).Validate() }
+func (v ShapeCircle) Validate() error { return codec.Of(shapeCircleCodec, &v).Validate() }
 
-func (v ShapeCircle) MarshalJSON() ([]byte, error) { return shapeCircleCodec.Of(&v).Marshal() }
+func (v ShapeCircle) MarshalJSON() ([]byte, error) { return codec.Of(shapeCircleCodec, &v).Marshal() }
 
 func (v *ShapeCircle) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(shapeCircleCodec, data, v)
@@ -328,9 +328,9 @@ var shapeLabelCodec = codec.Struct(func(v *ShapeLabel) []codec.Member {
 })
 
 // Validate reports the constraints that v breaks.
-func (v ShapeLabel) Validate() error { return shapeLabelCodec.Of(&v).Validate() }
+func (v ShapeLabel) Validate() error { return codec.Of(shapeLabelCodec, &v).Validate() }
 
-func (v ShapeLabel) MarshalJSON() ([]byte, error) { return shapeLabelCodec.Of(&v).Marshal() }
+func (v ShapeLabel) MarshalJSON() ([]byte, error) { return codec.Of(shapeLabelCodec, &v).Marshal() }
 
 func (v *ShapeLabel) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(shapeLabelCodec, data, v)

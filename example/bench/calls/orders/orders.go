@@ -4,6 +4,7 @@ package orders
 import (
 	"context"
 
+	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
@@ -37,26 +38,26 @@ func (Shop) CountReadings(_ context.Context, in CountReadingsInput) (CountReadin
 // Bare has each tool without the registry: decode and validate, run, then
 // validate and encode.
 var Bare = map[string]func(arguments, dst []byte) ([]byte, error){
-	"quote_refund":   bare(quoteRefundInputCodec, Shop{}.QuoteRefund, quoteRefundOutputCodec),
-	"quote_order":    bare(quoteOrderInputCodec, Shop{}.QuoteOrder, quoteOrderOutputCodec),
-	"count_readings": bare(countReadingsInputCodec, Shop{}.CountReadings, countReadingsOutputCodec),
-	"echo_drawing":   bare(echoDrawingInputCodec, Shop{}.EchoDrawing, echoDrawingOutputCodec),
+	"quote_refund":   bare(&quoteRefundTool, Shop{}.QuoteRefund),
+	"quote_order":    bare(&quoteOrderTool, Shop{}.QuoteOrder),
+	"count_readings": bare(&countReadingsTool, Shop{}.CountReadings),
+	"echo_drawing":   bare(&echoDrawingTool, Shop{}.EchoDrawing),
 }
 
-func bare[In, Out any](input codec.Type[In], handle func(context.Context, In) (Out, error), output codec.Type[Out]) func(arguments, dst []byte) ([]byte, error) {
+func bare[In, Out any](tool *runtime.Declaration[In, Out], handle func(context.Context, In) (Out, error)) func(arguments, dst []byte) ([]byte, error) {
 	return func(arguments, dst []byte) ([]byte, error) {
 		var call struct { // one allocation, as in the registry
 			in  In
 			out Out
 		}
-		if report := input.Of(&call.in).Decode(arguments, codec.Options{}); !report.OK() {
+		if report := codec.Of(tool.Input, &call.in).Decode(arguments, codec.Options{}); !report.OK() {
 			return nil, report.Err()
 		}
 		var err error
 		if call.out, err = handle(context.Background(), call.in); err != nil {
 			return nil, err
 		}
-		result, report := output.Of(&call.out).Encode(dst, codec.Options{})
+		result, report := codec.Of(tool.Output, &call.out).Encode(dst, codec.Options{})
 		return result, report.Err()
 	}
 }

@@ -39,8 +39,8 @@ var quoteOrderTool = runtime.Declaration[QuoteOrderInput, QuoteOrderOutput]{
 }
 
 var echoDrawingTool = runtime.Declaration[EchoDrawingInput, EchoDrawingOutput]{
-	Input:  echoDrawingInputCodec,
-	Output: echoDrawingOutputCodec,
+	Input:  drawingCodec,
+	Output: drawingCodec,
 	Spec: runtime.Spec{
 		Name:    "echo_drawing",
 		Effect:  runtime.Read,

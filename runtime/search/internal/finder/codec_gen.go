@@ -12,10 +12,10 @@ var searchToolsInputCodec = codec.Struct(func(v *SearchToolsInput) []codec.Membe
 })
 
 // Validate reports the constraints that v breaks.
-func (v SearchToolsInput) Validate() error { return searchToolsInputCodec.Of(&v).Validate() }
+func (v SearchToolsInput) Validate() error { return codec.Of(searchToolsInputCodec, &v).Validate() }
 
 func (v SearchToolsInput) MarshalJSON() ([]byte, error) {
-	return searchToolsInputCodec.Of(&v).Marshal()
+	return codec.Of(searchToolsInputCodec, &v).Marshal()
 }
 
 func (v *SearchToolsInput) UnmarshalJSON(data []byte) error {
@@ -31,10 +31,10 @@ var searchToolsOutputCodec = codec.Struct(func(v *SearchToolsOutput) []codec.Mem
 })
 
 // Validate reports the constraints that v breaks.
-func (v SearchToolsOutput) Validate() error { return searchToolsOutputCodec.Of(&v).Validate() }
+func (v SearchToolsOutput) Validate() error { return codec.Of(searchToolsOutputCodec, &v).Validate() }
 
 func (v SearchToolsOutput) MarshalJSON() ([]byte, error) {
-	return searchToolsOutputCodec.Of(&v).Marshal()
+	return codec.Of(searchToolsOutputCodec, &v).Marshal()
 }
 
 func (v *SearchToolsOutput) UnmarshalJSON(data []byte) error {

@@ -3,43 +3,17 @@ package golang
 import (
 	"encoding/json"
 	"math/big"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
-	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
 // maxInlineConstants is how many constants stay on the line of their call.
 const maxInlineConstants = 3
-
-func scalarCodec(t *model.Type) *jen.Statement {
-	typ := nonNullType(t)
-	switch {
-	case t.Kind == model.Bool:
-		if only, ok := t.OnlyBool(); ok {
-			return callFor("Exactly", typ, jen.Lit(only))
-		}
-		return callFor("Bool", typ)
-	case t.Kind == model.Int:
-		return callFor("Int", typ, rules(t)...)
-	case t.Kind == model.Number:
-		return callFor("Number", typ, rules(t)...)
-	case t.IsTime():
-		return call("Time", rules(t)...)
-	case len(t.GoEnum) > 0:
-		return callWithConstants("Enum", t)
-	case len(t.Enum) > 0:
-		return callFor("Enum", typ, literals(model.Texts(t.Enum))...)
-	default:
-		return callFor("String", typ, rules(t)...)
-	}
-}
 
 func callWithConstants(name string, t *model.Type) *jen.Statement {
 	constants := make([]jen.Code, len(t.GoEnum))
@@ -52,47 +26,13 @@ func callWithConstants(name string, t *model.Type) *jen.Statement {
 	return call(name, constants...)
 }
 
-// rules writes out the constraints on t itself.
-func rules(t *model.Type) []jen.Code {
-	if len(t.GoEnum) > 0 {
-		return []jen.Code{callWithConstants("OneOf", t)}
-	}
-	var codes []jen.Code
-	for _, r := range check.Rules(t) {
-		codes = append(codes, rule(r))
-	}
-	return codes
-}
-
-func rule(r check.Rule) *jen.Statement {
-	callee := jen.Qual(codecPath, r.Name)
-	var args []jen.Code
-	var numbers []model.Value
-	for _, arg := range r.Args {
-		switch arg := arg.(type) {
-		case check.Rule:
-			callee = rule(arg).Dot(r.Name)
-		case json.Number:
-			numbers = append(numbers, model.Value(arg))
-		case check.Verbatim:
-			args = append(args, raw(string(arg)))
-		default:
-			if arg == codec.Unbounded {
-				args = append(args, jen.Qual(codecPath, "Unbounded"))
-			} else {
-				args = append(args, literal(reflect.ValueOf(arg)))
-			}
-		}
-	}
-	if len(numbers) > 0 {
-		return callWithNumbers(r.Name, numbers...)
-	}
-	return callee.Call(args...)
-}
-
 // callWithNumbers passes numbers in the plainest Go type that holds them exactly
 // on every platform.
-func callWithNumbers(name string, values ...model.Value) *jen.Statement {
+func callWithNumbers(name string, args []any) *jen.Statement {
+	values := make([]model.Value, len(args))
+	for i, arg := range args {
+		values[i] = model.Value(arg.(json.Number))
+	}
 	all := func(fits func(string) bool) bool {
 		return !slices.ContainsFunc(values, func(v model.Value) bool { return !fits(string(v)) })
 	}
