@@ -208,12 +208,12 @@ func (v Value) Decode(data []byte, o Options) (r Report) {
 // leave too much garbage for that.
 const maxHastyBytes = 1 << 20
 
-// decode reports whether it has read all of data. If not, v is zero again.
+// decode reports whether its verdict stands. If not, v is zero again.
 func (v Value) decode(data []byte, o *Options, hasty bool, r *Report) (done bool) {
 	d := newDecoder(o)
 	d.hasty = hasty
 	d.document(v, data, r)
-	done = d.err == nil
+	done = !d.wasTooHasty()
 	d.release()
 	if !done {
 		v.at.reflected(v.shape.goType).SetZero()

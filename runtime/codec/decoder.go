@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"sync"
 
 	"github.com/go-faster/jx"
@@ -84,7 +85,7 @@ func (d *decoder) document(v Value, data []byte, r *Report) {
 		kind, d.findPrivate = jx.Object, false
 	}
 	d.root.decode(d, kind, v.at)
-	if d.hasty && d.err != nil {
+	if d.wasTooHasty() {
 		return
 	}
 	r.Malformed = d.finish(data)
@@ -94,6 +95,10 @@ func (d *decoder) document(v Value, data []byte, r *Report) {
 	d.fill(r)
 	r.Host, r.Lossy = d.hostFault, d.lossy
 	r.Key, r.KeySpan, r.DryRun = d.added.key, d.added.keySpan, d.added.dryRun
+}
+
+func (d *decoder) wasTooHasty() bool {
+	return d.hasty && d.err != nil && !errors.Is(d.err, errTooLarge) && !errors.Is(d.err, errTooDeep)
 }
 
 // finish says what is wrong with data as JSON, once its value has been read.
