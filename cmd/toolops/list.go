@@ -7,7 +7,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode/utf16"
 
@@ -79,13 +78,13 @@ func (l *listCommand) writeTables() error {
 	if l.decided {
 		write, none = writeDecisions, "Nothing has been decided"
 	}
-	table, shown := tabwriter.NewWriter(l.OutOrStdout(), 0, 0, 2, ' ', 0), false
+	table, shown := display.NewTable(l.OutOrStdout()), false
 	for _, address := range addresses {
 		failure := l.stores.with(l.Command, address, func(reg *runtime.Registry) error {
 			records, err := l.records(reg)
 			if len(records) > 0 {
 				if l.stores.named() == "" {
-					writeCells(table, "In "+address+":")
+					table.Row("In " + address + ":")
 				}
 				write(table, records)
 				shown = true
@@ -107,22 +106,22 @@ func (l *listCommand) writeTables() error {
 	return errors.Join(err, table.Flush())
 }
 
-func writeWaiting(table io.Writer, records []store.Record) {
-	writeCells(table, "ID", "STATE", "AGE", "TOOL", "TENANT", "ARGUMENTS")
+func writeWaiting(table display.Table, records []store.Record) {
+	table.Row("ID", "STATE", "AGE", "TOOL", "TENANT", "ARGUMENTS")
 	for _, r := range records {
-		writeCells(table, r.ID, string(r.State), display.Age(r.Age), r.Tool, clip(r.Tenant), clipValues(r.Arguments))
+		table.Row(r.ID, string(r.State), display.Age(r.Age), r.Tool, clip(r.Tenant), clipValues(r.Arguments))
 		if r.Preview != "" {
-			writeCells(table, "", "", "", "", "", "preview: "+clip(r.Preview))
+			table.Row("", "", "", "", "", "preview: "+clip(r.Preview))
 		}
 	}
 }
 
-func writeDecisions(table io.Writer, records []store.Record) {
-	writeCells(table, "ID", "DECISION", "BY", "AT", "TOOL", "TENANT", "ARGUMENTS")
+func writeDecisions(table display.Table, records []store.Record) {
+	table.Row("ID", "DECISION", "BY", "AT", "TOOL", "TENANT", "ARGUMENTS")
 	for _, r := range records {
-		writeCells(table, r.ID, display.StateOf(r.State).Name, r.Decision.By, r.Decision.At.Format(time.RFC3339), r.Tool, clip(r.Tenant), clipValues(r.Arguments))
+		table.Row(r.ID, display.StateOf(r.State).Name, r.Decision.By, r.Decision.At.Format(time.RFC3339), r.Tool, clip(r.Tenant), clipValues(r.Arguments))
 		if r.Decision.Reason != "" {
-			writeCells(table, "", "", "", "", "", "", "reason: "+clip(r.Decision.Reason))
+			table.Row("", "", "", "", "", "", "reason: "+clip(r.Decision.Reason))
 		}
 	}
 }
@@ -141,13 +140,6 @@ func clipValues(arguments json.RawMessage) string {
 	return jsonString.ReplaceAllStringFunc(string(arguments), func(quoted string) string {
 		return clip(strings.TrimSuffix(quoted, `"`)) + `"`
 	})
-}
-
-func writeCells(table io.Writer, cells ...string) {
-	for i, cell := range cells {
-		cells[i] = display.Clean(cell)
-	}
-	fmt.Fprintln(table, strings.Join(cells, "\t"))
 }
 
 func (l *listCommand) writeJSON(reg *runtime.Registry) error {

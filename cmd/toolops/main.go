@@ -43,10 +43,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errFindings):
 		return 1
 	default:
-		fmt.Fprint(stderr, "toolops: ")
-		for line := range strings.SplitSeq(err.Error(), "\n") {
-			fmt.Fprintln(stderr, display.Clean(line))
-		}
+		fmt.Fprintln(stderr, "toolops:", display.CleanLines(err.Error(), ""))
 		return 2
 	}
 }

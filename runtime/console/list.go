@@ -28,8 +28,11 @@ func (c *console) showWaiting(w http.ResponseWriter, r *http.Request) {
 	}
 	page.Live = true
 	status := c.fill(&page, r)
-	if len(page.Records) > 0 {
-		page.Title = fmt.Sprintf("(%d%s) Waiting", len(page.Records), page.more())
+	switch {
+	case page.Next != "":
+		page.Title = fmt.Sprintf("(%d+) Waiting", len(page.Records))
+	case len(page.Records) > 0:
+		page.Title = fmt.Sprintf("(%d) Waiting", len(page.Records))
 	}
 	render(w, status, "list.html", &page)
 }
@@ -51,18 +54,12 @@ func (c *console) fill(page *listPage, r *http.Request) int {
 		q.State = state
 	}
 	var err error
-	if page.Records, page.Next, err = c.reg.List(r.Context(), *q); err != nil {
+	page.Records, page.Next, err = c.reg.List(r.Context(), *q)
+	if err != nil {
 		page.Problem = storeFailed(err)
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusOK
-}
-
-func (p *listPage) more() string {
-	if p.Next == "" {
-		return ""
-	}
-	return "+"
 }
 
 // Filtered reports whether the page leaves some records out on purpose.

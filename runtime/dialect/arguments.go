@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // Arguments undoes what the dialect did to a call of the named tool. Under
@@ -67,11 +68,12 @@ func (w *argumentWalker) walk(value *jsontree.Node, schemas []*jsontree.Node) er
 
 func (w *argumentWalker) walkObject(object *jsontree.Node, schemas []*jsontree.Node) error {
 	for _, name := range object.Keys() {
-		inner := make([]*jsontree.Node, len(schemas))
-		for i, s := range schemas {
-			inner[i] = cmp.Or(s.Get("properties").Get(name), s.Get("additionalProperties"))
+		inner := lists.Map(schemas, func(s *jsontree.Node) *jsontree.Node {
+			return cmp.Or(s.Get("properties").Get(name), s.Get("additionalProperties"))
+		})
+		isOptional := func(s *jsontree.Node) bool {
+			return s.Get("properties").Has(name) && !includes(s.Get("required"), name)
 		}
-		isOptional := func(s *jsontree.Node) bool { return s.Get("properties").Has(name) && !lists(s.Get("required"), name) }
 		member := object.Get(name)
 		if member.Kind() == jsontree.Null && w.allRequired && slices.ContainsFunc(schemas, isOptional) && !slices.ContainsFunc(inner, w.refs.admitsNull) {
 			object.Delete(name)
@@ -87,10 +89,10 @@ func (w *argumentWalker) walkObject(object *jsontree.Node, schemas []*jsontree.N
 // likeliest narrows the branches of a union to those that have the object's
 // properties and tags, if there are any.
 func likeliest(object *jsontree.Node, schemas []*jsontree.Node) []*jsontree.Node {
-	fitting := slices.DeleteFunc(slices.Clone(schemas), func(s *jsontree.Node) bool {
+	fitting := lists.Drop(schemas, func(s *jsontree.Node) bool {
 		for name, value := range object.Members() {
 			property := s.Get("properties").Get(name)
-			if property == nil || value.Kind() == jsontree.String && property.Has("enum") && !lists(property.Get("enum"), value.Str()) {
+			if property == nil || value.Kind() == jsontree.String && property.Has("enum") && !includes(property.Get("enum"), value.Str()) {
 				return true
 			}
 		}
@@ -103,18 +105,15 @@ func likeliest(object *jsontree.Node, schemas []*jsontree.Node) []*jsontree.Node
 }
 
 func itemSchemas(arrays []*jsontree.Node, index int) []*jsontree.Node {
-	items := make([]*jsontree.Node, len(arrays))
-	for i, list := range arrays {
+	return lists.Map(arrays, func(list *jsontree.Node) *jsontree.Node {
 		if leading := list.Get("prefixItems").Items(); index < len(leading) {
-			items[i] = leading[index]
-		} else {
-			items[i] = list.Get("items")
+			return leading[index]
 		}
-	}
-	return items
+		return list.Get("items")
+	})
 }
 
-func lists(strings *jsontree.Node, s string) bool {
+func includes(strings *jsontree.Node, s string) bool {
 	return slices.ContainsFunc(strings.Items(), func(n *jsontree.Node) bool { return n.Str() == s })
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A List is a toolset as one target takes it.
@@ -67,13 +68,7 @@ func (f Finding) String() string {
 
 // Err returns the fatal findings as an error, or nil if there are none.
 func (l List) Err() error {
-	var errs []error
-	for _, f := range l.Findings {
-		if f.Fatal() {
-			errs = append(errs, errors.New(f.String()))
-		}
-	}
-	return errors.Join(errs...)
+	return errors.Join(lists.Map(lists.Keep(l.Findings, Finding.Fatal), func(f Finding) error { return errors.New(f.String()) })...)
 }
 
 // Render turns the tool objects of a tools.json into target's form.
@@ -84,7 +79,7 @@ func (l List) Err() error {
 func Render(target Target, tools []json.RawMessage, strict bool) (List, error) {
 	p, ok := profiles[target]
 	if !ok {
-		return List{}, fmt.Errorf("unknown target %q; the targets are %s", target, targetNames())
+		return List{}, fmt.Errorf("unknown target %q; the targets are %s", target, strings.Join(lists.Map(Targets, func(t Target) string { return string(t) }), ", "))
 	}
 	list := List{Target: target, Tools: make([]Tool, len(tools))}
 	if p.maxTools > 0 && len(tools) > p.maxTools {
@@ -142,10 +137,7 @@ func (l List) ToolJSON(i int) json.RawMessage {
 // result of tools/list for MCP.
 func (l List) JSON() []byte {
 	p := profiles[l.Target]
-	tools := jsontree.NewArray()
-	for _, tool := range l.Tools {
-		tools.Append(p.encodeTool(tool))
-	}
+	tools := jsontree.NewArray(lists.Map(l.Tools, p.encodeTool)...)
 	if p.encodeList != nil {
 		tools = p.encodeList(tools)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func (r *rewriter) copyMembers(s, source *jsontree.Node) {
@@ -41,7 +42,7 @@ func (r *rewriter) copyMembers(s, source *jsontree.Node) {
 
 func (r *rewriter) copyProperties(source *jsontree.Node) (properties *jsontree.Node, required, inProse []string) {
 	properties = jsontree.NewObject()
-	wasRequired := requiredSet(source)
+	wasRequired := lists.Set(lists.Map(source.Get("required").Items(), (*jsontree.Node).Str))
 	for name, from := range source.Get("properties").Members() {
 		r.path = append(r.path, name)
 		outer := r.cyclic

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/prose"
 	"github.com/toolgen-dev/toolgen/internal/toolmeta"
 )
@@ -112,11 +113,7 @@ func (r *rewriter) copy(source *jsontree.Node) *jsontree.Node {
 }
 
 func (r *rewriter) copyEach(sources *jsontree.Node) *jsontree.Node {
-	copies := jsontree.NewArray()
-	for _, source := range sources.Items() {
-		copies.Append(r.copy(source))
-	}
-	return copies
+	return jsontree.NewArray(lists.Map(sources.Items(), r.copy)...)
 }
 
 // allowed returns as much of a keyword's value as the subset takes, or nil.
@@ -218,12 +215,4 @@ func say(s *jsontree.Node, sentence string) *jsontree.Node {
 
 func admitsAnything(s *jsontree.Node) bool {
 	return !slices.ContainsFunc([]string{"type", "anyOf", "oneOf", "$ref"}, s.Has)
-}
-
-func requiredSet(object *jsontree.Node) map[string]bool {
-	names := map[string]bool{}
-	for _, name := range object.Get("required").Items() {
-		names[name.Str()] = true
-	}
-	return names
 }

@@ -23,15 +23,6 @@ const (
 // Targets lists every target.
 var Targets = []Target{MCP, Anthropic, OpenAI, OpenAIChat, Gemini, Bedrock}
 
-// targetNames lists the targets, for a message.
-func targetNames() string {
-	names := make([]string, len(Targets))
-	for i, target := range Targets {
-		names[i] = string(target)
-	}
-	return strings.Join(names, ", ")
-}
-
 // A profile is all that this package knows about a target.
 type profile struct {
 	toolName     *regexp.Regexp

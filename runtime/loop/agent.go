@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 )
@@ -227,18 +228,12 @@ func (a *Agent) flush() {
 		a.model.Answer(a.state.Unsent)
 	}
 	for _, reply := range a.state.Unsent {
-		a.noteFound(reply)
+		if a.Finds != nil {
+			found := a.Finds(reply)
+			a.state.Found = append(lists.Without(a.state.Found, found), found...)
+		}
 	}
 	a.state.Unsent = nil
-}
-
-func (a *Agent) noteFound(reply Reply) {
-	if a.Finds == nil {
-		return
-	}
-	found := a.Finds(reply)
-	earlier := slices.DeleteFunc(a.state.Found, func(name string) bool { return slices.Contains(found, name) })
-	a.state.Found = slices.Concat(earlier, found)
 }
 
 // caller gives one trace to all that follows from one message: that of the

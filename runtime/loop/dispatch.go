@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
@@ -27,10 +28,7 @@ const maxParallelReads = 16
 // Each call takes its Tenant, Conversation and other settings from caller.
 func Dispatch(ctx context.Context, reg *runtime.Registry, caller runtime.Call, turn Turn) Replies {
 	d := newDispatcher(reg, caller)
-	replies := make(Replies, len(turn.Calls))
-	for i, call := range turn.Calls {
-		replies[i] = Reply{Call: call, Model: turn.Model}
-	}
+	replies := lists.Map(turn.Calls, func(call Call) Reply { return Reply{Call: call, Model: turn.Model} })
 	if turn.End == Complete {
 		d.run(ctx, replies)
 		return replies

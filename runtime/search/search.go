@@ -5,9 +5,9 @@ package search
 
 import (
 	"context"
-	"slices"
 	"sync"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/rank"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
@@ -31,11 +31,9 @@ type Ranker func(ctx context.Context, query string, tools []runtime.Tool) ([]str
 func New(reg *runtime.Registry) *Index {
 	ix := &Index{reg: reg, tools: reg.Tools()}
 	ix.words = sync.OnceValue(func() *rank.Index {
-		documents := make([]rank.Document, len(ix.tools))
-		for i, t := range ix.tools {
-			documents[i] = rank.DocumentOf(t.Definition(), t.Spec().Tags, t.Spec().Requests)
-		}
-		return rank.New(documents)
+		return rank.New(lists.Map(ix.tools, func(t runtime.Tool) rank.Document {
+			return rank.DocumentOf(t.Definition(), t.Spec().Tags, t.Spec().Requests)
+		}))
 	})
 	return ix
 }
@@ -51,35 +49,26 @@ func (ix *Index) Find(query string, limit int) []string {
 // error it still returns the tools that match by words.
 func (ix *Index) FindContext(ctx context.Context, query string, limit int) ([]string, error) {
 	found := ix.words().Find(query)
-	var byWords []string
-	for _, i := range found[:min(max(limit, 0), len(found))] {
-		byWords = append(byWords, ix.tools[i].Name())
-	}
+	byWords := lists.Map(best(found, limit), func(i int) string { return ix.tools[i].Name() })
 	if ix.Ranker == nil {
 		return byWords, nil
 	}
-	ranked, err := ix.Ranker(ctx, query, ix.foundFirst(found))
-	if err != nil {
-		return byWords, err
-	}
-	var names []string
-	for _, name := range ranked {
-		if _, known := ix.reg.Tool(name); known && len(names) < limit && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names, nil
-}
-
-func (ix *Index) foundFirst(found []int) []runtime.Tool {
-	tools, placed := make([]runtime.Tool, 0, len(ix.tools)), make([]bool, len(ix.tools))
-	for _, i := range found {
-		tools, placed[i] = append(tools, ix.tools[i]), true
-	}
+	tools, matched := lists.Map(found, func(i int) runtime.Tool { return ix.tools[i] }), lists.Set(found)
 	for i, t := range ix.tools {
-		if !placed[i] {
+		if !matched[i] {
 			tools = append(tools, t)
 		}
 	}
-	return tools
+	ranked, err := ix.Ranker(ctx, query, tools)
+	if err != nil {
+		return byWords, err
+	}
+	return best(lists.Keep(lists.Distinct(ranked), ix.has), limit), nil
 }
+
+func (ix *Index) has(name string) bool {
+	_, ok := ix.reg.Tool(name)
+	return ok
+}
+
+func best[T any](all []T, limit int) []T { return all[:min(max(limit, 0), len(all))] }

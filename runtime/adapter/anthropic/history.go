@@ -11,6 +11,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
 	"github.com/toolgen-dev/toolgen/runtime/loop"
 )
@@ -40,11 +41,7 @@ func echo(message *sdk.Message, turn loop.Turn) []sdk.MessageParam {
 	if len(blocks) == 0 {
 		return nil
 	}
-	content := make([]sdk.ContentBlockParamUnion, len(blocks))
-	for i, block := range blocks {
-		content[i] = blockParam(block)
-	}
-	return []sdk.MessageParam{sdk.NewAssistantMessage(content...)}
+	return []sdk.MessageParam{sdk.NewAssistantMessage(lists.Map(blocks, blockParam)...)}
 }
 
 // blockParam uses the SDK's type, which users can read and change, if that loses nothing.
@@ -113,7 +110,7 @@ func dropUnansweredServerCalls(history []*jsontree.Node) []*jsontree.Node {
 }
 
 func toolResults(message *jsontree.Node) []*jsontree.Node {
-	return slices.DeleteFunc(slices.Clone(message.Get("content").Items()), func(block *jsontree.Node) bool { return typeOf(block) != "tool_result" })
+	return lists.Keep(message.Get("content").Items(), func(block *jsontree.Node) bool { return typeOf(block) == "tool_result" })
 }
 
 // replaceInResults puts a note in place of each part of the given types.

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/genai"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
@@ -127,7 +128,7 @@ func parts(response *genai.GenerateContentResponse) []*genai.Part {
 	if content == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(content.Parts), func(part *genai.Part) bool { return part == nil })
+	return lists.Drop(content.Parts, func(part *genai.Part) bool { return part == nil })
 }
 
 func results(replies loop.Replies) []*genai.Content {
@@ -183,5 +184,5 @@ func survives(value *jsontree.Node) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(value.Items(), func(item *jsontree.Node) bool { return !survives(item) })
+	return lists.All(value.Items(), survives)
 }

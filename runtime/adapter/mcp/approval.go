@@ -63,7 +63,7 @@ func (c *toolCall) seekApproval(ctx context.Context, waiting runtime.Result, app
 	// If someone else decided first, that decision stands.
 	res := c.reg.Call(ctx, c.Call)
 	if err != nil && res.Code() == runtime.CodeApprovalRequired {
-		res = c.reg.Refuse(ctx, c.Call, runtime.CodeStoreUnavailable, "The user's answer could not be recorded, and nothing was changed.")
+		return c.refuse(ctx, runtime.CodeStoreUnavailable, "The user's answer could not be recorded, and nothing was changed.")
 	}
 	return c.result(res)
 }

@@ -25,28 +25,26 @@ type batch struct {
 
 // split returns the messages of a line of JSON.
 func (b *batches) split(line []byte) ([]jsonrpc.Message, error) {
-	if line[0] != '[' {
-		message, err := jsonrpc.DecodeMessage(line)
-		if err != nil {
-			return nil, err
-		}
-		return []jsonrpc.Message{message}, nil
+	items, isBatch := []json.RawMessage{line}, line[0] == '['
+	if isBatch {
+		items = nil
+		_ = json.Unmarshal(line, &items) // it is an array
 	}
-	var items []json.RawMessage
-	if err := json.Unmarshal(line, &items); err != nil || len(items) == 0 {
+	if len(items) == 0 {
 		return nil, errors.New("the batch is empty")
 	}
 	messages := make([]jsonrpc.Message, len(items))
 	for i, item := range items {
-		var err error
-		if messages[i], err = jsonrpc.DecodeMessage(item); err != nil {
+		message, err := jsonrpc.DecodeMessage(item)
+		if err != nil {
 			return nil, err
 		}
+		messages[i] = message
 	}
-	if err := b.expect(messages); err != nil {
-		return nil, err
+	if !isBatch {
+		return messages, nil
 	}
-	return messages, nil
+	return messages, b.expect(messages)
 }
 
 func (b *batches) expect(messages []jsonrpc.Message) error {

@@ -34,12 +34,26 @@ type toolCall struct {
 	request *sdk.CallToolRequest
 }
 
-func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	ctx, c, err := s.prepare(ctx, request)
-	switch {
-	case err != nil:
-		return nil, err
-	case !has(c.reg, c.Name):
+// handler returns the SDK's form of a function that answers calls.
+func (s *server) handler(answer func(context.Context, *toolCall) (*sdk.CallToolResult, error)) sdk.ToolHandler {
+	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		reg, err := s.visible(ctx)
+		if err != nil {
+			return nil, err
+		}
+		c := &toolCall{reg: reg, request: request}
+		if s.options.HostArguments != nil {
+			c.HostArguments, err = s.options.HostArguments(ctx, originOf(ctx).Caller)
+			if err != nil {
+				return nil, hostFault(ctx, "HostArguments", err)
+			}
+		}
+		return answer(c.read(ctx), c)
+	}
+}
+
+func (s *server) callDirectly(ctx context.Context, c *toolCall) (*sdk.CallToolResult, error) {
+	if !has(c.reg, c.Name) {
 		return nil, c.unknownTool(ctx)
 	}
 	return s.run(ctx, c), nil
@@ -48,9 +62,9 @@ func (s *server) handle(ctx context.Context, request *sdk.CallToolRequest) (*sdk
 func (s *server) run(ctx context.Context, c *toolCall) *sdk.CallToolResult {
 	for _, key := range []string{MetaConversation, MetaIdempotencyKey} {
 		_, given := c.request.Params.Meta[key]
-		if given && metaText(c.request, key) == "" {
+		if given && c.meta(key) == "" {
 			message := fmt.Sprintf("The client's _meta has a %s that is not a string of 1 to %d bytes.", key, maxMetaLength)
-			return c.result(c.reg.Refuse(ctx, c.Call, runtime.CodeInvalidCall, message))
+			return c.refuse(ctx, runtime.CodeInvalidCall, message)
 		}
 	}
 	res := c.reg.Call(ctx, c.Call)
@@ -58,6 +72,10 @@ func (s *server) run(ctx context.Context, c *toolCall) *sdk.CallToolResult {
 		return c.seekApproval(ctx, res, approval)
 	}
 	return c.result(res)
+}
+
+func (c *toolCall) refuse(ctx context.Context, code, message string) *sdk.CallToolResult {
+	return c.result(c.reg.Refuse(ctx, c.Call, code, message))
 }
 
 // unknownTool lets the registry record the call and suggest a name. The answer
@@ -81,48 +99,34 @@ func (s *server) explainUnknownTools(next sdk.MethodHandler) sdk.MethodHandler {
 		if has(s.reg, call.Params.Name) { // Configure has removed it
 			return result, err
 		}
-		ctx, c, err := s.prepare(ctx, call)
-		if err != nil {
-			return nil, err
-		}
-		return nil, c.unknownTool(ctx)
+		_, err = s.handler(func(ctx context.Context, c *toolCall) (*sdk.CallToolResult, error) { return nil, c.unknownTool(ctx) })(ctx, call)
+		return nil, err
 	}
 }
 
-func (s *server) prepare(ctx context.Context, request *sdk.CallToolRequest) (context.Context, *toolCall, error) {
-	reg, err := s.visible(ctx)
-	if err != nil {
-		return ctx, nil, err
-	}
-	call := runtime.Call{
-		Name: request.Params.Name, Arguments: request.Params.Arguments,
-		Tenant: originOf(ctx).Tenant, IdempotencyKey: metaText(request, MetaIdempotencyKey),
-	}
-	if s.options.HostArguments != nil {
-		call.HostArguments, err = s.options.HostArguments(ctx, originOf(ctx).Caller)
-		if err != nil {
-			return ctx, nil, hostFault(ctx, "HostArguments", err)
-		}
-	}
+// read fills in the call from its request, and returns the context to make it in.
+func (c *toolCall) read(ctx context.Context) context.Context {
+	params := c.request.Params
+	c.Name, c.Arguments, c.Tenant, c.IdempotencyKey = params.Name, params.Arguments, originOf(ctx).Tenant, c.meta(MetaIdempotencyKey)
 	// MCP has no conversations, and a session cannot stand in for one: a client
 	// resends a call just when it has lost that. So by default none is named.
 	// The prefix keeps a client out of the conversations of the host's own agents.
-	if chat := metaText(request, MetaConversation); chat != "" {
-		call.Conversation = "mcp:" + chat
+	if chat := c.meta(MetaConversation); chat != "" {
+		c.Conversation = "mcp:" + chat
 	}
-	if parent := metaText(request, "traceparent"); parent != "" {
-		state, _ := request.Params.Meta["tracestate"].(string)
+	if parent := c.meta("traceparent"); parent != "" {
+		state, _ := params.Meta["tracestate"].(string)
 		trace := w3c.Trace{Parent: parent, State: state}
-		ctx, call.TraceID = w3c.With(ctx, trace), trace.ID()
+		ctx, c.TraceID = w3c.With(ctx, trace), trace.ID()
 	}
-	if token := request.Params.GetProgressToken(); token != nil {
-		call.OnProgress = progressTo(ctx, request.Session, token)
+	if token := params.GetProgressToken(); token != nil {
+		c.OnProgress = progressTo(ctx, c.request.Session, token)
 	}
-	return ctx, &toolCall{call, reg, request}, nil
+	return ctx
 }
 
-func metaText(request *sdk.CallToolRequest, key string) string {
-	if text, _ := request.Params.Meta[key].(string); len(text) <= maxMetaLength {
+func (c *toolCall) meta(key string) string {
+	if text, _ := c.request.Params.Meta[key].(string); len(text) <= maxMetaLength {
 		return text
 	}
 	return ""

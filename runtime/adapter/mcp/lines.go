@@ -46,31 +46,25 @@ type outgoingLine struct {
 
 // byLines takes over the streams of a transport that has them.
 func byLines(transport sdk.Transport, longest int) sdk.Transport {
-	if stdio, ok := transport.(*sdk.StdioTransport); ok {
-		transport = &sdk.IOTransport{Reader: os.Stdin, Writer: keptOpen{os.Stdout}, MaxLineLength: stdio.MaxLineLength}
+	switch t := transport.(type) {
+	case *sdk.StdioTransport:
+		return &lineConnection{in: os.Stdin, out: keptOpen{os.Stdout}, longest: cmp.Or(t.MaxLineLength, longest)}
+	case *sdk.IOTransport:
+		return &lineConnection{in: t.Reader, out: t.Writer, longest: cmp.Or(t.MaxLineLength, longest)}
 	}
-	streams, ok := transport.(*sdk.IOTransport)
-	if !ok {
-		return transport
-	}
-	if streams.MaxLineLength < 0 { // the SDK's word for no limit
-		return lineTransport{Reader: streams.Reader, Writer: streams.Writer, MaxLineLength: math.MaxInt}
-	}
-	return lineTransport{Reader: streams.Reader, Writer: streams.Writer, MaxLineLength: cmp.Or(streams.MaxLineLength, longest)}
+	return transport
 }
 
 type keptOpen struct{ io.Writer }
 
 func (keptOpen) Close() error { return nil }
 
-type lineTransport sdk.IOTransport
-
-func (t lineTransport) Connect(ctx context.Context) (sdk.Connection, error) {
-	c := &lineConnection{
-		in: t.Reader, out: t.Writer, longest: t.MaxLineLength, stopped: ctx.Done(),
-		incoming: make(chan jsonrpc.Message), outgoing: make(chan outgoingLine), closed: make(chan struct{}),
-		batches: batches{open: map[jsonrpc.ID]*batch{}},
+func (c *lineConnection) Connect(ctx context.Context) (sdk.Connection, error) {
+	if c.longest < 0 { // the SDK's word for no limit
+		c.longest = math.MaxInt
 	}
+	c.incoming, c.outgoing, c.closed = make(chan jsonrpc.Message), make(chan outgoingLine), make(chan struct{})
+	c.stopped, c.batches.open = ctx.Done(), map[jsonrpc.ID]*batch{}
 	c.close = sync.OnceValue(func() error {
 		close(c.closed)
 		return errors.Join(c.in.Close(), c.out.Close())
@@ -142,6 +136,7 @@ func (c *lineConnection) decode(line []byte) []jsonrpc.Message {
 	messages, err := c.batches.split(line)
 	if err != nil {
 		c.refuse(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("The line is not a JSON-RPC message: %v.", err))
+		return nil
 	}
 	return messages
 }

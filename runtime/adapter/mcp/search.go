@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/search"
 )
@@ -66,7 +67,7 @@ func (s *server) addSearch(served *sdk.Server, tools []*sdk.Tool) error {
 	if err != nil {
 		return err
 	}
-	served.AddTool(definition, s.search.find)
+	served.AddTool(definition, s.handler(s.search.find))
 
 	for _, tool := range tools {
 		s.search.runners[tool.Name] = runnerOf(tool.Annotations).name
@@ -76,7 +77,7 @@ func (s *server) addSearch(served *sdk.Server, tools []*sdk.Tool) error {
 			return fmt.Errorf("mcp: Options.Search needs the name %s for itself; rename that tool, or give its toolset a prefix", r.name)
 		}
 		description := fmt.Sprintf("Call a tool that %s, once %s has found it.", r.does, finder.Name)
-		served.AddTool(&sdk.Tool{Name: r.name, Description: description, InputSchema: runnerInput, Annotations: &r.annotations}, s.search.runFound)
+		served.AddTool(&sdk.Tool{Name: r.name, Description: description, InputSchema: runnerInput, Annotations: &r.annotations}, s.handler(s.search.runFound))
 	}
 	return nil
 }
@@ -92,13 +93,10 @@ func (s *searcher) hides(reg *runtime.Registry, name string) bool {
 
 // over returns the search tool for just the tools of reg.
 func (s *searcher) over(reg *runtime.Registry) (search.Tool, error) {
-	var names strings.Builder
-	for _, tool := range reg.Tools() {
-		names.WriteString(tool.Name() + " ")
-	}
+	names := strings.Join(lists.Map(reg.Tools(), runtime.Tool.Name), " ")
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if finder, ok := s.indexes[names.String()]; ok {
+	if finder, ok := s.indexes[names]; ok {
 		return finder, nil
 	}
 	index := search.New(reg)
@@ -110,48 +108,40 @@ func (s *searcher) over(reg *runtime.Registry) (search.Tool, error) {
 	if len(s.indexes) == maxIndexes {
 		clear(s.indexes)
 	}
-	s.indexes[names.String()] = finder
+	s.indexes[names] = finder
 	return finder, nil
 }
 
 // find searches, and adds which runner each tool that it has found needs.
-func (s *searcher) find(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	ctx, c, err := s.prepare(ctx, request)
-	if err != nil {
-		return nil, err
-	}
+func (s *searcher) find(ctx context.Context, c *toolCall) (*sdk.CallToolResult, error) {
 	finder, err := s.over(c.reg)
 	if err != nil {
 		return nil, err
 	}
 	c.Name = finder.Name
 	res := finder.Registry.Call(ctx, c.Call)
-	var ways []string
-	for _, name := range search.Found(res.JSON()) {
-		ways = append(ways, fmt.Sprintf("Call %s through %s.", name, s.runners[name]))
-	}
+	ways := lists.Map(search.Found(res.JSON()), s.wayTo)
 	result := c.result(res)
-	if ways != nil {
+	if len(ways) > 0 {
 		result.Content = append(result.Content, &sdk.TextContent{Text: strings.Join(ways, "\n")})
 	}
 	return result, nil
 }
 
+func (s *searcher) wayTo(name string) string {
+	return fmt.Sprintf("Call %s through %s.", name, s.runners[name])
+}
+
 // runFound calls a tool under its own name, if this is the runner that the host expects for it.
-func (s *searcher) runFound(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-	ctx, c, err := s.prepare(ctx, request)
-	if err != nil {
-		return nil, err
-	}
+func (s *searcher) runFound(ctx context.Context, c *toolCall) (*sdk.CallToolResult, error) {
 	through := c.Name
 	name, arguments, ok := readRunnerInput(c.Arguments)
 	if !ok {
-		return c.result(c.reg.Refuse(ctx, c.Call, runtime.CodeInvalidArguments, `The tool was not run. Send just its "name" and its "arguments", with all else inside "arguments".`)), nil
+		return c.refuse(ctx, runtime.CodeInvalidArguments, `The tool was not run. Send just its "name" and its "arguments", with all else inside "arguments".`), nil
 	}
 	c.Name, c.Arguments = name, arguments
 	if has(c.reg, name) && s.runners[name] != through {
-		message := fmt.Sprintf("The tool was not run. Call %s through %s.", name, s.runners[name])
-		return c.result(c.reg.Refuse(ctx, c.Call, runtime.CodeInvalidArguments, message)), nil
+		return c.refuse(ctx, runtime.CodeInvalidArguments, "The tool was not run. "+s.wayTo(name)), nil
 	}
 	return s.run(ctx, c), nil
 }

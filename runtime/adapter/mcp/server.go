@@ -95,10 +95,11 @@ func Serve(ctx context.Context, reg *runtime.Registry, transport sdk.Transport, 
 	from := origin{Caller{Tenant: cmp.Or(options.Tenant, account.Name())}, ctx}
 	// The registry's refusal of large arguments says more than that of a long line.
 	longest := max(sdk.DefaultMaxLineLength, reg.Limits().ArgumentBytes+envelopeBytes)
-	if err := server.Run(withOrigin(ctx, from), byLines(transport, longest)); ctx.Err() == nil {
-		return err
+	err = server.Run(withOrigin(ctx, from), byLines(transport, longest))
+	if ctx.Err() != nil {
+		return nil
 	}
-	return nil
+	return err
 }
 
 type server struct {
@@ -142,7 +143,7 @@ func (s *server) addTools(served *sdk.Server) error {
 		if err != nil {
 			return fmt.Errorf("tool %s: %w", tool.Name(), err)
 		}
-		served.AddTool(definition, s.handle)
+		served.AddTool(definition, s.handler(s.callDirectly))
 		definitions = append(definitions, definition)
 	}
 	switch {

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,9 +21,8 @@ const (
 type sessions struct {
 	limit int
 
-	mu       sync.Mutex
-	open     map[*sdk.ServerSession]*session
-	byTenant map[string]int
+	mu   sync.Mutex
+	open map[*sdk.ServerSession]*session
 }
 
 type session struct {
@@ -31,7 +32,7 @@ type session struct {
 }
 
 func newSessions(limit int) *sessions {
-	return &sessions{limit: limit, open: map[*sdk.ServerSession]*session{}, byTenant: map[string]int{}}
+	return &sessions{limit: limit, open: map[*sdk.ServerSession]*session{}}
 }
 
 func (s *sessions) bound(next sdk.MethodHandler) sdk.MethodHandler {
@@ -65,16 +66,16 @@ func (s *sessions) enter(peer *sdk.ServerSession, tenant string) *session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.open[peer] == nil {
-		if len(s.open) >= s.limit && !s.endOne() {
+		s.makeRoom()
+		if len(s.open) >= s.limit {
 			return nil
 		}
 		s.open[peer] = &session{tenant: tenant}
-		s.byTenant[tenant]++
 		go func() {
 			_ = peer.Wait() // however it ends
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.forget(peer)
+			delete(s.open, peer)
 		}()
 	}
 	s.open[peer].requests++
@@ -88,39 +89,28 @@ func (s *sessions) leave(entered *session) {
 	entered.used = time.Now()
 }
 
-// endOne ends the longest-idle session of the tenant that has the most, so that
-// a tenant who opens many loses its own. That client's next request gets 404,
-// which MCP answers by opening another.
-func (s *sessions) endOne() bool {
-	var chosen *sdk.ServerSession
-	for peer, candidate := range s.open {
-		if candidate.requests == 0 && (chosen == nil || s.endsBefore(candidate, s.open[chosen])) {
-			chosen = peer
-		}
-	}
-	if chosen == nil {
-		return false
-	}
-	s.forget(chosen)
-	go chosen.Close() //nolint:errcheck // it is over either way
-	return true
-}
-
-func (s *sessions) endsBefore(a, b *session) bool {
-	if s.byTenant[a.tenant] != s.byTenant[b.tenant] {
-		return s.byTenant[a.tenant] > s.byTenant[b.tenant]
-	}
-	return a.used.Before(b.used)
-}
-
-func (s *sessions) forget(peer *sdk.ServerSession) {
-	ended := s.open[peer]
-	if ended == nil {
+// makeRoom ends, at the limit, the longest-idle session of the tenant that has the
+// most, so that a tenant who opens many loses its own. That client's next request
+// gets 404, which MCP answers by opening another.
+func (s *sessions) makeRoom() {
+	if len(s.open) < s.limit {
 		return
 	}
-	delete(s.open, peer)
-	s.byTenant[ended.tenant]--
-	if s.byTenant[ended.tenant] == 0 {
-		delete(s.byTenant, ended.tenant)
+	var idle []*sdk.ServerSession
+	byTenant := map[string]int{}
+	for peer, open := range s.open {
+		byTenant[open.tenant]++
+		if open.requests == 0 {
+			idle = append(idle, peer)
+		}
 	}
+	if len(idle) == 0 {
+		return
+	}
+	chosen := slices.MinFunc(idle, func(first, second *sdk.ServerSession) int {
+		a, b := s.open[first], s.open[second]
+		return cmp.Or(byTenant[b.tenant]-byTenant[a.tenant], a.used.Compare(b.used))
+	})
+	delete(s.open, chosen)
+	go chosen.Close() //nolint:errcheck // it is over either way
 }

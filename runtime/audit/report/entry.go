@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 )
 
@@ -36,10 +37,7 @@ func describe(r *audit.Record) entry {
 	if r.Kind == audit.KindLate {
 		e.Time = e.Time.Add(r.Latency)
 	}
-	var repairs []string
-	for _, repair := range r.Repairs {
-		repairs = append(repairs, strings.TrimSpace(repair.Path+" "+repair.Kind))
-	}
+	repairs := lists.Map(r.Repairs, func(repair audit.Repair) string { return strings.TrimSpace(repair.Path + " " + repair.Kind) })
 	for _, f := range []fact{
 		{"prompt", r.Turn.Prompt}, {"response", r.Turn.Response},
 		{"preview", r.Preview}, {"arguments", compact(r.Arguments)},

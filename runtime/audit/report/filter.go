@@ -55,20 +55,13 @@ func (f *Filter) picks(r *audit.Record) bool {
 
 // String describes the filter, and is empty if it picks all.
 func (f *Filter) String() string {
-	var parts []string
-	for _, part := range [][2]string{
-		{"tool", strings.Join(f.Tools, " or ")}, {"status", strings.Join(f.Statuses, " or ")},
-		{"trace", f.Trace}, {"tenant", f.Tenant}, {"conversation", f.Conversation},
-		{"since", stamp(f.Since)}, {"until", stamp(f.Until)}, {"holding", f.Mask},
-	} {
-		if part[1] != "" {
-			parts = append(parts, part[0]+" "+part[1])
-		}
-	}
+	only := ""
 	if f.DryRuns {
-		parts = append(parts, "dry runs")
+		only = "dry runs"
 	}
-	return strings.Join(parts, ", ")
+	return labelled("tool ", strings.Join(f.Tools, " or "), "status ", strings.Join(f.Statuses, " or "),
+		"trace ", f.Trace, "tenant ", f.Tenant, "conversation ", f.Conversation,
+		"since ", stamp(f.Since), "until ", stamp(f.Until), "holding ", f.Mask, "", only)
 }
 
 // ParseTime reads a time, a date, or a time ago such as 90m or 7d. Without a

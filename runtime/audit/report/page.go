@@ -5,10 +5,9 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/toolgen-dev/toolgen/runtime/internal/style"
-
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/internal/style"
 )
 
 //go:embed page.html

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/internal/display"
@@ -121,18 +120,12 @@ func (s *summary) writeText(w io.Writer) error {
 		_, err := fmt.Fprintln(w, "None of the records is a call.")
 		return err
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	row := func(cells ...string) {
-		for i, cell := range cells {
-			cells[i] = display.Clean(cell)
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
-	}
+	table := display.NewTable(w)
 	fmt.Fprintf(table, "%s, %s to %s\n\n", counted(s.Total.Calls, "call"), stamp(s.First), stamp(s.Last))
 	tools := s.busiestFirst()
-	row("TOOL", "CALLS", "ERRORS", "P50", "P95", "RETRIES", "REPLAYS", "DRY RUNS")
+	table.Row("TOOL", "CALLS", "ERRORS", "P50", "P95", "RETRIES", "REPLAYS", "DRY RUNS")
 	for _, t := range tools {
-		row(t.Name, number(t.Calls), fmt.Sprintf("%s (%s)", number(t.Errors), t.ErrorRate()),
+		table.Row(t.Name, number(t.Calls), fmt.Sprintf("%s (%s)", number(t.Errors), t.ErrorRate()),
 			latency(t.Percentile(50)), latency(t.Percentile(95)), number(t.Retries), number(t.Replays), number(t.DryRuns))
 	}
 	rankings := func(heading string, of func(*toolSummary) []rank) {
@@ -141,10 +134,10 @@ func (s *summary) writeText(w io.Writer) error {
 			for _, r := range of(t) {
 				if !headed {
 					headed = true
-					row()
-					row("TOOL", heading, "CALLS")
+					table.Row()
+					table.Row("TOOL", heading, "CALLS")
 				}
-				row(t.Name, r.Name, number(r.Count))
+				table.Row(t.Name, r.Name, number(r.Count))
 			}
 		}
 	}

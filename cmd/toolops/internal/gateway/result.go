@@ -13,6 +13,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/mcp"
 )
@@ -80,16 +81,8 @@ func readResult(ctx context.Context, raw json.RawMessage) (*result, error) {
 // failure puts in the message all that the model is to read. The other blocks follow the reply.
 func (r *result) failure(ctx context.Context) error {
 	r.structuredAsText()
-	var words, others []block
-	for _, b := range r.blocks {
-		if b.isTextForModel() {
-			words = append(words, b)
-		} else {
-			others = append(others, b)
-		}
-	}
-	attach(ctx, others)
-	return runtime.Failed(cmp.Or(joinTexts(words), "The tool failed, and did not say why."))
+	attach(ctx, lists.Drop(r.blocks, block.isTextForModel))
+	return runtime.Failed(cmp.Or(joinTexts(lists.Keep(r.blocks, block.isTextForModel)), "The tool failed, and did not say why."))
 }
 
 // structuredAsText makes a block of the structured content, unless there is one with all of it.
@@ -107,11 +100,7 @@ func (r *result) structuredAsText() {
 }
 
 func joinTexts(blocks []block) string {
-	var texts []string
-	for _, b := range blocks {
-		texts = append(texts, b.Text)
-	}
-	return strings.Join(texts, "\n")
+	return strings.Join(lists.Map(blocks, func(b block) string { return b.Text }), "\n")
 }
 
 // output returns what becomes the reply's result, which is validated, masked and

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 )
@@ -20,11 +21,8 @@ func Render(reg *runtime.Registry, target dialect.Target, strict bool) (dialect.
 	return list, list.Err()
 }
 
-func definitions(reg *runtime.Registry) (all []json.RawMessage) {
-	for _, tool := range reg.Tools() {
-		all = append(all, tool.Definition())
-	}
-	return all
+func definitions(reg *runtime.Registry) []json.RawMessage {
+	return lists.Map(reg.Tools(), runtime.Tool.Definition)
 }
 
 // Members splits a JSON object for an SDK that wants a map. The values stay
@@ -48,14 +46,11 @@ func Without[T any](ours, theirs []T) []T {
 	if len(theirs) == 0 {
 		return ours
 	}
-	named := map[string]bool{}
-	for _, tool := range theirs {
-		named[toolName(tool)] = true
-	}
-	return slices.DeleteFunc(slices.Clone(ours), func(tool T) bool { return named[toolName(tool)] })
+	named := lists.Set(lists.Map(theirs, toolName))
+	return lists.Drop(ours, func(tool T) bool { return named[toolName(tool)] })
 }
 
-func toolName(tool any) string {
+func toolName[T any](tool T) string {
 	tree := Tree(tool)
 	return cmp.Or(tree.Get("function"), tree).Get("name").Str()
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 	"github.com/toolgen-dev/toolgen/runtime/loop"
@@ -37,7 +38,8 @@ func NewSearchingCatalog(index *search.Index, keep []string, target dialect.Targ
 	if err != nil {
 		return Catalog{}, err
 	}
-	inView, err := tool.Registry.Only(append(slices.Clone(keep), tool.Name)...)
+	keep = append(slices.Clone(keep), tool.Name)
+	inView, err := tool.Registry.Only(keep...)
 	if err != nil {
 		return Catalog{}, fmt.Errorf("the tools to keep in view: %w", err)
 	}
@@ -52,11 +54,7 @@ func NewSearchingCatalog(index *search.Index, keep []string, target dialect.Targ
 		return Catalog{}, err
 	}
 	c.Findings = slices.DeleteFunc(c.Findings, func(f dialect.Finding) bool { return f.Kind == dialect.TooManyTools })
-	for _, t := range c.Tools {
-		if _, shown := inView.Tool(t.Name); !shown {
-			c.Hidden = append(c.Hidden, t)
-		}
-	}
+	c.Hidden = lists.Drop(c.Tools, func(t dialect.Tool) bool { return slices.Contains(keep, t.Name) })
 	return c, c.Err()
 }
 
@@ -73,14 +71,9 @@ const maxFound = 64
 
 // Found returns the hidden tools among names. If those are many, it returns the
 // last ones, and the model can find the others again.
-func (c Catalog) Found(names []string) (found []dialect.Tool) {
-	latest := names[max(len(names)-maxFound, 0):]
-	for _, tool := range c.Hidden {
-		if slices.Contains(latest, tool.Name) {
-			found = append(found, tool)
-		}
-	}
-	return found
+func (c Catalog) Found(names []string) []dialect.Tool {
+	latest := lists.Set(names[max(len(names)-maxFound, 0):])
+	return lists.Keep(c.Hidden, func(tool dialect.Tool) bool { return latest[tool.Name] })
 }
 
 // WithFound returns the list for an API that cannot load tools along the way.
