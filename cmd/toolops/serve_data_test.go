@@ -121,9 +121,9 @@ func TestAStartThatFailsLeavesNoDefaultFolder(t *testing.T) {
 	newHome(t)
 	noBase := toolset(t, "package shop\n"+`toolgen: http: base_url: "/v1"`+"\n"+`tools: ping: {effect: "read", http: "GET /"}`)
 	for want, args := range map[string][]string{
-		"base":                       {"call", noBase, "ping"},
-		"has nothing to do its work": {"serve", toolset(t, notesCUE)},
-		"did not start":              append([]string{"serve", "--"}, as("toolops", "nope")...),
+		"base":                              {"call", noBase, "ping"},
+		"has nothing to do its work, like ": {"serve", toolset(t, notesCUE)},
+		"did not start":                     append([]string{"serve", "--"}, as("toolops", "nope")...),
 		"there is no folder npx; if that is an MCP server's command or URL, put -- before it": {"serve", "npx", "server"},
 		"put -- before its command": {"serve", "npx", "-y", "server"},
 	} {

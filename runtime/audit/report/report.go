@@ -22,7 +22,7 @@ type Report struct {
 	Filter Filter
 	List   bool
 
-	Stdin    io.Reader // the file named "-"
+	Stdin    io.Reader // the file named "-", unless it is nil
 	Warnings io.Writer // is told of the lines that are skipped, unless it is nil
 	Progress bool      // keep a count on the last line of Warnings
 }

@@ -2,6 +2,8 @@ package report
 
 import (
 	"encoding/json"
+	"io"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -125,4 +127,9 @@ func TestProgressIsShownAndCleared(t *testing.T) {
 	s := scanner{Report: &Report{Files: []string{"-"}, Stdin: strings.NewReader(strings.Repeat(line, progressEvery)), Warnings: &stderr, Progress: true}}
 	require.NoError(t, s.scan(t.Context(), func(*audit.Record) error { return nil }))
 	assert.Equal(t, "\r\x1b[K32,767 records\r\x1b[K", stderr.String())
+}
+
+func TestADashIsAFilesNameWithoutStdin(t *testing.T) {
+	_, err := (&Report{Files: []string{"-"}}).WriteText(t.Context(), io.Discard)
+	assert.ErrorIs(t, err, os.ErrNotExist)
 }

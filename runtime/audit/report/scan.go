@@ -54,7 +54,7 @@ func (s *scanner) scan(ctx context.Context, visit func(*audit.Record) error) err
 
 func (s *scanner) scanFile(ctx context.Context, name string, visit func(*audit.Record) error) error {
 	in, progress := s.Stdin, func() string { return "" }
-	if name != "-" {
+	if name != "-" || in == nil {
 		file, err := os.Open(name)
 		if err != nil {
 			return err

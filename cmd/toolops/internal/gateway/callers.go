@@ -105,7 +105,7 @@ func (g *Gateway) admitCallers(one Caller, file string) (*callers, error) {
 			return nil, err
 		}
 		if created {
-			tell(c.stderr, fmt.Sprintf("Made a token for %s, which is shown only this once. Send it as  Authorization: Bearer %s", first.Tenant, first.Token))
+			tell(c.stderr, fmt.Sprintf("Made a token for %s. Send it as  Authorization: Bearer %s", first.Tenant, first.Token))
 		}
 	}
 	return c, c.refresh()

@@ -17,6 +17,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
+	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/httpcall"
@@ -100,6 +101,7 @@ func (g *Gateway) open(ctx context.Context, setUp func(Data) ([]runtime.Option, 
 func (g *Gateway) bind(s *source) (runtime.Toolset, error) {
 	var tools []runtime.Tool
 	var faults model.Diagnostics
+	var idle []*model.Tool
 	var pinned *pin
 	if s.server != nil {
 		pinned = g.newPin(s)
@@ -124,8 +126,16 @@ func (g *Gateway) bind(s *source) (runtime.Toolset, error) {
 		case pinned != nil:
 			tools = append(tools, pinned.forward(tool, declared.Name))
 		default:
-			faults.Errorf(tool.Pos, "give it an http request, or give the toolset an upstream: under toolgen: upstream, or after -- on the command line", "the tool %s has nothing to do its work", tool.Name)
+			idle = append(idle, tool)
 		}
+	}
+	if len(idle) > 0 {
+		also := ""
+		if len(idle) > 1 {
+			also = ", like " + display.Count(len(idle)-1, "other tool")
+		}
+		faults.Errorf(idle[0].Pos, "give it an http request, or give the toolset an upstream: under toolgen: upstream, or after -- on the command line",
+			"the tool %s has nothing to do its work%s", idle[0].Name, also)
 	}
 	if err := faults.Err(); err != nil {
 		return runtime.Toolset{}, err
