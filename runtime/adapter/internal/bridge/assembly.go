@@ -23,6 +23,7 @@ type Assembly struct {
 	names   []string
 	members map[string]*Assembly
 	items   []*Assembly
+	byIndex map[string][]*Assembly // the items, by the index that they began with
 }
 
 // Add merges a piece of valid JSON. Null changes nothing.
@@ -37,7 +38,7 @@ func (a *Assembly) Add(piece json.RawMessage) {
 		if a.kind != jx.Invalid && string(piece) == `""` { // which ends a list of parts on some servers
 			return
 		}
-		*a = Assembly{kind: kind, members: map[string]*Assembly{}}
+		*a = Assembly{kind: kind, members: map[string]*Assembly{}, byIndex: map[string][]*Assembly{}}
 	}
 	switch kind {
 	case jx.String:
@@ -83,23 +84,30 @@ func (a *Assembly) label(name string) string {
 
 // itemFor returns the item of a list that a piece continues, or else a new one.
 func (a *Assembly) itemFor(piece *jsontree.Node) *Assembly {
+	index := ""
+	if piece.Get("index").Kind() == jsontree.Number {
+		index = piece.Get("index").String()
+	}
 	restOfCall := piece.Has("function") && piece.Get("function").Get("name").Str() == ""
-	if restOfCall || piece.Has("index") {
-		for _, item := range slices.Backward(a.items) {
-			differs := func(name, label string) bool {
-				return label != "" && item.label(name) != "" && label != item.label(name)
-			}
-			switch {
-			case piece.Get("index").Kind() == jsontree.Number && differs("index", piece.Get("index").String()):
-			case differs("type", piece.Get("type").Str()):
-			case differs("id", piece.Get("id").Str()) && !restOfCall: // some servers give every call the index 0
-			default:
-				return item
-			}
+	var candidates []*Assembly
+	switch {
+	case index != "":
+		candidates = slices.Concat(a.byIndex[""], a.byIndex[index])
+	case restOfCall || piece.Has("index"):
+		candidates = a.items
+	}
+	for _, item := range slices.Backward(candidates) {
+		differs := func(name, label string) bool {
+			return label != "" && item.label(name) != "" && label != item.label(name)
+		}
+		// Some servers give every call the index 0.
+		isAnother := differs("index", index) || differs("type", piece.Get("type").Str()) || differs("id", piece.Get("id").Str()) && !restOfCall
+		if !isAnother {
+			return item
 		}
 	}
 	item := new(Assembly)
-	a.items = append(a.items, item)
+	a.items, a.byIndex[index] = append(a.items, item), append(a.byIndex[index], item)
 	return item
 }
 
