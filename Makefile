@@ -54,6 +54,7 @@ bench:
 	go -C example/bench run ./writes $(BENCHFLAGS)
 	go -C example/bench run ./console $(BENCHFLAGS)
 	go -C example/bench run ./gateway $(BENCHFLAGS)
+	go -C example/bench run ./agents $(BENCHFLAGS)
 	TOOLGEN_CORPUS="$(abspath $(TOOLGEN_CORPUS))" go -C example/bench run ./tokens
 
 dist:

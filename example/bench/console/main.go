@@ -1,4 +1,5 @@
-// Console times the console's pages on a small store and on a large one.
+// Console times the console's pages on a small store and on a large one, and
+// the operator's commands on a usual store and on ten times as much.
 package main
 
 import (
@@ -7,14 +8,17 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/toolgen-dev/toolgen/example/bench/internal/race"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/testkit/counter"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/console"
@@ -34,16 +38,15 @@ func main() {
 	}
 }
 
-func run(dir string) error {
-	small, err := fill(filepath.Join(dir, "small.db"), 100, 100)
-	if err != nil {
-		return err
+func run(dir string) error { return errors.Join(racePages(dir), raceCommands(dir)) }
+
+func racePages(dir string) error {
+	paths := lists.Keep([]string{"/", "/?tenant=user_1", "/?state=unknown", "/decisions", "/call?id="}, func(path string) bool { return race.Wanted("console: " + path) })
+	if len(paths) == 0 {
+		return nil
 	}
-	large, err := fill(filepath.Join(dir, "large.db"), 100_000, 1000)
-	if err != nil {
-		return err
-	}
-	for _, path := range []string{"/", "/?tenant=user_1", "/?state=unknown", "/decisions", "/call?id="} {
+	small, large := race.Must(fill(filepath.Join(dir, "small.db"), 100, 100)), race.Must(fill(filepath.Join(dir, "large.db"), 100_000, 1000))
+	for _, path := range paths {
 		err := race.Run("console: "+path,
 			race.Contender{Name: "100 records, 100 waiting", Run: small.visit(path)},
 			race.Contender{Name: "100,000 records, 1,000 waiting", Run: large.visit(path)})
@@ -55,11 +58,14 @@ func run(dir string) error {
 }
 
 type site struct {
-	page http.Handler
-	id   string // of a waiting call
+	store, audit string // paths
+	reg          *runtime.Registry
+	calls        atomic.Int64
+	page         http.Handler
+	id           string // of a waiting call
 }
 
-func (s site) visit(path string) func() error {
+func (s *site) visit(path string) func() error {
 	if path == "/call?id=" {
 		path += s.id
 	}
@@ -73,42 +79,46 @@ func (s site) visit(path string) func() error {
 	}
 }
 
+// lostNote makes a refund's outcome unknown.
+const lostNote = "lost"
+
+func issueRefund(_ context.Context, in counter.Request) (counter.IssueRefundOutput, error) {
+	if *in.Note == lostNote {
+		return counter.IssueRefundOutput{}, errors.New("the reply was lost")
+	}
+	return counter.IssueRefundOutput{RefundID: "re_1"}, nil
+}
+
+func (s *site) send(tool, note string) runtime.Result {
+	n := s.calls.Add(1)
+	return s.reg.Call(context.Background(), runtime.Call{
+		Name: tool, Tenant: fmt.Sprint("user_", n%2), IdempotencyKey: fmt.Sprint(n), Arguments: fmt.Appendf(nil, `{"id":%d,"note":%q}`, n, note),
+	})
+}
+
 // fill makes a store with calls that are done and calls that wait, and as many that were denied.
-func fill(path string, done, waiting int) (site, error) {
-	db, err := sqlite.Open(path)
-	if err != nil {
-		return site{}, err
-	}
-	tools := &counter.Fake{IssueRefundFunc: func(context.Context, counter.Request) (counter.IssueRefundOutput, error) {
-		return counter.IssueRefundOutput{RefundID: "re_1"}, nil
-	}}
-	reg, err := runtime.New(runtime.WithTools(counter.Tools(tools)), runtime.WithStore(db))
-	if err != nil {
-		return site{}, err
-	}
-	ctx := context.Background()
-	send := func(tool string, n int) runtime.Result {
-		return reg.Call(ctx, runtime.Call{Name: tool, Tenant: fmt.Sprint("user_", n%2), IdempotencyKey: fmt.Sprint(n), Arguments: fmt.Appendf(nil, `{"id":%d}`, n)})
-	}
+func fill(path string, done, waiting int) (*site, error) {
+	s := &site{store: path, audit: path + ".jsonl"}
+	s.reg = race.Must(runtime.New(
+		runtime.WithTools(counter.Tools(&counter.Fake{IssueRefundFunc: issueRefund})), runtime.WithStore(race.Must(sqlite.Open(path))),
+		runtime.WithAudit(race.Must(os.Create(s.audit))), runtime.WithLogger(slog.New(slog.DiscardHandler)),
+	))
 	var group errgroup.Group
 	group.SetLimit(callers)
-	for n := range done {
+	for range done {
 		group.Go(func() error {
-			if result := send("issue_refund", n); result.IsError() {
+			if result := s.send("issue_refund", ""); result.IsError() {
 				return errors.New(result.String())
 			}
 			return nil
 		})
 	}
-	var s site
-	for n := range 2 * waiting {
-		request, _ := send("delete_customer", n).Approval()
-		if n < waiting {
-			s.id = request.ID
-		} else if err := reg.Deny(ctx, request.ID, "manager", "No."); err != nil {
-			return site{}, err
+	for range waiting {
+		s.id = s.pending()
+		if err := s.reg.Deny(context.Background(), s.pending(), "manager", "No."); err != nil {
+			return nil, err
 		}
 	}
-	s.page, err = console.New(reg, console.Options{User: func(*http.Request) string { return "on-call" }})
-	return s, errors.Join(err, group.Wait())
+	s.page = race.Must(console.New(s.reg, console.Options{User: func(*http.Request) string { return "on-call" }, AuditFiles: []string{s.audit}}))
+	return s, group.Wait()
 }

@@ -2,7 +2,8 @@
 
 // Gateway times toolops serve against FastMCP: what each adds in front of an MCP
 // server, and how many calls a second each makes of an HTTP API. It also times
-// the start with 300 tools. Every program is a process of its own.
+// the start with 300 tools, and each command on ten times its usual input.
+// Every program is a process of its own.
 package main
 
 import (
@@ -73,7 +74,7 @@ func run(dir string) error {
 			return fmt.Errorf("%s: %w", r.title, err)
 		}
 	}
-	return nil
+	return b.scale(context.Background())
 }
 
 // serve returns toolops serve with its defaults: a store and an audit file in a data folder.

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,8 +31,12 @@ func upstreamCommand(tools int) []string {
 
 func serveUpstream(tools string) {
 	server := sdk.NewServer(&sdk.Implementation{Name: "shop", Version: "1"}, nil)
-	answer := func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: orderJSON}}, StructuredContent: json.RawMessage(orderJSON)}, nil
+	answer := func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		result := json.RawMessage(orderJSON)
+		if bytes.Contains(request.Params.Arguments, []byte(`"echo"`)) {
+			result = request.Params.Arguments
+		}
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(result)}}, StructuredContent: result}, nil
 	}
 	count, _ := strconv.Atoi(tools)
 	for i := range count {
