@@ -110,3 +110,23 @@ components: {schemas: {`+schema+`: {properties: {iban: {type: string}}}}}`, "imp
 	assert.Regexp(t, `team.cue:2:\d+: pay input.phone is gone from the API`, got.stderr)
 	assert.Contains(t, got.stderr, "send output.iban has lost its @pii")
 }
+
+func TestImportingAgainFindsOverridesThatHoldForSomethingElse(t *testing.T) {
+	post := func(path, id, more string) string { return `"` + path + `": {post: {operationId: ` + id + more + `}},` }
+	const takesID = ", requestBody: {content: {application/json: {schema: {type: object, properties: {id: {}}}}}}"
+	for want, versions := range map[string][2]string{
+		"search: the request changed from POST /a to POST /b; see whether": {post("/a", "search", ""), post("/b", "search", "") + post("/a", "search1", "")},
+		"search: how id is sent changed from (id in the path":              {post("/{id}", "search", ""), post("/{id}", "search", takesID)},
+		"search is gone from the API":                                      {post("/a", "search", "") + post("/b", "b", ""), post("/b", "b", "")},
+		"":                                                                 {post("/v1", "search", "") + post("/b", "b", ""), post("/v2", "search", "")},
+	} {
+		enterFolder(t, map[string]string{"api/team.cue": "package api\ntoolgen: http: base_url: \"http://localhost\"\ntools: search: effect: \"read\"\n"})
+		run := func(paths string) outcome {
+			return toolgenWithInput(t, "{openapi: 3.1.0, paths: {"+paths+"}}", "import", "-", "--out", "api")
+		}
+		require.Equal(t, exitFine, run(versions[0]).status)
+		got := run(versions[1])
+		assert.Equal(t, want == "", got.status == exitFine, got.stderr)
+		assert.Contains(t, got.stderr, want)
+	}
+}

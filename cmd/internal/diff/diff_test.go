@@ -202,6 +202,11 @@ func TestAnUpstreamsCredentialCounts(t *testing.T) {
 		brief(between(t, before, strings.Replace(before, `"OLD"`, `"NEW", token_header: "X-Key"`, 1))))
 }
 
+func TestARequestThatGoesToAnotherToolBreaks(t *testing.T) {
+	changes := between(t, `tools: a: {effect: "read", http: "GET /x"}`, `tools: {a: {effect: "read", http: "GET /y"}, b: {effect: "read", http: "GET /x"}}`)
+	assert.Equal(t, "breaking: the request changed from GET /x to GET /y\nsafe: the tool was added, as read", brief(changes))
+}
+
 // cue trim deletes a field that a template has too, and its attributes with it.
 func TestPIIThatOnlyARepeatedFieldCarried(t *testing.T) {
 	const template = `tools: [string]: input: ssn: string, tools: t: {effect: "read"`

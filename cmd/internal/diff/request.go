@@ -15,9 +15,17 @@ import (
 
 // requestSettings compares a tool's `http`. Agents do not see it, so a change
 // breaks only if calls go elsewhere, need another secret or lose their key.
-func requestSettings(before, after *model.Toolset, old, tool *model.Tool) []setting {
+func (d *differ) requestSettings(old, tool *model.Tool) []setting {
+	before, after := d.before, d.after
 	change := func(breaks bool, what, before, after string) setting {
 		return setting{"http", "request-changed", breaks, what, cmp.Or(before, "none"), cmp.Or(after, "none")}
+	}
+	// moved is a change by which a name comes to mean what another did.
+	moved := func(hasMoved bool, s setting) setting {
+		if hasMoved {
+			s.kind, s.breaks = "request-moved", true
+		}
+		return s
 	}
 	if old.HTTP == nil || tool.HTTP == nil {
 		return []setting{change(old.HTTP != nil, "the request", requestLine(old.HTTP), requestLine(tool.HTTP))}
@@ -27,8 +35,9 @@ func requestSettings(before, after *model.Toolset, old, tool *model.Tool) []sett
 	sameKey := was.Idempotency
 	sameKey.Lifetime = is.Idempotency.Lifetime
 	keyBreaks := was.Idempotency.In != "" && is.Idempotency != sameKey
+	changedHands := d.requestsAfter[requestLine(was)] || d.requestsBefore[requestLine(is)]
 	all := []setting{
-		change(was.Method != is.Method, "the request", requestLine(was), requestLine(is)),
+		moved(changedHands, change(was.Method != is.Method, "the request", requestLine(was), requestLine(is))),
 		change(true, "the base URL", cmp.Or(was.BaseURL, before.HTTP.BaseURL), cmp.Or(is.BaseURL, after.HTTP.BaseURL)),
 		change(len(lists.Without(authBefore, authAfter)) > 0 && !slices.Contains(authAfter, "none"),
 			"the credentials", strings.Join(authBefore, " or "), strings.Join(authAfter, " or ")),
@@ -36,16 +45,26 @@ func requestSettings(before, after *model.Toolset, old, tool *model.Tool) []sett
 		change(false, "the fixed headers", headers(before.HTTP, was), headers(after.HTTP, is)),
 		change(false, "the body's type", was.ContentType, is.ContentType),
 	}
-	sent := map[string]string{}
-	for _, a := range was.Arguments {
-		sent[a.Name] = wireForm(was, a)
-	}
+	sent, slots := lists.ByKey(was.Arguments, func(a httpspec.Argument) string { return a.Name }), lists.Set(lists.Map(is.Arguments, slot))
 	for _, a := range is.Arguments {
-		if sent[a.Name] != "" {
-			all = append(all, change(false, "how "+a.Name+" is sent", sent[a.Name], wireForm(is, a)))
+		if then, ok := sent[a.Name]; ok {
+			isOthers := slot(then) != slot(a) && slots[slot(then)]
+			all = append(all, moved(isOthers, change(false, "how "+a.Name+" is sent", wireForm(was, then), wireForm(is, a))))
 		}
 	}
 	return all
+}
+
+// slot is where a request carries an argument. In a path the name tells nothing.
+func slot(a httpspec.Argument) string {
+	if a.In == httpspec.Path {
+		return string(a.In)
+	}
+	return string(a.In) + " " + cmp.Or(a.WireName, a.Name)
+}
+
+func requestLines(set *model.Toolset) map[string]bool {
+	return lists.Set(lists.Map(set.HTTPTools(), func(tool *model.Tool) string { return requestLine(tool.HTTP) }))
 }
 
 func requestLine(r *model.Request) string {

@@ -22,7 +22,7 @@ type setting struct {
 }
 
 func (d *differ) settings(old, tool *model.Tool) {
-	all := slices.Concat(callSettings(old, tool), approvalSettings(old, tool), writeSettings(old, tool), requestSettings(d.before, d.after, old, tool))
+	all := slices.Concat(callSettings(old, tool), approvalSettings(old, tool), writeSettings(old, tool), d.requestSettings(old, tool))
 	for _, s := range all {
 		if s.before != s.after {
 			d.add(at(tool, s.key), impactOf(s.breaks), s.kind, "%s changed from %s to %s", s.what, s.before, s.after)
