@@ -56,6 +56,7 @@ func (b *requestBuilder) input() *model.Type {
 
 // finishRequest settles what depends on all the arguments.
 func (b *requestBuilder) finishRequest(bodyHasArguments bool) {
+	b.keepOffOtherServer()
 	isSent := bodyHasArguments || b.Idempotency.In == httpspec.Body
 	if b.body != nil && (isSent || b.body.required && b.DefaultPlace() == httpspec.Body) {
 		b.ContentType = b.body.contentType
@@ -80,6 +81,9 @@ func (b *requestBuilder) lowerBody() *model.Definition {
 	case b.body == nil:
 		return nil
 	case httpspec.Encoding(b.body.contentType) == "" && !b.isScalarText():
+		if schema, _ := b.resolve(b.body.schema); b.shapeOf(schema).objects != nil || schema.first("minLength", "maxLength").given() {
+			b.lost = append(b.lost, b.lose(schema, "not enforced: the schema of a body of %s, which is sent as it is given", brief(b.body.contentType)))
+		}
 		return anonymous(&model.Type{Kind: model.String})
 	case !b.body.schema.given():
 		return anything().Def
@@ -131,7 +135,9 @@ func (b *requestBuilder) formsOf(body *model.Definition) []*model.Definition {
 // takeKey removes the member that is the API's idempotency key, since the
 // runtime supplies that.
 func (b *requestBuilder) takeKey(form *model.Type) {
-	i := slices.IndexFunc(form.Fields, func(f *model.Field) bool { return f.Type.Resolve().Kind == model.String && b.isKey(f.Name, f.Doc) })
+	i := slices.IndexFunc(form.Fields, func(f *model.Field) bool {
+		return f.Type.Resolve().Kind == model.String && isKey(f.Name, f.Doc, b.options)
+	})
 	if i < 0 || !b.effect().Writes() {
 		return
 	}
@@ -198,6 +204,9 @@ func (b *requestBuilder) wholeBody(content *model.Definition, taken map[string]b
 		f.Doc = paragraphs(f.Doc, "Text of the type "+media+".")
 	default:
 		f.Doc = paragraphs(f.Doc, fileNote)
+		if media != bytesType {
+			f.Doc += "\nIt must be of the type " + media + "."
+		}
 		b.Arguments = append(b.Arguments, httpspec.Argument{Name: b.Body, In: httpspec.Body, File: true})
 	}
 	return f
@@ -252,6 +261,11 @@ func (p *parser) parameter(of *parameter) *schema {
 	}
 	if p.document.shapeOf(of.schema).nullable {
 		s.clauses = []*clause{p.clause(of.at, model.AllKinds&^model.Nulls)}
+	}
+	if of.template != "" {
+		fits := p.clause(of.at, model.Strings)
+		fits.addLimits("=~", templatePattern(of.template))
+		s.clauses = append(s.clauses, fits)
 	}
 	p.order = append(p.order, s)
 	return s

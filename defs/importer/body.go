@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A body is what an operation takes, in the media type that suits a tool best.
@@ -36,6 +37,8 @@ func (o *operation) readBody() error {
 	}
 	if strings.HasPrefix(offered, "*/*") && o.shapeOf(o.body.schema).binary {
 		o.body.contentType = bytesType
+	} else if o.body.contentType == bytesType && offered != bytesType {
+		o.warn(content, "a body of %s is sent as %s; give content_type yourself", brief(offered), bytesType)
 	}
 	for _, member := range content.child(offered).child("encoding").children() {
 		a := httpspec.Argument{In: httpspec.Body}
@@ -52,7 +55,7 @@ func (o *operation) readBody() error {
 func (o *operation) readSwaggerBody() {
 	consumes, _ := namesIn(o.inherited("consumes"))
 	form := &body{contentType: httpspec.FormType, styles: map[string]httpspec.Argument{}}
-	if slices.Contains(consumes, httpspec.MultipartType) && !slices.Contains(consumes, httpspec.FormType) {
+	if encodings := lists.Set(lists.Map(consumes, httpspec.Encoding)); encodings[httpspec.MultipartType] && !encodings[httpspec.FormType] {
 		form.contentType = httpspec.MultipartType
 	}
 	properties, required := jsontree.NewObject(), jsontree.NewArray()

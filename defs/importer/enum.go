@@ -19,22 +19,30 @@ func (r *reading) enum(at *place) {
 		r.warn(at, "ignored: it lists no value")
 		return
 	}
-	if len(values) == 0 || declared == 0 || kindsOf(values)&declared&^model.Nulls != 0 {
+	// YAML makes numbers and booleans of some of the texts in [1.10, 2, latest].
+	isMisread := r.document != nil && declared&^model.Nulls == model.Strings && kindsOf(values)&(model.Numbers|model.Bools) != 0
+	if !isMisread && (len(values) == 0 || declared == 0 || kindsOf(values)&declared&^model.Nulls != 0) {
 		if declared&model.Nulls != 0 && kindsOf(values)&model.Nulls == 0 {
 			r.warn(at, "null stays refused: type allows it, but enum does not list it")
 		}
 		r.oneOfValues(at, values)
 		return
 	}
+	r.mistypedEnum(at, declared)
+}
 
-	var retyped []*jsontree.Node
-	for _, v := range values {
-		if declared&model.Strings != 0 && v.Kind() != jsontree.Null {
-			retyped = append(retyped, jsontree.NewString(v.String()))
-		} else {
-			retyped = append(retyped, unquoted(v))
+// mistypedEnum reads values that are not of the declared kinds.
+func (r *reading) mistypedEnum(at *place, declared model.Kinds) {
+	values := at.Items()
+	retyped := lists.Map(values, func(v *jsontree.Node) *jsontree.Node {
+		if declared&model.Strings == 0 || v.Kind() == jsontree.Null {
+			return unquoted(v)
 		}
-	}
+		if v.Kind() == jsontree.String {
+			return v
+		}
+		return jsontree.NewString(v.String())
+	})
 	switch {
 	case declared&model.Lists != 0 && kindsOf(values) != model.Nulls:
 		r.warn(at, "no array is among the values; read as the values of its items")

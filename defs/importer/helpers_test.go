@@ -144,7 +144,7 @@ var validators = map[string]func([]byte) bool{}
 
 func Add[T any](name string, t codec.Type[T]) {
 	validators[name] = func(data []byte) bool {
-		report := t.Of(new(T)).Decode(data, codec.Options{Strict: true})
+		report := codec.Of(t, new(T)).Decode(data, codec.Options{Strict: true})
 		return report.OK()
 	}
 }

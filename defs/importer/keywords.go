@@ -227,6 +227,9 @@ func (r *reading) union(at *place, exclusive bool) {
 	case !r.choice(at, exclusive):
 		c := r.clause(at, model.AllKinds)
 		c.branches, c.exclusive = r.schemas(at), exclusive
+		if r.document != nil {
+			c.branches = lists.Map(c.branches, r.withTag)
+		}
 		r.s.clauses = append(r.s.clauses, c)
 	}
 }

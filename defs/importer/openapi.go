@@ -40,7 +40,9 @@ type operation struct {
 	httpspec.Request        // but for its arguments
 	at, item         *place // the operation, and the path's entry that holds it
 	name             string
-	renamedFrom      string // the name that it could not have
+	renamedFrom      string            // the name that it could not have
+	templates        map[string]string // that the values in the path must fit, such as shelves/*
+	serverUnknown    bool              // the document names one, but not so that it can be reached
 	parameters       []*parameter
 	body             *body
 
@@ -158,12 +160,6 @@ func (o *operation) tags() []string {
 	return lists.Without(lists.Distinct(tags), []string{""})
 }
 
-// spanningPlaceholder matches the ways to say that a value may hold slashes.
-var spanningPlaceholder = regexp.MustCompile(`\{\+([\w.-]+)\}|\{([\w.-]+)(?:[+*]|=[^{}]*[/*][^{}]*)\}`)
-
-// routerPlaceholder matches those of Express and Flask: /:id and <int:id>.
-var routerPlaceholder = regexp.MustCompile(`(/):([A-Za-z_]\w*)|<(?:\w+:)?(\w+)>`)
-
 // read fills in the request, or says why there can be none.
 func (o *operation) read() error {
 	if _, err := o.resolve(o.at); err != nil {
@@ -177,12 +173,7 @@ func (o *operation) read() error {
 	case o.renamedFrom != "":
 		o.warn(o.at, "the name %s is taken, or longer than the %d characters that providers take", brief(o.renamedFrom), maxName)
 	}
-	o.Path, _, _ = strings.Cut(o.Path, "#") // it only tells two operations on one path apart
-	o.Path = "/" + spanningPlaceholder.ReplaceAllString(strings.TrimPrefix(o.Path, "/"), "{$1$2...}")
-	if braced := routerPlaceholder.ReplaceAllString(o.Path, "$1{$2$3}"); braced != o.Path {
-		o.warn(o.at, "the path is read as %s", brief(braced))
-		o.Path = braced
-	}
+	o.readPath()
 	o.Headers = map[string]string{}
 	o.BaseURL = o.server()
 	o.readSecurity()
@@ -190,39 +181,6 @@ func (o *operation) read() error {
 		return err
 	}
 	return o.readBody()
-}
-
-var serverVariable = regexp.MustCompile(`\{[^{}]*\}`)
-
-// server returns the operation's base URL, or "".
-func (o *operation) server() string {
-	at, address := o.root.child("host"), o.root.Get("basePath").Str()
-	if host := at.Str(); host != "" {
-		schemes, _ := namesIn(o.inherited("schemes"))
-		scheme := "https://"
-		if slices.Contains(schemes, "http") && !slices.Contains(schemes, "https") {
-			scheme = "http://"
-		}
-		address = scheme + strings.TrimSuffix(host, "/") + "/" + strings.TrimPrefix(address, "/")
-	}
-	if servers := o.inherited("servers").children(); len(servers) > 0 {
-		at = servers[0]
-		address = serverVariable.ReplaceAllStringFunc(at.Get("url").Str(), func(variable string) string {
-			if value := at.child("variables").child(strings.Trim(variable, "{}")).child("default"); value.given() {
-				return textOf(value)
-			}
-			return variable
-		})
-	}
-	if strings.HasPrefix(address, "//") {
-		address = "https:" + address
-	}
-	address = strings.TrimSuffix(strings.TrimSpace(address), "/")
-	if _, err := httpspec.ParseBaseURL(address); err != nil {
-		o.warn(at, "the server's address is left out, since %s; give base_url yourself", err)
-		return ""
-	}
-	return address
 }
 
 // inherited returns a list that the operation, its path or the document has.
@@ -278,7 +236,7 @@ func (o *operation) convert(d *draft) ([]Tool, []Warning) {
 	c := &requestBuilder{operation: o, graph: d.graph, reporter: &reporter{tool: o.name, seen: d.findings}, Request: o.Request}
 	tool := &model.Tool{Name: o.name, Doc: o.description(), Effect: o.effect(), Tags: o.tags(), Input: c.input(), Output: c.output()}
 	if !tool.Effect.Repeatable() {
-		tool.Identity = o.identity(tool.Input.Resolve())
+		tool.Identity = identity(tool.Input, o.options)
 	}
 	if o.at.Get("deprecated").IsTrue() {
 		tool.Deprecated = unexplained
@@ -287,21 +245,6 @@ func (o *operation) convert(d *draft) ([]Tool, []Warning) {
 	d.remarks[tool], d.requests[tool] = c.lost, c.settings()
 	summary := Tool{Name: o.name, Effect: tool.Effect, Assumed: true, Request: o.Method + " " + o.Path, Key: c.Idempotency.WireName}
 	return []Tool{summary}, slices.Concat(o.warnings, c.warnings)
-}
-
-// identity leaves out a key that stayed an argument, since a fresh one would
-// make the same action look new.
-func (o *operation) identity(input *model.Type) model.Identity {
-	var others []string
-	for _, f := range input.Fields {
-		if !o.isKey(f.Name, f.Doc) {
-			others = append(others, f.Name)
-		}
-	}
-	if others == nil || len(others) == len(input.Fields) || input.Rest != nil {
-		return model.Identity{All: true}
-	}
-	return model.Identity{Fields: others}
 }
 
 func (o *operation) giveWay(try func() error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
@@ -22,6 +21,7 @@ type parameter struct {
 	at, schema *place
 	doc        string
 	required   bool
+	template   string // of the path, if it has one for this value
 }
 
 // readParameters lists the path's and the operation's, which override those.
@@ -135,6 +135,7 @@ func (o *operation) isArgument(p *parameter) bool {
 	case httpspec.Body, formData:
 		return true
 	case httpspec.Path:
+		p.template = o.templates[p.WireName]
 		used := slices.Contains(o.placeholders(), p.WireName)
 		if !used {
 			o.warn(p.at, "ignored: the path has no {%s}", brief(p.WireName))
@@ -147,20 +148,20 @@ func (o *operation) isArgument(p *parameter) bool {
 		o.lose(p.at, "not sent: a parameter is in the path, the query, a header or a cookie")
 		return false
 	}
+	return o.isLeftToModel(p)
+}
+
+// isLeftToModel is isArgument for the query, the headers and the cookies.
+func (o *operation) isLeftToModel(p *parameter) bool {
 	switch {
 	case !httpspec.IsName(p.In, p.WireName):
 		o.lose(p.at, "not sent: %q is no name in the %s", brief(p.WireName), p.In)
 		return false
 	case !httpspec.CanCarry(p.In, p.WireName) || p.In == httpspec.Header && strings.EqualFold(p.WireName, "Accept"):
 		return false // the request has its own
-	case p.In == httpspec.Header && o.Idempotency.In == "" && o.isKey(p.WireName, p.doc) && o.takesOperationID(p.schema):
-		o.Idempotency = httpspec.Idempotency{In: httpspec.Header, WireName: p.WireName, UUID: o.needsUUID(p.schema)}
+	case o.takesKey(p), o.takesCredential(p), o.fixHeader(p):
 		return false
-	}
-	if o.takesCredential(p) || o.fixHeader(p) {
-		return false
-	}
-	if p.WireName == "_method" || p.In == httpspec.Header && methodOverride.MatchString(letters(p.WireName)) {
+	case p.WireName == "_method" || p.In == httpspec.Header && methodOverride.MatchString(letters(p.WireName)):
 		o.lose(p.at, "not sent: with %q a call could choose its own method, and so its effect", brief(p.WireName))
 		return false
 	}
@@ -177,14 +178,16 @@ func withoutFixed(path, name string) string {
 }
 
 // fixHeader sets a header that leaves the model no choice, and reports whether
-// it did. A version counts as such, since the document describes only one.
+// it did. The API's version counts as such, since the document describes only one.
+// A version that is a bare number may be that of a record, for optimistic locking.
 func (o *operation) fixHeader(p *parameter) bool {
 	schema, _ := o.resolve(p.schema) // a fault is reported with the arguments
 	value := schema.child("const")
 	if values := schema.child("enum").children(); len(values) == 1 {
 		value = values[0]
 	}
-	isVersion := strings.HasSuffix(letters(p.WireName), "version")
+	name, isCounter := letters(p.WireName), strings.Trim(textOf(schema.child("default")), "0123456789") == ""
+	isVersion := strings.HasSuffix(name, "version") && (value.given() || strings.Contains(name, "api") || !isCounter)
 	if isVersion && !value.given() {
 		value = schema.child("default")
 	}
@@ -193,49 +196,4 @@ func (o *operation) fixHeader(p *parameter) bool {
 	}
 	o.Headers[p.WireName] = textOf(value)
 	return true
-}
-
-var (
-	keyName       = regexp.MustCompile(`idempoten(cy|ce|t)(key|token|id|requestid)$|^(paypalrequestid|repeatabilityrequestid)$`)
-	likelyKeyName = regexp.MustCompile(`(requestid|clienttoken|requesttoken)$`)
-	saysKey       = regexp.MustCompile(`(?i)\bidempoten`)
-)
-
-// isKey reports whether a header or a member is the API's idempotency key. A
-// wrong yes would have a write sent twice, so a vague name needs its description.
-func (o *operation) isKey(name, doc string) bool {
-	if declared := o.options.IdempotencyKey; declared != "" {
-		return strings.EqualFold(name, declared)
-	}
-	return keyName.MatchString(letters(name)) || likelyKeyName.MatchString(letters(name)) && saysKey.MatchString(doc)
-}
-
-// The two forms of the keys that the runtime sends.
-const (
-	operationID   = "op_0123456789abcdef01234567"
-	operationUUID = "01234567-89ab-4def-8123-456789abcdef"
-)
-
-// takesOperationID reports whether a key's schema admits what the runtime sends.
-func (o *operation) takesOperationID(at *place) bool {
-	if !o.admitsKey(at, operationID) && !o.admitsKey(at, operationUUID) && o.options.IdempotencyKey == "" {
-		o.warn(at, "this idempotency key can be neither a UUID nor an id such as %s, so it stays an argument", operationID)
-		return false
-	}
-	return true
-}
-
-func (o *operation) needsUUID(at *place) bool {
-	return !o.admitsKey(at, operationID) && o.admitsKey(at, operationUUID)
-}
-
-func (o *operation) admitsKey(at *place, key string) bool {
-	at, _ = o.resolve(at) // one that cannot be read limits nothing
-	shortest, _ := strconv.Atoi(at.Get("minLength").String())
-	longest, err := strconv.Atoi(at.Get("maxLength").String())
-	fits := shortest <= len(key) && (err != nil || longest >= len(key))
-	if pattern, err := regexp.Compile(at.Get("pattern").Str()); err == nil {
-		fits = fits && pattern.MatchString(key)
-	}
-	return fits && (key == operationUUID || !strings.HasPrefix(at.Get("format").Str(), "uuid"))
 }

@@ -2,9 +2,9 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
@@ -51,25 +51,26 @@ func (b *requestBuilder) settings() string {
 	p := &printer{}
 	set := func(key, value string, needed bool) {
 		if needed {
-			p.put(key, ": ", value, "\n")
+			p.put(key, ": ", byDefault(value), "\n")
 		}
 	}
 	hasBody := slices.ContainsFunc(b.Arguments, func(a httpspec.Argument) bool { return a.In == httpspec.Body }) || b.Body != ""
 	b.Style = b.sharedStyle()
 	p.put("http: {\n")
-	set("request", byDefault(quote(b.Method+" "+b.Path)), true)
-	set("base_url", byDefault(quote(b.BaseURL)), b.BaseURL != b.baseURL && b.BaseURL != "")
-	set("auth", byDefault(authText(b.Auth)), authText(b.Auth) != authText(b.auth))
+	set("request", quote(b.Method+" "+b.Path), true)
+	set("base_url", quote(b.BaseURL), b.BaseURL != b.baseURL && b.BaseURL != "")
+	set("auth", authText(b.Auth), authText(b.Auth) != authText(b.auth))
 	for _, name := range slices.Sorted(maps.Keys(b.Headers)) {
-		set("headers: "+label(name), byDefault(quote(b.Headers[name])), true)
+		set("headers: "+label(name), quote(b.Headers[name]), true)
 	}
 	set("content_type", quote(cmp.Or(shortMedia[b.ContentType], b.ContentType)), b.ContentType != "" && (b.ContentType != httpspec.JSONType || !hasBody))
 	set("style", quote(string(b.Style)), b.Style != "")
 	set("body", quote(b.Body), b.Body != "")
-	set("idempotency", byDefault(keyText(b.Idempotency)), b.Idempotency.In != "")
+	set("idempotency", keyText(b.Idempotency), b.Idempotency.In != "")
 	for _, a := range b.Arguments {
-		keys := b.exceptions(a)
-		set("arguments: "+label(a.Name), "{"+strings.Join(keys, ", ")+"}", keys != nil)
+		if keys := b.exceptions(a); keys != nil {
+			p.put("arguments: ", label(a.Name), ": {", strings.Join(keys, ", "), "}\n")
+		}
 	}
 	p.put("}\n")
 	return p.String()
@@ -102,17 +103,17 @@ func (b *requestBuilder) sharedStyle() (shared httpspec.Style) {
 
 // exceptions returns the keys that an argument needs.
 func (b *requestBuilder) exceptions(a httpspec.Argument) (keys []string) {
-	add := func(key string, value any, needed bool) {
+	add := func(key, value string, needed bool) {
 		if needed {
-			keys = append(keys, fmt.Sprintf("%s: %v", key, value))
+			keys = append(keys, key+": "+byDefault(value))
 		}
 	}
 	styled := b.WithDefaults(httpspec.Argument{In: a.In, Style: a.Style})
 	add("in", quote(string(a.In)), a.In != httpspec.Path && a.In != b.DefaultPlace() && a.Name != b.Body)
 	add("name", quote(a.WireName), a.WireName != "" && a.WireName != a.Name && (a.In != httpspec.Path || a.Style == httpspec.Matrix))
 	add("style", quote(string(a.Style)), styled.Style != b.WithDefaults(httpspec.Argument{In: a.In}).Style)
-	add("explode", !*styled.Explode, a.Explode != nil && *a.Explode != *styled.Explode)
-	add("file", true, a.File)
+	add("explode", strconv.FormatBool(!*styled.Explode), a.Explode != nil && *a.Explode != *styled.Explode)
+	add("file", "true", a.File)
 	add("content_type", quote(a.ContentType), a.ContentType != "")
 	return keys
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -30,6 +32,10 @@ func read(in io.Reader, name string, r *reporter) (*place, error) {
 		return nil, fmt.Errorf("the input is over %d MiB; split it", maxInput>>20)
 	case len(text) == 0:
 		return nil, errors.New("the input is empty")
+	}
+	if !utf8.Valid(data) {
+		line := 1 + slices.IndexFunc(bytes.Split(data, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
+		return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", line)
 	}
 	root := &place{key: name}
 	if !likeJSON.Match(text) {

@@ -173,19 +173,23 @@ func (a *api) inner(r *record) []*record {
 
 // weigh counts the members of r and of all that it leads to, up to just past maxMembers.
 func (a *api) weigh(r *record) int {
-	seen := map[*record]bool{r: true}
-	for pending, total := []*record{r}, 0; r.weight == 0; pending = pending[1:] {
+	if r.weight > 0 {
+		return r.weight
+	}
+	seen, total := map[*record]bool{r: true}, 0
+	for pending := []*record{r}; len(pending) > 0; pending = pending[1:] {
 		total += max(len(pending[0].members), 1)
+		if total > maxMembers {
+			break
+		}
 		for _, next := range a.inner(pending[0]) {
 			if !seen[next] {
 				seen[next], pending = true, append(pending, next)
 			}
 		}
-		if len(pending) == 1 || total > maxMembers {
-			r.weight = total
-		}
 	}
-	return r.weight
+	r.weight = total
+	return total
 }
 
 // declaredIn chooses the inner records whose members r declares: the lightest

@@ -98,7 +98,6 @@ func (c *conversion) addTo(d *draft) {
 	tool.Effect, _ = c.effect(c.options.Effect)
 	tool.Approval = c.overwrites()
 	tool.Idempotency.HostKey = c.published != nil && c.published.Key == "" && tool.Effect.Writes()
-	tool.Identity.All = !tool.Effect.Repeatable() && !tool.Idempotency.HostKey
 	if c.published != nil && c.published.DryRun != "" && tool.Effect.Writes() {
 		tool.DryRunArgument = "dry_run"
 	}
@@ -109,6 +108,9 @@ func (c *conversion) addTo(d *draft) {
 	}
 	if c.loads(c.output) {
 		tool.Output = c.result()
+	}
+	if !tool.Effect.Repeatable() && !tool.Idempotency.HostKey {
+		tool.Identity = identity(tool.Input, c.options)
 	}
 	d.remarks[tool] = c.lost
 }

@@ -14,8 +14,11 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 )
 
-// maxAliased is how many values a file's aliases may stand for.
-const maxAliased = 2_000_000
+// How many values a file's aliases may stand for. A long text counts as several.
+const (
+	maxAliased    = 2_000_000
+	bytesPerValue = 32
+)
 
 var plainWords = strings.NewReplacer("yaml: ", "", "found character that cannot start any token", "a tab, a backtick, @ or % cannot start a line or a value")
 
@@ -53,7 +56,7 @@ func parseYAML(data []byte, root *place, r *reporter) error {
 
 func (y *yamlReader) value(n *yaml.Node, at *place) *jsontree.Node {
 	if len(y.open) > 0 {
-		y.aliased++
+		y.aliased += 1 + len(n.Value)/bytesPerValue
 	}
 	switch n.Kind {
 	case yaml.AliasNode:
@@ -91,6 +94,9 @@ func (y *yamlReader) object(n *yaml.Node, at *place) *jsontree.Node {
 		key, member := n.Content[i], &place{parent: at, key: n.Content[i].Value}
 		if key.Kind == yaml.AliasNode {
 			member.key = key.Alias.Value
+		}
+		if len(y.open) > 0 || key.Kind == yaml.AliasNode {
+			y.aliased += len(member.key) / bytesPerValue
 		}
 		member.Node = y.value(n.Content[i+1], member)
 		if key.ShortTag() == "!!merge" {
