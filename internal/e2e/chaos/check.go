@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -62,7 +63,23 @@ func (f *findings) verdict() error {
 	return nil
 }
 
-var unrecordedLine = regexp.MustCompile(`not recorded yet" operation=(\w+)`)
+// unrecorded returns the operations whose workers knew that the store had missed their outcome.
+func (d *driver) unrecorded() (map[string]bool, error) {
+	log, err := os.ReadFile(d.site.Log)
+	operations := map[string]bool{}
+	for _, match := range regexp.MustCompile(`not recorded yet" operation=(\w+)`).FindAllSubmatch(log, -1) {
+		operations[string(match[1])] = true
+	}
+	return operations, err
+}
+
+func (d *driver) readLedger(ctx context.Context) (effects []effect, err error) {
+	err = d.inspect(func(_ *runtime.Registry, l ledger) (err error) {
+		effects, err = l.read(ctx, "")
+		return err
+	})
+	return effects, err
+}
 
 // check resends every action that is not listed as unknown, and reads the ledger.
 func (d *driver) check(ctx context.Context, actions []*action) (*findings, error) {
@@ -74,13 +91,13 @@ func (d *driver) check(ctx context.Context, actions []*action) (*findings, error
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.ReadFile(d.site.Log)
+	unrecorded, err := d.unrecorded()
 	if err != nil {
 		return nil, err
 	}
-	unrecorded := map[string]bool{}
-	for _, match := range unrecordedLine.FindAllSubmatch(log, -1) {
-		unrecorded[string(match[1])] = true
+	effects, err := d.readLedger(ctx)
+	if err != nil {
+		return nil, err
 	}
 
 	var resent []*action
@@ -92,6 +109,8 @@ func (d *driver) check(ctx context.Context, actions []*action) (*findings, error
 		case isListed && !a.confirmed:
 			f.unknown++
 			continue
+		case isListed && !slices.ContainsFunc(effects, func(e effect) bool { return e.operation == operation }):
+			// A second claim, made without the store key, whose worker died before it could take it back.
 		case isListed && unrecorded[operation]:
 			f.reconciled++
 		case isListed: // its worker believed the result to be recorded
@@ -102,11 +121,7 @@ func (d *driver) check(ctx context.Context, actions []*action) (*findings, error
 	if err := each(ctx, resent, f.resend); err != nil {
 		return nil, err
 	}
-	var effects []effect
-	if err := d.inspect(func(_ *runtime.Registry, l ledger) (err error) {
-		effects, err = l.read(ctx, "")
-		return err
-	}); err != nil {
+	if effects, err = d.readLedger(ctx); err != nil {
 		return nil, err
 	}
 	paidLess := f.count(effects, actions, listed)

@@ -86,6 +86,27 @@ var storeKeyScenarios = map[string]func(*testing.T, *world){
 		w.requireEffects(1)
 	},
 
+	"a claim without the key that is never taken back hides no run with it": func(t *testing.T, w *world) {
+		without, call := w.start(setup{}), request(refund, "k1", order)
+		g := w.gate()
+		without.onWrite = func(store.Change) {
+			g.pass(t.Context())
+			without.down.Store(true)
+		}
+		late := without.sendAside(t.Context(), request(refund, "k2", order))
+		receive(t, g.reached)
+		keyed := w.start(setup{options: withKeys("A"), reconciles: true})
+		keyed.expect(ran, call)
+		g.open()
+		receive(t, late)
+		w.skip(lease)
+		keyed.requireWaiting(store.Unknown)
+		keyed.expect(replayed, call)
+		keyed.expect(duplicate, request(refund, "k2", order))
+		keyed.requireWaiting()
+		w.requireEffects(1)
+	},
+
 	"a sealed store holds no text, and no hash that a guess could confirm": func(t *testing.T, w *world) {
 		written := func(w *world, options []runtime.Option) (names []store.Key, data []byte) {
 			p := w.start(setup{options: options})
