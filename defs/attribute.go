@@ -8,6 +8,7 @@ import (
 	cueliteral "cuelang.org/go/cue/literal"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
@@ -32,73 +33,50 @@ func argument(attr *ast.Attribute) string {
 	return body
 }
 
-// readAttributes checks the spelling of every attribute, and returns what @nolint asks for.
-func (s *sources) readAttributes() (ignores []model.Ignore) {
-	for _, file := range s.files {
-		if !strings.Contains(s.texts[file.Pos().File()], "@") {
-			continue
-		}
-		carriers := []ast.Node{file}
-		ast.Walk(file, func(syntax ast.Node) bool {
-			switch x := syntax.(type) {
-			case *ast.Field:
-				carriers = append(carriers, x)
-			case *ast.Attribute:
-				ignores = append(ignores, s.readAttribute(x, carriers[len(carriers)-1])...)
-			}
-			return true
-		}, func(syntax ast.Node) {
-			if _, ok := syntax.(*ast.Field); ok {
-				carriers = carriers[:len(carriers)-1]
-			}
-		})
-	}
-	return ignores
+func arguments(attr *ast.Attribute) []string {
+	return lists.Map(strings.Split(argument(attr), ","), func(part string) string { return strings.Trim(part, "\" \t\n") })
 }
 
-func (s *sources) readAttribute(attr *ast.Attribute, carrier ast.Node) (ignores []model.Ignore) {
-	_, onFile := carrier.(*ast.File)
-	switch name := attr.Name(); {
+// readAttribute checks the spelling of an attribute in a field, or with none, in a file.
+func (p *program) readAttribute(attr *ast.Attribute, field *ast.Field, file *ast.File) {
+	name := attr.Name()
+	p.hasPII = p.hasPII || name == "pii"
+	isKnown, isImported := slices.Contains(attributeNames, "@"+name), !p.isOwn(attr.Pos())
+	switch {
 	case name == "experiment":
-		for experiment := range strings.SplitSeq(argument(attr), ",") {
-			if experiment = strings.TrimSpace(experiment); !slices.Contains(experiments, experiment) {
-				s.errorf(attr.Pos(), oneOf(experiments), "the experiment %s is not supported", experiment)
-			}
+		for _, experiment := range lists.Without(arguments(attr), experiments) {
+			p.errorf(attr.Pos(), oneOf(experiments), "the experiment %s is not supported", experiment)
 		}
-	case !s.isOwn(attr.Pos()) && !slices.Contains(attributeNames, "@"+strings.ToLower(name)): // it may be another program's
-	case !s.isOwn(attr.Pos()) && name != "host" && slices.Contains(attributeNames, "@"+name):
 	case slices.Contains(foreignAttributes, name):
-	case !slices.Contains(attributeNames, "@"+name):
-		s.errorf(attr.Pos(), nearestOf("@"+name, attributeNames), "unknown attribute @%s", name)
+	case isImported && !slices.Contains(attributeNames, "@"+strings.ToLower(name)): // it may be another program's
+	case !isKnown:
+		p.errorf(attr.Pos(), nearestOf("@"+name, attributeNames), "unknown attribute @%s", name)
+	case isImported && name != "host":
 	case name == "nolint":
-		for rule := range strings.SplitSeq(argument(attr), ",") {
-			if rule = strings.Trim(rule, "\" \t\n"); rule == "" {
-				s.errorf(attr.Pos(), "write @nolint(rule-id)", "@nolint names no rule")
-			}
-			ignores = append(ignores, model.Ignore{Pos: s.pos(attr.Pos()), Rule: rule, From: s.pos(carrier.Pos()), To: s.pos(carrier.End())})
+		p.readNolint(attr, choose[ast.Node](field == nil, file, field))
+	default:
+		p.checkPlacement(attr, field)
+	}
+}
+
+func (p *program) readNolint(attr *ast.Attribute, carrier ast.Node) {
+	for _, rule := range arguments(attr) {
+		if rule == "" {
+			p.errorf(attr.Pos(), "write @nolint(rule-id)", "@nolint names no rule")
 		}
-	case onFile:
-		s.errorf(attr.Pos(), "put it after a field's value, on the same line", "@%s stands on no field", name)
+		p.ignores = append(p.ignores, model.Ignore{Pos: p.pos(attr.Pos()), Rule: rule, From: p.pos(carrier.Pos()), To: p.pos(carrier.End())})
+	}
+}
+
+func (p *program) checkPlacement(attr *ast.Attribute, field *ast.Field) {
+	switch name := attr.Name(); {
+	case field == nil:
+		p.errorf(attr.Pos(), "put it after a field's value, on the same line", "@%s stands on no field", name)
 	case (name == "pii" || name == "host") && argument(attr) != "":
-		s.errorf(attr.Pos(), "write @"+name+"()", "@%s takes no argument", name)
-	case name == "host" && !isOnArgument(attr, carrier.(*ast.Field)):
-		s.errorf(attr.Pos(), hostHint, "@host has no meaning here")
+		p.errorf(attr.Pos(), "write @"+name+"()", "@%s takes no argument", name)
+	case name == "host" && (!slices.Contains(field.Attrs, attr) || patternOf(field) != nil || !isRegular(field.Label)):
+		p.errorf(attr.Pos(), hostHint, "@host has no meaning here")
 	}
-	return ignores
-}
-
-// isOnArgument reports whether attr follows the value of a field that a call can have.
-func isOnArgument(attr *ast.Attribute, field *ast.Field) bool {
-	return slices.Contains(field.Attrs, attr) && patternOf(field) == nil && isRegular(field.Label)
-}
-
-func attributesIn(decls []ast.Decl) (attrs []*ast.Attribute) {
-	for _, decl := range decls {
-		if attr, ok := decl.(*ast.Attribute); ok {
-			attrs = append(attrs, attr)
-		}
-	}
-	return attrs
 }
 
 // attributesOf returns the attributes on n's declarations.
@@ -111,7 +89,7 @@ func attributesOf(n *node) (attrs []*ast.Attribute) {
 
 func (o origin) attributes() []*ast.Attribute {
 	if literal, ok := o.syntax.(*ast.StructLit); ok {
-		return attributesIn(literal.Elts)
+		return ofType[*ast.Attribute](literal.Elts)
 	}
 	return o.syntax.(*ast.Field).Attrs
 }
@@ -147,13 +125,8 @@ func (l *loader) allAttributes(n *node) []*ast.Attribute {
 	return attrs
 }
 
-func findAttribute(attrs []*ast.Attribute, name string) *ast.Attribute {
-	for _, attr := range attrs {
-		if attr.Name() == name {
-			return attr
-		}
-	}
-	return nil
+func named(name string, attrs []*ast.Attribute) []*ast.Attribute {
+	return lists.Keep(attrs, func(attr *ast.Attribute) bool { return attr.Name() == name })
 }
 
 // only reports the attributes that have no meaning on what they stand on.
@@ -161,7 +134,7 @@ func (l *loader) only(attrs []*ast.Attribute, what string, allowed ...string) {
 	for _, attr := range attrs {
 		if name := attr.Name(); name != "nolint" && slices.Contains(attributeNames, "@"+name) && !slices.Contains(allowed, name) {
 			l.errorf(attr.Pos(), "move it to the field that it is meant for", "@%s has no meaning on %s", name, what)
-		} else if name == "go" && l.goAttribute(attr).bound != nil {
+		} else if name == "go" && l.goAttributes([]*ast.Attribute{attr}).bound != nil {
 			l.errorf(attr.Pos(), "move it to a field or a definition", "@go(type=...) has no meaning on %s", what)
 		}
 	}
@@ -173,33 +146,22 @@ type format struct {
 	name string
 }
 
-// formatOf returns the @format among attrs, or else the one handed down.
-func (l *loader) formatOf(attrs []*ast.Attribute, outer format) format {
-	for _, attr := range attrs {
-		if attr.Name() != "format" {
-			continue
-		}
+// formatOf returns the format that is handed down, or else the one among attrs.
+func (l *loader) formatOf(attrs []*ast.Attribute, f format) format {
+	for _, attr := range named("format", attrs) {
 		switch name := argument(attr); {
 		case !slices.Contains(formats, name):
 			l.errorf(attr.Pos(), nearestOf(name, formats), "unknown format %q", name)
-		case outer.name != "" && outer.name != name:
-			l.errorf(attr.Pos(), "keep one", "@format(%s) conflicts with @format(%s) at %s", name, outer.name, l.pos(outer.attr.Pos()))
-		default:
-			if outer.name == "" {
-				outer = format{attr, name}
-			}
-			if _, known := l.formatsUsed[attr]; !known || attr != outer.attr {
-				l.formatsUsed[attr] = attr != outer.attr
-			}
+		case f.name == "":
+			f = format{attr, name}
+			l.unexplained = append(l.unexplained, func() {
+				if !l.used[attr] {
+					l.errorf(attr.Pos(), "put it on a string or a list of strings", "%s applies to no string here", attr.Text)
+				}
+			})
+		case f.name != name:
+			l.errorf(attr.Pos(), "keep one", "@format(%s) conflicts with @format(%s) at %s", name, f.name, l.pos(f.attr.Pos()))
 		}
 	}
-	return outer
-}
-
-func (l *loader) checkFormatsUsed() {
-	for attr, used := range l.formatsUsed {
-		if !used {
-			l.errorf(attr.Pos(), "put it on a string or a list of strings", "%s applies to no string here", attr.Text)
-		}
-	}
+	return f
 }

@@ -5,39 +5,31 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
-// isOnlyGuarded reports whether nothing but an if, and perhaps a pattern, declares a field.
-func isOnlyGuarded(field *node) bool {
-	if field.guardedOnly == nil {
-		isPattern := func(f *ast.Field) bool { return patternOf(f) != nil }
-		declared := field.declarations()
-		field.guardedOnly = new(field.in.isPlaceholder(field.value) && !slices.ContainsFunc(declared, func(f *ast.Field) bool { return !isPattern(f) }))
+// hasOnlyPlaceholders reports whether nothing but an if, and perhaps a pattern, declares a field.
+func hasOnlyPlaceholders(field *node) bool {
+	isPlaceholder := func(v cue.Value) bool {
+		return field.presence == cue.OptionalConstraint && v.Source() != nil && !v.Source().Pos().IsValid()
 	}
-	return *field.guardedOnly
-}
-
-func (p *program) isPlaceholder(v cue.Value) bool {
-	_, conjuncts := v.Expr()
-	return slices.ContainsFunc(append(conjuncts, v), func(c cue.Value) bool {
-		field, _ := c.Source().(*ast.Field)
-		return p.placeholders[field]
-	})
+	return lists.All(field.declarations(), func(f *ast.Field) bool { return patternOf(f) != nil }) && slices.ContainsFunc(field.conjuncts, isPlaceholder)
 }
 
 // withGuardedFields returns a struct's fields, then those that only an if declares.
 // What an if says of a field is joined to it, since Go gives it one type.
 func (l *loader) withGuardedFields(m *members, guards []guarded) []*node {
-	if !slices.ContainsFunc(m.rules, func(r applied) bool { return r.kind == guardRule }) {
-		return m.fields
+	for _, field := range m.fields {
+		field.isOnlyGuarded = field.isOnlyGuarded || hasOnlyPlaceholders(field)
 	}
-	fields := slices.DeleteFunc(slices.Clone(m.fields), isOnlyGuarded)
+	fields := lists.Drop(m.fields, func(field *node) bool { return field.isOnlyGuarded })
 	for _, g := range guards {
 		for _, inner := range g.fields {
 			field := m.byName[inner.name]
-			if l.never(g) || isBottomField(inner) {
+			if isBottomField(inner) {
 				continue
 			}
 			if slices.Contains(fields, field) && !isBottomField(field) {
@@ -63,9 +55,9 @@ func (g guarded) subject() string {
 	return g.when[0].field.name
 }
 
-// never reports whether no call meets the condition, as when a base tests for a
+// isNeverMet reports whether no call meets the condition, as when a base tests for a
 // value that was ruled out when it was narrowed.
-func (l *loader) never(g guarded) bool {
+func (g guarded) isNeverMet() bool {
 	return slices.ContainsFunc(g.when, func(t test) bool {
 		if t.field == nil {
 			return !t.absent
@@ -82,13 +74,12 @@ func (l *loader) checkSameType(g guarded, field, inner *node) {
 	before := len(l.problems)
 	joined := func(also ...*node) *model.Type {
 		n := &node{in: field.in, value: field.value, name: field.name, parent: field.parent, among: field.among, also: also}
-		t := l.typeOf(n, format{})
-		plain := *t.Resolve()
-		plain.Nullable, plain.PII = t.AdmitsNull(), false
-		return &plain
+		t := l.typeOf(n, format{}).Unnamed()
+		t.PII = false
+		return t
 	}
 	without, with := joined(field.also...), joined(append(slices.Clip(field.also), inner)...)
-	if len(l.problems) > before || !model.Same(without, with) || isOnlyGuarded(field) && !model.Same(joined(inner), with) {
+	if len(l.problems) > before || !model.Same(without, with) || field.isOnlyGuarded && !model.Same(joined(inner), with) {
 		l.problems = l.problems[:before]
 		l.errorf(inner.pos(), "an if can require a field (`name!: _`) or forbid it (`name?: _|_`); otherwise "+unionHint,
 			"the type of %s cannot depend on %s", inner.name, g.subject())
@@ -100,9 +91,9 @@ func (l *loader) checkSameType(g guarded, field, inner *node) {
 // model it applies whenever both fields are given.
 func (l *loader) checkComparedUnder(g guarded, field *node, r *rule) {
 	isImplied := func(t test) bool {
-		return t.isGiven() && (t.field == field || t.field.name == r.other.field)
+		return t.isGiven() && (t.field == field || t.field.name == r.other().field)
 	}
-	if (!isOnlyGuarded(field) || field.also != nil) && slices.ContainsFunc(g.when, func(t test) bool { return !isImplied(t) }) {
+	if (!field.isOnlyGuarded || field.also != nil) && !lists.All(g.when, isImplied) {
 		l.errorf(r.syntax.Pos(), "put it on the field itself, where it applies whenever both are given", "a comparison cannot depend on %s", g.subject())
 	}
 }
@@ -110,14 +101,11 @@ func (l *loader) checkComparedUnder(g guarded, field *node, r *rule) {
 func (l *loader) conditionals(t *model.Type, guards []guarded) {
 	var declaring []guarded // for each field that only an if declares, when it may be given
 	for _, g := range guards {
-		if l.never(g) {
-			continue
-		}
 		rule := model.Conditional{Pos: l.pos(g.at)}
 		for _, inner := range g.fields {
 			isTested := slices.ContainsFunc(g.when, func(when test) bool { return when.isGiven() && when.field.name == inner.name })
 			switch f := t.Field(inner.name); {
-			case isBottomField(inner) && f == nil && t.Rest == nil, inner.among.byName[inner.name].isRuledOut():
+			case isBottomField(inner) && f == nil && t.Rest == nil, isNotAllowed(inner.among.byName[inner.name].value):
 				continue
 			case f == nil:
 				l.errorf(inner.pos(), "declare it outside the if, as an optional field", "%s is not a field of this struct", inner.name)
@@ -128,15 +116,16 @@ func (l *loader) conditionals(t *model.Type, guards []guarded) {
 			case inner.presence != cue.OptionalConstraint && !f.Required && !isTested:
 				appendNew(&rule.Require, inner.name)
 			}
-			if isOnlyGuarded(inner.among.byName[inner.name]) {
+			if inner.among.byName[inner.name].isOnlyGuarded {
 				declaring = l.declareUnder(declaring, t, g, inner)
 			}
 		}
-		l.addConditional(t, g, rule, true)
+		l.checkTestedValues(t, g)
+		l.addConditional(t, g, rule)
 	}
 	for _, g := range declaring {
 		g.when = tests{g.when[0].not()}
-		l.addConditional(t, g, model.Conditional{Pos: l.pos(g.at), Forbid: []string{g.fields[0].name}}, false)
+		l.addConditional(t, g, model.Conditional{Pos: l.pos(g.at), Forbid: []string{g.fields[0].name}})
 	}
 }
 
@@ -145,7 +134,7 @@ func (l *loader) declareUnder(declaring []guarded, t *model.Type, g guarded, inn
 	isTop := len(inner.shapes) == 1 && inner.shapes[0].isTop() && inner.shapes[0].attributes() == nil && inner.value.IncompleteKind() == cue.TopKind
 	switch {
 	case len(g.when) > 1:
-		l.twoFields(g.at, g.when)
+		l.onlyTest(g.when, g.at)
 	case isTop && t.Rest == nil:
 		l.errorf(inner.pos(), nearest(inner.name, fieldNamesOf(inner.among, inner.name), "declare it outside the if, or give it a type"),
 			"%s is not a field of this struct", inner.name)
@@ -160,47 +149,31 @@ func (l *loader) declareUnder(declaring []guarded, t *model.Type, g guarded, inn
 	return declaring
 }
 
-// addConditional puts g's test into the model's terms and adds the rule. If the
-// test is as the user wrote it, its constants must be values of the field.
-func (l *loader) addConditional(t *model.Type, g guarded, rule model.Conditional, isWritten bool) {
-	when := g.when[0]
-	f := t.Field(g.subject())
+// checkTestedValues reports a constant that the field never has. A base's test
+// may name one that was ruled out when the base was narrowed.
+func (l *loader) checkTestedValues(t *model.Type, g guarded) {
+	when, f := g.when[0], t.Field(g.subject())
 	if f == nil || when.field == nil {
 		l.errorf(g.at, "test a field that can be given", "%s is forbidden", g.subject())
 		return
 	}
-	when.values = slices.DeleteFunc(slices.Clone(when.values), func(v model.Value) bool {
-		broken := misfits(f.Type, v)
-		// A base's test may name a value that was ruled out when it was narrowed.
-		if len(broken) > 0 && isWritten && len(when.field.declarations()) == 1 {
+	for _, v := range when.values {
+		if broken := misfits(f.Type, v); len(broken) > 0 && len(when.field.declarations()) == 1 {
 			l.errorf(g.at, "test a value that it can have", "%s is never %s: it %s", f.Name, shorten(string(v)), broken[0])
 		}
-		return len(broken) > 0
-	})
-	if rule.Require == nil && rule.Forbid == nil {
+	}
+}
+
+// addConditional adds the rule, with g's test.
+func (l *loader) addConditional(t *model.Type, g guarded, rule model.Conditional) {
+	f := t.Field(g.subject())
+	if f == nil || rule.Require == nil && rule.Forbid == nil {
 		return
 	}
-	if len(g.when) > 1 {
-		l.twoFields(g.at, g.when)
-	}
-	if f.Required || f.Default != "" && len(g.when[0].values) > 0 {
-		when.absent = when.except
-	}
-	// The model has "one of these" and "given", and the opposite of each.
-	if all := finiteValues(f.Type); when.absent != when.except && len(when.values) > 0 {
-		if all == nil {
-			l.errorf(g.at, "test for some of its values, or for its presence", "this condition is not supported, since %s has no fixed list of values", f.Name)
-			return
-		}
-		when.values = slices.DeleteFunc(all, func(v model.Value) bool { return slices.Contains(when.values, v) })
-		when.except = when.absent
-	}
-	rule.When = model.Condition{Field: f.Name, Negated: when.absent}
+	when := l.inModelTerms(f, l.onlyTest(g.when, g.at), g.at)
+	rule.When = model.Condition{Field: f.Name, Values: when.values, Negated: when.absent}
 	switch {
-	case len(when.values) > 0:
-		rule.When.Values = when.values
-		t.Conditionals = append(t.Conditionals, rule)
-	case when.absent != when.except:
+	case when.values != nil || when.absent != when.except:
 		t.Conditionals = append(t.Conditionals, rule)
 	case when.absent && f.Required && rule.Forbid == nil: // always
 		for _, name := range rule.Require {
@@ -211,6 +184,22 @@ func (l *loader) addConditional(t *model.Type, g guarded, rule model.Conditional
 		given.When.Negated = false
 		t.Conditionals = append(t.Conditionals, given, rule)
 	}
+}
+
+// inModelTerms makes a test of f "one of these" or "given", or the opposite of either.
+func (l *loader) inModelTerms(f *model.Field, when test, at token.Pos) test {
+	if f.Required || f.Default != "" && len(when.values) > 0 {
+		when.absent = when.except
+	}
+	when.values = lists.Keep(when.values, func(v model.Value) bool { return len(misfits(f.Type, v)) == 0 })
+	if when.absent != when.except && when.values != nil {
+		all := finiteValues(f.Type)
+		if all == nil {
+			l.errorf(at, "test for some of its values, or for its presence", "this condition is not supported, since %s has no fixed list of values", f.Name)
+		}
+		when.values, when.except = lists.Without(all, when.values), when.absent
+	}
+	return when
 }
 
 // finiteValues lists the values of an enum or a boolean, and nil for other types.

@@ -5,24 +5,15 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A guard is an if whose condition mentions a field of its struct.
 type guard struct {
-	condition  *condition
-	problem    *problem   // why the model cannot hold the condition
-	operands   []ast.Expr // the constants in it, which CUE evaluates
-	shorthands []string   // the hidden fields that it is written with
+	problem    *problem // why the model cannot hold the condition
+	shorthands []string // the hidden fields that it is written with
 	steps      int
-}
-
-// A condition is !, && or || of its parts, a test of a field, or a constant.
-type condition struct {
-	syntax  ast.Expr
-	op      token.Token // for a field: EQL, IN a list, BOTTOM for absent, or TRUE
-	parts   []*condition
-	field   *mention
-	operand int
 }
 
 const (
@@ -49,8 +40,8 @@ func shorthand(expr ast.Node) ast.Expr {
 func (p *program) mentionsIn(syntax ast.Node) (found []*mention) {
 	for pending, next := []ast.Node{syntax}, 0; next < len(pending); next++ {
 		ast.Walk(pending[next], func(n ast.Node) bool {
-			if expr, ok := n.(ast.Expr); ok && p.mentionAt[expr] != nil {
-				found = append(found, p.mentionAt[expr])
+			if p.mentionAt[n] != nil {
+				found = append(found, p.mentionAt[n])
 			} else if long := shorthand(n); long != nil {
 				appendNew(&pending, ast.Node(long))
 			}
@@ -74,8 +65,11 @@ func (p *program) fieldIn(expr ast.Expr) *mention {
 	return nil
 }
 
+// other is the field that a comparison is with.
+func (r *rule) other() *mention { return r.mentions[0] }
+
 func (r *rule) hide(mentions ...*mention) {
-	r.mentions = mentions
+	r.mentions = append(r.mentions, mentions...)
 	for _, m := range mentions {
 		m.rules = append(m.rules, r)
 	}
@@ -93,7 +87,7 @@ func (p *program) addComparison(slot *ast.Expr) bool {
 		return false
 	}
 	r := p.newRule(comparisonRule, *slot)
-	r.other, r.operator = other, operator
+	r.operator = operator
 	r.hide(other)
 	p.replace(r, slot, *slot, top())
 	return true
@@ -118,19 +112,18 @@ func (p *program) addGuard(x *ast.Comprehension) {
 	if first < 0 {
 		return
 	}
-	r, g := p.newRule(guardRule, x.Clauses[first]), &guard{condition: &condition{op: token.LAND}}
-	var mentions []*mention
+	r, g := p.newRule(guardRule, x.Clauses[first]), &guard{}
+	var conditions []ast.Expr
 	for _, clause := range x.Clauses[first:] {
-		mentions = append(mentions, p.mentionsIn(clause)...)
+		r.hide(p.mentionsIn(clause)...)
 		p.refuseInput(clause)
 		if test, ok := clause.(*ast.IfClause); ok && (first == 0 || x.Fallback == nil) {
-			g.condition.parts = append(g.condition.parts, p.condition(g, test.Condition))
+			conditions = append(conditions, p.condition(g, test.Condition))
 		} else {
 			g.problem = p.problem(clause.Pos(), "put the if inside the braces of the for or let", "a test of a field cannot be mixed with other clauses")
 		}
 	}
 	r.guard = g
-	r.hide(mentions...)
 
 	written := *x
 	// The whole of it stays in the payload, or its lets would count as unused.
@@ -142,91 +135,86 @@ func (p *program) addGuard(x *ast.Comprehension) {
 	if x.Fallback != nil {
 		payload.Elts = append(payload.Elts, &ast.Field{Label: ast.NewString("else"), Value: lazily(afresh(x.Fallback.Body))})
 	}
-	// In a loop the rule applies once for each list of constants.
+	// In a loop the rule applies once for each condition, which CUE evaluates as far as it can.
 	marshal := ast.NewSel(&ast.Ident{Name: "json", Node: ast.NewImport(nil, "encoding/json")}, "Marshal")
-	key := &ast.ParenExpr{X: ast.NewCall(marshal, ast.NewList(choose(g.problem == nil, g.operands, nil)...))}
-	body := &ast.StructLit{Lbrace: x.Pos(), Elts: append(p.placeholdersFor(x), r.field(ast.NewStruct(&ast.Field{Label: key, Value: payload})))}
+	key := &ast.ParenExpr{X: ast.NewCall(marshal, allOf(choose(g.problem == nil, conditions, nil)...))}
+	body := &ast.StructLit{Lbrace: x.Pos(), Elts: append(placeholdersFor(x), r.field(ast.NewStruct(&ast.Field{Label: key, Value: payload})))}
 	standIn := ast.Comprehension{Clauses: append(x.Clauses[:first:first], &ast.IfClause{If: x.Pos(), Condition: ast.NewBool(true)}), Value: body}
 	r.lift = func(lifted bool) { *x = choose(lifted, standIn, written) }
 }
 
 // placeholdersFor declares the fields under an if as optional, so that CUE says
 // whether their struct allows them.
-func (p *program) placeholdersFor(x *ast.Comprehension) (decls []ast.Decl) {
-	body, _ := x.Value.(*ast.StructLit)
-	var under []ast.Decl
-	if body != nil {
-		under = body.Elts
-	}
-	if x.Fallback != nil {
-		under = slices.Concat(under, x.Fallback.Body.Elts)
-	}
-	for _, decl := range under {
-		if inner, ok := decl.(*ast.Comprehension); ok {
-			decls = append(decls, p.placeholdersFor(inner)...)
-		}
-		if field, ok := decl.(*ast.Field); ok && isRegular(field.Label) && labelName(field.Label) != "" {
-			placeholder := &ast.Field{Label: ast.NewString(labelName(field.Label)), Constraint: token.OPTION, Value: top()}
-			p.placeholders[placeholder] = true
-			decls = append(decls, placeholder)
+func placeholdersFor(x *ast.Comprehension) (decls []ast.Decl) {
+	for _, field := range fieldsUnder(x) {
+		if isRegular(field.Label) && labelName(field.Label) != "" {
+			decls = append(decls, &ast.Field{Label: ast.NewString(labelName(field.Label)), Constraint: token.OPTION, Value: top()})
 		}
 	}
 	return decls
 }
 
-func (p *program) condition(g *guard, expr ast.Expr) *condition {
-	expr = bare(expr)
-	c := &condition{syntax: expr}
-	operand := func(constant ast.Expr) *condition {
-		c.operand, g.operands = len(g.operands), append(g.operands, constant)
-		return c
+// fieldsUnder returns the fields that a declaration is, or may yield.
+func fieldsUnder(decl ast.Node) (fields []*ast.Field) {
+	switch x := decl.(type) {
+	case *ast.Field:
+		return []*ast.Field{x}
+	case *ast.StructLit:
+		return slices.Concat(lists.Map(ofType[ast.Node](x.Elts), fieldsUnder)...)
+	case *ast.Comprehension:
+		if x.Fallback != nil {
+			fields = fieldsUnder(x.Fallback.Body)
+		}
+		return append(fieldsUnder(x.Value), fields...)
 	}
+	return nil
+}
+
+// condition spells an if's condition as data, in the form of a [condition].
+func (p *program) condition(g *guard, expr ast.Expr) ast.Expr {
+	expr = bare(expr)
 	g.steps++
-	switch long := shorthand(expr); {
+	x, _ := expr.(*ast.BinaryExpr)
+	switch {
 	case g.steps > maxConditions:
 	case p.mentionsIn(expr) == nil:
-		return operand(expr)
-	case long != nil:
+		return ast.NewStruct("holds", expr)
+	case shorthand(expr) != nil:
 		appendNew(&g.shorthands, referenceName(expr))
-		return p.condition(g, long)
-	case p.fieldIn(expr) != nil:
-		c.op, c.field = token.TRUE, p.fieldIn(expr)
-		return c
+		return p.condition(g, shorthand(expr))
+	case isOperation(expr, token.NOT):
+		return not(p.condition(g, *slotsIn(expr)[0]))
+	case isOperation(expr, token.LAND):
+		return allOf(p.condition(g, x.X), p.condition(g, x.Y))
+	case isOperation(expr, token.LOR):
+		return not(allOf(not(p.condition(g, x.X)), not(p.condition(g, x.Y))))
+	case p.fieldTest(expr) != nil:
+		return choose(isOperation(expr, token.NEQ), not(p.fieldTest(expr)), p.fieldTest(expr))
 	}
-	var field, constant ast.Expr
-	switch x := choose(g.steps > maxConditions, nil, expr).(type) {
-	case *ast.UnaryExpr:
-		if x.Op == token.NOT {
-			c.op, c.parts = x.Op, []*condition{p.condition(g, x.X)}
-			return c
+	g.problem = p.problem(expr.Pos(), conditionHint, "the condition %s is not supported", p.text(expr))
+	return top()
+}
+
+func not(condition ast.Expr) ast.Expr { return ast.NewStruct("not", condition) }
+
+func allOf(conditions ...ast.Expr) ast.Expr { return ast.NewStruct("all", ast.NewList(conditions...)) }
+
+// fieldTest spells a test of one field against constants, with == for !=. It returns nil for any other expression.
+func (p *program) fieldTest(expr ast.Expr) ast.Expr {
+	field, key, values := expr, "values", ast.Expr(ast.NewList(ast.NewBool(true)))
+	switch slots := slotsIn(expr); {
+	case len(slots) != 2:
+	case calledName(expr) == "list.Contains":
+		field, values = *slots[1], *slots[0]
+	case isOperation(expr, token.EQL) || isOperation(expr, token.NEQ):
+		side := choose(p.fieldIn(*slots[0]) != nil, 0, 1)
+		field, values = *slots[side], ast.NewList(*slots[1-side])
+		if isBottom(*slots[1-side]) {
+			key, values = "absent", ast.NewBool(true)
 		}
-	case *ast.CallExpr:
-		if standardName(x.Fun) == "list.Contains" && len(x.Args) == 2 {
-			c.op, field, constant = token.IN, x.Args[1], x.Args[0]
-		}
-	case *ast.BinaryExpr:
-		switch x.Op {
-		case token.LAND, token.LOR:
-			c.op, c.parts = x.Op, []*condition{p.condition(g, x.X), p.condition(g, x.Y)}
-			return c
-		case token.NEQ:
-			c.op, c.parts = token.NOT, []*condition{p.condition(g, &ast.BinaryExpr{X: x.X, Op: token.EQL, Y: x.Y})}
-			return c
-		case token.EQL:
-			c.op, field, constant = x.Op, x.X, x.Y
-			if p.fieldIn(field) == nil {
-				field, constant = constant, field
-			}
-		}
 	}
-	if field == nil || p.fieldIn(field) == nil || p.mentionsIn(constant) != nil {
-		g.problem = p.problem(expr.Pos(), conditionHint, "the condition %s is not supported", p.text(expr))
-		return c
+	if p.fieldIn(field) == nil || p.mentionsIn(values) != nil {
+		return nil
 	}
-	c.field = p.fieldIn(field)
-	if isBottom(constant) {
-		c.op = token.BOTTOM
-		return c
-	}
-	return operand(constant)
+	return ast.NewStruct("field", ast.NewString(p.fieldIn(field).field), key, values)
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/casing"
+	"github.com/toolgen-dev/toolgen/internal/graph"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // unfinished is the type of a definition while that is being lowered.
@@ -39,8 +41,8 @@ func (l *loader) target(v cue.Value) *node {
 	}
 	if n.isNamed {
 		key := namedKey{contextOf(v), n.declared[0], len(n.declared)}
-		n = cmp.Or(l.named[key], n)
-		l.named[key] = n
+		n = cmp.Or(l.targets[key], n)
+		l.targets[key] = n
 	}
 	l.targets[v] = n
 	return n
@@ -60,35 +62,30 @@ func (l *loader) isAt(field *ast.Field, path []cue.Selector) bool {
 	return field == nil
 }
 
-func (l *loader) cycle(n *node) *problem {
-	return l.problem(n.pos(), "a type can contain itself only inside a struct or a list", "%s refers to itself", n.describe())
-}
-
-// loop finds a definition that n leads back to with no struct or list between,
-// as in `#A: #A | int`.
-func (l *loader) loop(n *node) *problem {
-	if found, known := l.loops[n]; known {
-		return found
-	}
-	l.loops[n] = l.cycle(n)
-	var found *problem
-	for _, s := range l.shapesOf(n) {
-		if s.ref != nil && found == nil {
-			found = l.loop(s.ref)
+// loop returns a definition that n leads back to with no struct or list between,
+// as in `#A: #A | int`, or nil.
+func (l *loader) loop(n *node) *node {
+	if !n.isLoopKnown {
+		n.loop, n.isLoopKnown = n, true
+		var found *node
+		for _, s := range l.shapesOf(n) {
+			if s.ref != nil && found == nil {
+				found = l.loop(s.ref)
+			}
 		}
+		n.loop = found
 	}
-	l.loops[n] = found
-	return found
+	return n.loop
 }
 
 func (l *loader) definition(n *node) *model.Definition {
 	if n.def != nil {
 		return n.def
 	}
-	def := &model.Definition{Pos: l.pos(n.pos()), Type: unfinished}
+	def := &model.Definition{Pos: l.pos(n.pos()), Name: strings.TrimLeft(n.name, "_")[1:], Type: unfinished}
 	n.def, l.definitions[def] = def, n
-	if p := l.loop(n); p != nil {
-		l.report(p)
+	if loop := l.loop(n); loop != nil {
+		l.errorf(loop.pos(), "a type can contain itself only inside a struct or a list", "%s refers to itself", loop.name)
 		def.Type = l.anyType(n)
 		return def
 	}
@@ -102,50 +99,42 @@ func (l *loader) definition(n *node) *model.Definition {
 	if def.Type.Kind != model.List {
 		notes = l.notesOf(n)
 	}
-	def.Doc, def.Deprecated, def.GoName = notes.doc, notes.deprecated, l.goName(attrs)
+	def.Doc, def.Deprecated, def.GoName = notes.doc, notes.deprecated, l.goAttributes(attrs).name
 	if len(l.problems) == before {
 		l.checks = append(l.checks, func() { l.examples(own, attrs, def.Type) })
 	}
 	return def
 }
 
-// collectDefinitions lists and names the definitions that the tools reach, and
-// marks the recursive ones with Tarjan's algorithm.
+// collectDefinitions lists and names the definitions that the tools reach, and marks the recursive ones.
 func (l *loader) collectDefinitions(set *model.Toolset) {
-	var stack []*model.Definition
-	low := map[*model.Definition]int{} // the least index that a definition on the stack leads to
-	const done = int(^uint(0) >> 1)
-	var visit func(from *model.Definition, root *model.Type)
-	visit = func(from *model.Definition, root *model.Type) {
-		for t := range root.All() {
-			def := t.Def
-			if def == nil {
-				continue
-			}
-			if _, seen := low[def]; !seen {
-				index, base := len(set.Definitions), len(stack)
-				set.Definitions, stack, low[def] = append(set.Definitions, def), append(stack, def), index
-				if visit(def, def.Type); low[def] == index {
-					for _, member := range stack[base:] {
-						member.Recursive, low[member] = member.Recursive || len(stack) > base+1, done
-					}
-					stack = stack[:base]
-				}
-			}
-			if from != nil {
-				low[from], from.Recursive = min(low[from], low[def]), from.Recursive || from == def
-			}
+	var roots []*model.Definition
+	for _, tool := range set.Tools {
+		roots = append(append(roots, definitionsIn(tool.Input)...), definitionsIn(tool.Output)...)
+		for _, e := range tool.Errors {
+			roots = append(roots, definitionsIn(e.Details)...)
 		}
 	}
-	for _, tool := range set.Tools {
-		visit(nil, tool.Input)
-		visit(nil, tool.Output)
-		for _, e := range tool.Errors {
-			visit(nil, e.Details)
+	groups := graph.Components(roots, func(def *model.Definition) []*model.Definition {
+		set.Definitions = append(set.Definitions, def)
+		return definitionsIn(def.Type)
+	})
+	for _, group := range groups {
+		for _, def := range group {
+			def.Recursive = len(group) > 1 || slices.Contains(definitionsIn(def.Type), def)
 		}
 	}
 	l.nameDefinitions(set.Definitions)
-	l.checkFinite(set.Definitions)
+	l.checkFinite(lists.Keep(set.Definitions, func(def *model.Definition) bool { return def.Recursive }))
+}
+
+func definitionsIn(root *model.Type) (defs []*model.Definition) {
+	for t := range root.All() {
+		if t.Def != nil {
+			defs = append(defs, t.Def)
+		}
+	}
+	return defs
 }
 
 // nameDefinitions qualifies a nested definition by the field around it, and an
@@ -159,7 +148,6 @@ func (l *loader) nameDefinitions(defs []*model.Definition) {
 	}
 	for _, def := range defs {
 		n := l.definitions[def]
-		def.Name = strings.TrimLeft(n.name, "_")[1:]
 		in := l.packages[n.pos().File()]
 		switch owner := l.enclosing[n.declared[0]]; {
 		case owner == nil && in == l.main && n.name[0] == '#':
@@ -178,37 +166,32 @@ func (l *loader) nameDefinitions(defs []*model.Definition) {
 
 // checkFinite reports the definitions whose every value would have to contain
 // another, as in `#Node: {next!: #Node}`.
-func (l *loader) checkFinite(defs []*model.Definition) {
-	endless := map[*model.Definition]bool{}
-	for _, def := range defs {
-		if def.Recursive {
-			endless[def] = true
-		}
-	}
-	var isEndless func(*model.Type) bool
-	isEndless = func(t *model.Type) bool {
-		switch {
-		case t.Nullable:
-			return false
-		case t.Kind == model.Ref:
-			return endless[t.Def]
-		case t.Kind == model.Union:
-			return !slices.ContainsFunc(t.Branches, func(b *model.Type) bool { return !isEndless(b) })
-		}
-		return slices.ContainsFunc(t.Elems, isEndless) || t.Size.Min > len(t.Elems) && t.Items != nil && isEndless(t.Items) ||
-			slices.ContainsFunc(t.Fields, func(f *model.Field) bool { return !f.Optional() && isEndless(f.Type) })
-	}
+func (l *loader) checkFinite(recursive []*model.Definition) {
+	endless := lists.Set(recursive)
 	for changed := true; changed; {
 		changed = false
-		for _, def := range slices.Backward(defs) {
-			if endless[def] && !isEndless(def.Type) {
+		for _, def := range slices.Backward(recursive) {
+			if endless[def] && !needsOneOf(endless, def.Type) {
 				endless[def], changed = false, true
 			}
 		}
 	}
-	for _, def := range defs {
-		if endless[def] {
-			l.problems.Errorf(def.Pos, "make the field that leads back optional, or admit null", "every #%s must contain another, so no value fits", def.Name)
-		}
+	for _, def := range lists.Keep(recursive, func(def *model.Definition) bool { return endless[def] }) {
+		l.problems.Errorf(def.Pos, "make the field that leads back optional, or admit null", "every #%s must contain another, so no value fits", def.Name)
 	}
+}
+
+// needsOneOf reports whether every value of t contains a value of one of the definitions.
+func needsOneOf(defs map[*model.Definition]bool, t *model.Type) bool {
+	needs := func(part *model.Type) bool { return needsOneOf(defs, part) }
+	switch {
+	case t.Nullable:
+		return false
+	case t.Kind == model.Ref:
+		return defs[t.Def]
+	case t.Kind == model.Union:
+		return lists.All(t.Branches, needs)
+	}
+	return slices.ContainsFunc(t.Elems, needs) || t.Size.Min > len(t.Elems) && t.Items != nil && needs(t.Items) ||
+		slices.ContainsFunc(t.Fields, func(f *model.Field) bool { return !f.Optional() && needs(f.Type) })
 }

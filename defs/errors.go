@@ -13,8 +13,7 @@ import (
 )
 
 var (
-	errorCode  = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
-	categories = []string{string(model.Nominal), string(model.Transient), string(model.Fatal)}
+	errorCode = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
 
 	// reservedCodes are the runtime's own. Callers must be able to trust them.
 	reservedCodes = []string{
@@ -24,46 +23,37 @@ var (
 	}
 )
 
-func (l *loader) declaredError(n *node) *model.Error {
-	code, before := n.name, len(l.problems)
-	switch {
+func (l *loader) declaredError(s *setting) *model.Error {
+	code, before := s.name, len(l.problems)
+	switch upper := strings.ToUpper(casing.Snake(code)); {
 	case slices.Contains(reservedCodes, code):
-		l.errorf(n.pos(), "choose a code of your own, such as UPSTREAM_"+code, "%s is a built-in error code", code)
+		l.errorf(s.pos(), "choose a code of your own, such as UPSTREAM_"+code, "%s is a built-in error code", code)
 	case !errorCode.MatchString(code):
-		hint := "write capital letters, digits and underscores"
-		if upper := strings.ToUpper(casing.Snake(code)); errorCode.MatchString(upper) {
-			hint = "write " + upper
-		}
-		l.errorf(n.pos(), hint, "%s is not an error code", quote(code))
+		l.errorf(s.pos(), "write "+choose(errorCode.MatchString(upper), upper, "capital letters, digits and underscores"), "%s is not an error code", quote(code))
 	}
-	settings := l.settings(n, "an error", errorKeys)
-	if settings == nil {
-		return nil
-	}
-	l.only(l.allAttributes(n), "an error", "go")
-	e := &model.Error{
-		Pos: l.pos(n.pos()), Code: code, GoName: l.goName(l.ownAttributes(n)), Doc: l.notesOf(n).doc,
-		Category:   model.Category(l.wordSetting(settings["category"], "category", categories, string(model.Nominal))),
-		Suggestion: l.stringSetting(settings["suggestion"]),
-		Details:    l.details(settings["details"]),
-	}
-	for _, o := range l.shapesOf(n)[0].origins {
+	l.only(l.allAttributes(s.node), "an error", "go")
+	attrs := l.ownAttributes(s.node)
+	for _, o := range l.shapesOf(s.node)[0].origins {
 		if field, ok := o.syntax.(*ast.Field); ok && labelName(field.Label) == code { // as in `CODE: _shared.CODE`
-			e.GoName = cmp.Or(e.GoName, l.goName(field.Attrs))
+			attrs = append(attrs, field.Attrs...)
 		}
 	}
-	if len(l.problems) == before {
+	e := &model.Error{
+		Pos: l.pos(s.pos()), Code: code, GoName: l.goAttributes(attrs).name, Doc: l.notesOf(s.node).doc, Details: l.details(s.key("details")),
+		Category: cmp.Or(model.Category(s.key("category").text), model.Nominal), Suggestion: s.key("suggestion").text,
+	}
+	if len(l.problems) == before && s.isValid && s.key("category").isValid == s.key("category").isSet() {
 		l.checkAgreement(e)
 	}
 	return e
 }
 
-func (l *loader) details(n *node) *model.Type {
-	if n == nil {
+func (l *loader) details(s *setting) *model.Type {
+	before := len(l.problems)
+	t := l.signature(s)
+	if t == nil {
 		return nil
 	}
-	before := len(l.problems)
-	t := l.signature(n)
 	// The error is a Go type of its own, so a definition is lowered afresh.
 	for t.Kind == model.Ref && !t.Nullable && len(l.problems) == before {
 		private := t.PII
@@ -71,7 +61,7 @@ func (l *loader) details(n *node) *model.Type {
 		t.PII = t.PII || private
 	}
 	if len(l.problems) == before && (t.Kind != model.Object || t.Nullable) {
-		l.errorf(n.pos(), "name each detail, as in details: {max_cents!: int}", "details must be a struct")
+		l.errorf(s.pos(), "name each detail, as in details: {max_cents!: int}", "details must be a struct")
 	}
 	return t
 }

@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // evaluated takes a value apart by what it has come to, with no regard to how.
@@ -19,33 +20,30 @@ func (l *loader) evaluated(v cue.Value) (shapes []shape) {
 	}
 	data := v.Eval()
 	op, operands := data.Expr()
-	switch kind := v.IncompleteKind(); {
-	case op == cue.OrOp || op == cue.NoOp && len(operands) == 1 && operands[0] != data && !v.IsConcrete():
-		for _, operand := range operands {
-			shapes = append(shapes, l.evaluated(operand)...)
-		}
-		return shapes
-	case kind == cue.ListKind && v.IsConcrete():
-		return []shape{{value: v, kinds: model.Lists}}
-	case kind == cue.StructKind && v.IsConcrete() || kind&cue.StructKind != 0 && l.isStruct(v):
+	switch kinds := kindsIn(v.IncompleteKind()); {
+	case op == cue.OrOp || isUnion(data, op, operands) && !v.IsConcrete():
+		return slices.Concat(lists.Map(operands, l.evaluated)...)
+	case kinds&^composites == 0 && v.IsConcrete():
+		return []shape{{value: v, kinds: kinds}}
+	case kinds&model.Objects != 0 && l.has(v, structRule, sizeRule): // CUE leaves that open if it embeds a validator
 		return []shape{{value: v, kinds: model.Objects}}
 	case op == cue.AndOp:
-		all := make([][]shape, len(operands))
-		for i, operand := range operands {
-			all[i] = l.evaluated(operand)
-		}
-		shapes = l.intersect(v, nil, all...)
+		shapes = l.intersect(v, nil, lists.Map(operands, l.evaluated)...)
 	default:
 		shapes = l.leaf(data, nil, op, operands)
 	}
-	hasMatch := slices.ContainsFunc(l.membersOf(l.nodeOf(v), v).rules, func(r applied) bool { return r.kind == matchRule })
+	hasMatch := l.hasMatch && l.has(v, matchRule)
 	return changed(shapes, func(s *shape) { s.value, s.hasMatch = v, hasMatch })
 }
 
-// isStruct reports whether v is meant as one. CUE leaves that open for a struct
-// of optional fields that embeds a validator.
-func (l *loader) isStruct(v cue.Value) bool {
-	return slices.ContainsFunc(l.membersOf(l.nodeOf(v), v).rules, func(r applied) bool { return r.kind == structRule || r.kind == sizeRule })
+// isUnion takes what Value.Expr says of v, which is no operation if it leaves out all branches but one.
+func isUnion(v cue.Value, op cue.Op, operands []cue.Value) bool {
+	return op == cue.OrOp || op == cue.NoOp && len(operands) == 1 && operands[0] != v
+}
+
+// has reports whether a rule of one of the kinds has reached v.
+func (l *loader) has(v cue.Value, kinds ...ruleKind) bool {
+	return slices.ContainsFunc(l.membersOf(l.nodeOf(v), v).rules, func(r applied) bool { return slices.Contains(kinds, r.kind) })
 }
 
 // reevaluated returns what v has come to, with what the ways to its parts have shown.
@@ -72,8 +70,8 @@ func (l *loader) failed(v cue.Value, syntax ast.Node) []shape {
 			s.kinds = model.AllKinds // more than nothing, so it is not passed over as a dead branch
 		}
 	}
-	if call, ok := syntax.(*ast.CallExpr); ok && standardName(call.Fun) != "" && strings.Contains(s.problem.Message, "non-function") {
-		s.problem.Message, s.problem.Hint = "CUE has no "+standardName(call.Fun), nearest(standardName(call.Fun), validatorNames(), seeReference)
+	if name := calledName(syntax); name != "" && strings.Contains(s.problem.Message, "non-function") {
+		s.problem.Message, s.problem.Hint = "CUE has no "+name, nearest(name, validatorNames(), seeReference)
 	}
 	if syntax != nil {
 		s.problem.Pos = l.pos(syntax.Pos())
@@ -112,11 +110,11 @@ func (l *loader) originsIn(syntax ast.Node) (origins []origin) {
 			appendNew(&pending, r.syntax)
 		}
 		appendNew(&pending, append(l.resolve(expr), expr)...)
-		eachOperand(expr, func(operand *ast.Expr) { appendNew(&pending, ast.Node(*operand)) })
+		for _, operand := range slotsIn(expr) {
+			appendNew(&pending, ast.Node(*operand))
+		}
 		if literal, ok := expr.(*ast.StructLit); ok {
-			for _, embed := range bracesOf(literal).embeds {
-				appendNew(&pending, ast.Node(embed.Expr))
-			}
+			appendNew(&pending, ofType[ast.Node](bracesOf(literal).embeds)...)
 		}
 	}
 	return origins

@@ -1,9 +1,11 @@
 package defs
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
@@ -35,9 +37,49 @@ type expansion struct {
 	pathsFrom map[ast.Node]float64 // those that lead through each
 }
 
+func (p *program) newExpansion(limit float64) *expansion {
+	return &expansion{program: p, left: limit, pathsFrom: map[ast.Node]float64{}}
+}
+
+// cutReferences marks the references to recursive definitions. If the package is too large to be
+// built whole, which it reports, it marks those to large ones too, and lifts them all.
+func (p *program) cutReferences() (isWhole bool) {
+	budget := float64(wholeValues)
+	for _, text := range p.texts {
+		budget += wholeValuesPerByte * float64(len(text))
+	}
+	isWhole = p.tooLarge(min(budget, float64(p.limit))) == nil
+	isCut := map[ast.Node]bool{}
+	for _, r := range p.rules {
+		if r.kind != referenceRule || p.resolve(r.syntax) == nil {
+			continue
+		}
+		definition := p.resolve(r.syntax)
+		if _, known := isCut[definition[0]]; !known {
+			e := p.newExpansion(choose(isWhole, budget, largeDefinition))
+			e.follow(definition, 1, new([]ast.Node))
+			isCut[definition[0]] = e.recursive || !isWhole && e.left < 0
+		}
+		r.isCut = isCut[definition[0]]
+	}
+	if !isWhole {
+		p.liftLarge()
+	}
+	return isWhole
+}
+
+func (p *program) liftLarge() {
+	for _, r := range p.rules {
+		r.set(r.isCut || r.kind == matchRule)
+	}
+	if where := p.tooLarge(float64(p.limit)); where != nil {
+		p.giveUp(p.tooManyValues(where.Pos()))
+	}
+}
+
 // tooLarge returns where the toolset, as it is now lifted, passes the limit, or nil.
 func (p *program) tooLarge(limit float64) ast.Node {
-	e := &expansion{program: p, left: limit, pathsFrom: map[ast.Node]float64{}}
+	e := p.newExpansion(limit)
 	for _, file := range p.files {
 		for _, decl := range file.Decls {
 			e.within = []ast.Node{decl}
@@ -50,14 +92,6 @@ func (p *program) tooLarge(limit float64) ast.Node {
 	return nil
 }
 
-// measure reports whether the definition that a reference names contains itself
-// and whether it is large, looking no further than limit.
-func (p *program) measure(definition []ast.Node, limit float64) (recursive, large bool) {
-	e := &expansion{program: p, left: limit, pathsFrom: map[ast.Node]float64{}}
-	e.follow(definition, 1, new([]ast.Node))
-	return e.recursive, e.left < 0 || limit-e.left > largeDefinition
-}
-
 // count spends what syntax costs when it is evaluated so many times, and returns
 // its number of alternatives. joined has what is already a part of the same value.
 func (e *expansion) count(syntax ast.Node, times float64, joined *[]ast.Node) (alternatives float64) {
@@ -65,56 +99,66 @@ func (e *expansion) count(syntax ast.Node, times float64, joined *[]ast.Node) (a
 	if r := e.ruleAt[syntax]; e.left < 0 || r != nil && r.kind != identityRule {
 		return 1
 	}
-	product := func(a, b float64) float64 {
-		if a > 1 && b > 1 {
-			e.left -= times * a * b * alternativeCost
-		}
-		return a * b
-	}
 	switch x := syntax.(type) {
 	case *ast.Ident, *ast.SelectorExpr:
 		return e.follow(e.resolve(x), times, joined)
 	case *ast.Field:
 		e.count(x.Value, times, new([]ast.Node))
-		return 1
 	case *ast.EmbedDecl, *ast.ParenExpr:
-		return e.count(embedded(x), times, joined)
+		return e.count(bare(x), times, joined)
 	case *ast.StructLit:
-		alternatives = 1
-		for _, decl := range x.Elts {
-			alternatives = product(alternatives, e.count(decl, times, joined))
-		}
-		return alternatives
+		return e.join(ofType[ast.Node](x.Elts), times, joined)
 	case *ast.Comprehension:
-		for _, clause := range x.Clauses {
-			if loop, ok := clause.(*ast.ForClause); ok {
-				e.count(loop.Source, times, new([]ast.Node))
-				times *= e.length(loop.Source)
-			}
+		for _, loop := range ofType[*ast.ForClause](x.Clauses) {
+			e.count(loop.Source, times, new([]ast.Node))
+			times *= e.length(loop.Source)
 		}
 		return e.count(x.Value, times, joined)
 	case *ast.CallExpr:
-		e.left -= times * e.length(x)
-		if standardName(x.Fun) == "or" && len(x.Args) == 1 {
-			e.left -= times * math.Pow(e.length(x.Args[0]), 2) / comparedPerCost
-		}
+		e.countCall(x, times)
 	case *ast.BinaryExpr:
 		if x.Op == token.AND {
-			return product(e.count(x.X, times, joined), e.count(x.Y, times, joined))
-		}
-		if x.Op == token.OR {
-			return e.count(x.X, times, new([]ast.Node)) + e.count(x.Y, times, new([]ast.Node))
+			e.refuseBoundedStruct(x)
+			return e.join([]ast.Node{x.X, x.Y}, times, joined)
 		}
 	}
-	eachOperand(syntax, func(operand *ast.Expr) { e.count(*operand, times, new([]ast.Node)) })
-	return 1
+	for _, operand := range slotsIn(syntax) {
+		alternatives += e.count(*operand, times, new([]ast.Node))
+	}
+	return choose(isOperation(syntax, token.OR), alternatives, 1)
 }
 
-func embedded(syntax ast.Node) ast.Node {
-	if embed, ok := syntax.(*ast.EmbedDecl); ok {
-		return embed.Expr
+func (e *expansion) join(parts []ast.Node, times float64, joined *[]ast.Node) (alternatives float64) {
+	alternatives = 1
+	for _, part := range parts {
+		more := e.count(part, times, joined)
+		if alternatives > 1 && more > 1 {
+			e.left -= times * alternatives * more * alternativeCost
+		}
+		alternatives *= more
 	}
-	return bare(syntax)
+	return alternatives
+}
+
+func (e *expansion) countCall(call *ast.CallExpr, times float64) {
+	e.left -= times * e.length(call)
+	isWithin := func(declaration ast.Node) bool { return slices.Contains(e.within, declaration) }
+	switch name := calledName(call); {
+	case len(call.Args) != 1:
+	case name == "or":
+		e.left -= times * math.Pow(e.length(call.Args[0]), 2) / comparedPerCost
+	case name == "close" && slices.ContainsFunc(e.resolve(call.Args[0]), isWithin): // it would overflow CUE's stack
+		e.giveUp(e.problem(call.Pos(), "leave close out, and make it a #Definition, which is closed", "CUE cannot close a struct from within itself"))
+	}
+}
+
+// refuseBoundedStruct finds the commonest way to overflow CUE's stack, while it has a place.
+func (e *expansion) refuseBoundedStruct(x *ast.BinaryExpr) {
+	operands := []ast.Expr{e.meant(x.X), e.meant(x.Y)}
+	bound, literal := cmp.Or(ofType[*ast.UnaryExpr](operands)...), cmp.Or(ofType[*ast.StructLit](operands)...)
+	if bound != nil && literal != nil && strings.ContainsAny(bound.Op.String(), "<>") && bracesOf(literal).isStruct {
+		e.giveUp(e.problem(x.Pos(), "compare numbers or strings", "a struct cannot be less or greater than a value"))
+	}
 }
 
 func (e *expansion) follow(declarations []ast.Node, times float64, joined *[]ast.Node) (alternatives float64) {
@@ -138,56 +182,10 @@ func (e *expansion) follow(declarations []ast.Node, times float64, joined *[]ast
 	return alternatives
 }
 
-// resolve returns the declarations that a reference names, as far as the syntax shows.
-func (p *program) resolve(reference ast.Node) (declarations []ast.Node) {
-	if known, ok := p.resolved[reference]; ok {
-		return known
-	}
-	var fields []*ast.Field
-	switch x := reference.(type) {
-	case *ast.Ident:
-		if let, ok := x.Node.(*ast.LetClause); ok {
-			return []ast.Node{let}
-		}
-		switch scope := x.Scope.(type) {
-		case nil, *ast.File:
-			fields = p.declared[p.packages[x.Pos().File()]][x.Name]
-		case *ast.StructLit:
-			fields = fieldsNamed(scope.Elts, x.Name)
-		}
-	case *ast.SelectorExpr:
-		if spec := importOf(x.X); spec != nil {
-			fields = p.declared[p.imported(x, spec)][labelName(x.Sel)]
-		}
-		for _, outer := range p.resolve(x.X) {
-			if literal, ok := bare(outer).(*ast.StructLit); ok {
-				fields = append(fields, fieldsNamed(literal.Elts, labelName(x.Sel))...)
-			}
-		}
-	}
-	for _, field := range fields {
-		declarations = append(declarations, field)
-	}
-	p.resolved[reference] = declarations
-	return declarations
-}
-
-// written follows references for as long as each has one declaration.
-func (p *program) written(expr ast.Expr) ast.Expr {
-	for range maxNesting {
-		declarations := p.resolve(bare(expr))
-		if len(declarations) != 1 {
-			break
-		}
-		expr = bare(declarations[0])
-	}
-	return bare(expr)
-}
-
 // length returns how many items a list, or how many bytes a repeated text, has at least.
 func (e *expansion) length(expr ast.Expr) (n float64) {
 	e.left--
-	switch x := choose(e.left < 0, nil, e.written(expr)).(type) {
+	switch x := choose(e.left < 0, nil, e.meant(expr)).(type) {
 	case *ast.StructLit:
 		return float64(len(x.Elts))
 	case *ast.ListLit:
@@ -211,10 +209,8 @@ func (e *expansion) yield(item ast.Expr) float64 {
 	n := 1.0
 	if comprehension, ok := item.(*ast.Comprehension); ok && !slices.Contains(e.within, ast.Node(item)) {
 		e.within = append(e.within, item)
-		for _, clause := range comprehension.Clauses {
-			if loop, ok := clause.(*ast.ForClause); ok {
-				n *= e.length(loop.Source)
-			}
+		for _, loop := range ofType[*ast.ForClause](comprehension.Clauses) {
+			n *= e.length(loop.Source)
 		}
 		e.within = e.within[:len(e.within)-1]
 	}
@@ -224,7 +220,7 @@ func (e *expansion) yield(item ast.Expr) float64 {
 // number returns 0 for what is not written as numbers, with + - and *.
 func (e *expansion) number(expr ast.Expr) float64 {
 	e.left--
-	switch x := choose(e.left < 0 || len(e.within) > maxNesting, nil, e.written(expr)).(type) {
+	switch x := choose(e.left < 0 || len(e.within) > maxNesting, nil, e.meant(expr)).(type) {
 	case *ast.BasicLit:
 		constant, _ := number(x.Value)
 		n, _ := strconv.ParseFloat(string(constant), 64)

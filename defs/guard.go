@@ -10,6 +10,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A test is the set of one field's states for which an if holds.
@@ -69,31 +70,26 @@ type guarded struct {
 
 const unionHint = "write a union with one struct for each case"
 
-// guardsOf returns what the ifs of a struct say, with those inside them.
-func (l *loader) guardsOf(n *node, m *members) []guarded {
-	return l.guardsIn(n, m, m.rules, tests{always})
-}
-
+// guardsIn returns what the ifs among a struct's rules say, with those inside them.
 func (l *loader) guardsIn(n *node, m *members, rules []applied, within tests) (guards []guarded) {
-	for _, r := range rules {
-		if r.kind != guardRule {
-			continue
-		}
+	for _, r := range ofKind(guardRule, rules) {
 		l.composed = true
 		for _, mention := range r.mentions {
-			l.applied[mention] = true
+			l.used[mention.at] = true
 		}
 		if p := l.guardProblem(r, m); p != nil {
 			l.report(p)
 			continue
 		}
 		for _, instance := range l.membersOf(n, r.field).fields {
-			var operands []json.RawMessage
-			_ = json.Unmarshal([]byte(instance.name), &operands) // CUE has marshalled them
-			when := l.testsOf(r.guard.condition, m, operands)
+			var c condition
+			if json.Unmarshal([]byte(instance.name), &c) != nil {
+				l.errorf(r.syntax.Pos(), conditionHint, "a constant in this condition is of the wrong kind")
+			}
+			when := l.testsOf(c, m, r.syntax.Pos())
 			guards = append(guards, l.guardedBy(n, m, r, instance, "then", within.and(when))...)
 			if instance.value.LookupPath(cue.ParsePath(`"else"`)).Exists() {
-				guards = append(guards, l.guardedBy(n, m, r, instance, "else", within.and(tests{l.onlyTest(r.syntax, when).not()}))...)
+				guards = append(guards, l.guardedBy(n, m, r, instance, "else", within.and(l.opposite(when, r.syntax.Pos())))...)
 			}
 		}
 	}
@@ -128,70 +124,66 @@ func (l *loader) guardedBy(n *node, m *members, r applied, instance *node, side 
 		return nil
 	}
 	body := l.membersOf(n, shapes[0].value)
-	isPlain := len(shapes) == 1 && shapes[0].kinds == model.Objects && !shapes[0].isPrivate() && body.patterns == nil && len(body.hidden) == 0
-	for _, inner := range body.rules {
-		isPlain = isPlain && (inner.kind == guardRule || inner.kind == structRule && !inner.braces.isOpen)
+	isPlain := func(inner applied) bool {
+		return inner.kind == guardRule || inner.kind == structRule && !inner.braces.isOpen
 	}
-	if !isPlain {
+	if len(shapes) > 1 || shapes[0].kinds != model.Objects || shapes[0].isPrivate() || body.patterns != nil || body.hidden != nil || !lists.All(body.rules, isPlain) {
 		l.errorf(r.syntax.Pos(), "require a field with `name!: _`, forbid it with `name?: _|_`, or "+unionHint,
 			"under a test of a field, only regular fields are supported")
 		return nil
 	}
 	g := guarded{at: r.syntax.Pos(), when: when}
 	for _, field := range body.fields {
-		if field.among = m; m.byName[field.name] == nil {
-			m.add(&node{in: n.in, name: field.name, parent: n, presence: cue.OptionalConstraint, guardedOnly: new(true), value: contextOf(v).CompileString("_")})
+		field.among = m
+		if m.byName[field.name] == nil {
+			m.add(&node{in: n.in, name: field.name, parent: n, presence: cue.OptionalConstraint, isOnlyGuarded: true, value: contextOf(v).CompileString("_")})
 		}
 		if len(field.declarations()) > 0 {
 			g.fields = append(g.fields, field)
 		}
 	}
-	m.rules = append(slices.Clip(m.rules), slices.DeleteFunc(slices.Clone(body.rules), func(inner applied) bool { return inner.kind != structRule })...)
+	m.rules = slices.Concat(m.rules, ofKind(structRule, body.rules))
 	return append([]guarded{g}, l.guardsIn(n, m, body.rules, when)...)
 }
 
-func (l *loader) testsOf(c *condition, m *members, operands []json.RawMessage) tests {
-	part := func(i int) tests { return l.testsOf(c.parts[i], m, operands) }
-	switch c.op {
-	case token.LAND:
-		all := tests{always}
-		for i := range c.parts {
-			all = all.and(part(i))
-		}
-		return all
-	case token.LOR:
-		return tests{l.onlyTest(c.syntax, tests{l.onlyTest(c.syntax, part(0)).not()}.and(tests{l.onlyTest(c.syntax, part(1)).not()})).not()}
-	case token.NOT:
-		return tests{l.onlyTest(c.syntax, part(0)).not()}
-	case token.ILLEGAL:
-		return tests{choose(string(operands[c.operand]) == "true", always, always.not())}
-	}
-	t := test{field: m.byName[c.field.field], absent: c.op == token.BOTTOM}
-	constants := []json.RawMessage{}
-	switch c.op {
-	case token.TRUE:
-		t.values = []model.Value{"true"}
-	case token.EQL:
-		constants = append(constants, operands[c.operand])
-	case token.IN:
-		_ = json.Unmarshal(operands[c.operand], &constants) // what is no list has no items
-	}
-	for _, text := range constants {
-		value, _ := constant(contextOf(l.types).CompileBytes(text))
-		appendNew(&t.values, value)
-	}
-	return tests{t}
+// A condition is one of its first three fields, or a test of a field.
+type condition struct {
+	Holds  *bool
+	Not    *condition
+	All    []condition
+	Field  string
+	Values []json.RawMessage
+	Absent bool
 }
+
+func (l *loader) testsOf(c condition, m *members, at token.Pos) tests {
+	switch {
+	case c.Holds != nil:
+		return tests{choose(*c.Holds, always, always.not())}
+	case c.Not != nil:
+		return l.opposite(l.testsOf(*c.Not, m, at), at)
+	case c.Field != "":
+		t := test{field: m.byName[c.Field], absent: c.Absent}
+		for _, text := range c.Values {
+			value, _ := constant(contextOf(l.types).CompileBytes(text)) // CUE has marshalled it
+			appendNew(&t.values, value)
+		}
+		return tests{t}
+	}
+	all := tests{always}
+	for _, part := range c.All {
+		all = all.and(l.testsOf(part, m, at))
+	}
+	return all
+}
+
+func (l *loader) opposite(all tests, at token.Pos) tests { return tests{l.onlyTest(all, at).not()} }
 
 // onlyTest reports a condition on more than one field, which the model cannot hold.
-func (l *loader) onlyTest(syntax ast.Node, all tests) test {
+func (l *loader) onlyTest(all tests, at token.Pos) test {
 	if len(all) > 1 {
-		l.twoFields(syntax.Pos(), all)
+		l.errorf(at, "test one field, choose among fields as in matchN(<=1, [{a!: _}, {b!: _}]), or "+unionHint,
+			"a condition on both %s and %s is not supported", all[0].field.name, all[1].field.name)
 	}
 	return all[0]
-}
-
-func (l *loader) twoFields(at token.Pos, all tests) {
-	l.errorf(at, "test one field, choose among fields as in matchN(<=1, [{a!: _}, {b!: _}]), or "+unionHint,
-		"a condition on both %s and %s is not supported", all[0].field.name, all[1].field.name)
 }

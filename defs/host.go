@@ -19,7 +19,7 @@ func (l *loader) checkHostFields(set *model.Toolset) {
 				refuseIn(t.Def.Type)
 			}
 			for _, f := range t.Fields {
-				if f.Host && l.copiedFromHost[f] && !isArgument(set, f) {
+				if f.Host && l.copiedFromHost[f] && !isAtTopOfInput(set, f) {
 					f.Host = false
 				} else if f.Host {
 					l.problems.Errorf(f.Pos, hostHint+", in a struct that is used nowhere else",
@@ -47,7 +47,7 @@ func (l *loader) checkHostFields(set *model.Toolset) {
 	}
 }
 
-func isArgument(set *model.Toolset, f *model.Field) bool {
+func isAtTopOfInput(set *model.Toolset, f *model.Field) bool {
 	return slices.ContainsFunc(set.Tools, func(tool *model.Tool) bool {
 		return slices.ContainsFunc(rootTypes(tool.Input), func(root *model.Type) bool { return slices.Contains(root.Fields, f) })
 	})

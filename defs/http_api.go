@@ -10,10 +10,9 @@ import (
 	"time"
 	"unicode"
 
-	"cuelang.org/go/cue"
-
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // defaultKeyLifetime is short, since asking again under a key that the API has
@@ -21,19 +20,13 @@ import (
 const defaultKeyLifetime = time.Hour
 
 var (
-	apiKeys        = []string{"base_url", "credentials", "auth", "headers", "idempotency", "content_type", "style"}
-	credentialKeys = []string{"type", "name", "prefix", "env"}
-	apiKeyKeys     = []string{"header", "field", "lifetime", "format"}
-
-	credentialTypes = []string{"bearer", "basic", "header", "query", "cookie"}
-	contentTypes    = map[string]string{"json": httpspec.JSONType, "form": httpspec.FormType, "multipart": httpspec.MultipartType}
-
+	contentTypes  = map[string]string{"json": httpspec.JSONType, "form": httpspec.FormType, "multipart": httpspec.MultipartType}
+	schemes       = map[string]string{"bearer": "Bearer ", "basic": "Basic "}
 	secretHeaders = []string{"Authorization", "Cookie", "Proxy-Authorization"}
-
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableName  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
-// httpSettings is `toolgen: http`, with the defaults that it gives to requests.
+// httpSettings are the keys that `toolgen: http` and a tool's `http` both have.
 type httpSettings struct {
 	model.API
 	contentType string
@@ -41,173 +34,114 @@ type httpSettings struct {
 	idempotency httpspec.Idempotency
 }
 
-func (l *loader) httpSettings(n *node) httpSettings {
-	settings := l.settings(n, "http", apiKeys)
-	s := httpSettings{
-		contentType: cmp.Or(l.contentType(settings["content_type"]), httpspec.JSONType),
-		style:       l.style(settings["style"], httpspec.Query),
-		idempotency: l.apiKey(settings["idempotency"]),
+func (l *loader) httpSettings(s *setting) httpSettings {
+	credentials := append(lists.Map(s.key("credentials").parts, l.credential), l.http.Credentials...)
+	h := httpSettings{
+		API:         model.API{BaseURL: s.key("base_url").text, Credentials: credentials, Headers: l.fixedHeaders(s.key("headers"), credentials)},
+		contentType: l.contentType(s.key("content_type")), style: httpspec.Style(s.key("style").text), idempotency: l.apiKey(s.key("idempotency")),
 	}
-	s.BaseURL = l.baseURL(settings["base_url"])
-	for _, entry := range l.entries(settings["credentials"]) {
-		s.Credentials = append(s.Credentials, l.credential(entry))
-		s.Auth = append(s.Auth, []string{entry.name})
+	if _, err := httpspec.ParseBaseURL(h.BaseURL); err != nil {
+		l.errorf(s.key("base_url").pos(), `write one such as "https://api.example.com/v1"`, "base_url will not do: %s", err)
 	}
-	if settings["auth"] != nil {
-		s.Auth = l.auth(settings["auth"], s.Credentials)
+	h.Auth = lists.Map(s.key("credentials").parts, func(c *setting) []string { return []string{c.name} })
+	if s.key("auth").isSet() {
+		h.Auth = l.auth(s.key("auth"), lists.Map(credentials, func(c httpspec.Credential) string { return c.Name }))
 	}
-	s.Headers = l.fixedHeaders(settings["headers"], s.Credentials)
-	return s
+	return h
 }
 
-func (l *loader) baseURL(n *node) string {
-	text := l.stringSetting(n)
-	if _, err := httpspec.ParseBaseURL(text); err != nil {
-		l.errorf(n.pos(), `write one such as "https://api.example.com/v1"`, "base_url will not do: %s", err)
-	}
-	return text
-}
-
-func (l *loader) credential(n *node) httpspec.Credential {
-	settings := l.settings(n, "a credential", credentialKeys)
-	c := httpspec.Credential{Name: n.name, Env: l.stringSetting(settings["env"])}
-	if settings == nil {
-		return c
-	}
+func (l *loader) credential(s *setting) httpspec.Credential {
+	c := httpspec.Credential{Name: s.name, Env: s.key("env").text}
 	if !variableName.MatchString(cmp.Or(c.Env, c.Name)) {
-		l.errorf(cmp.Or(settings["env"], n).pos(), "write a name such as SHOP_TOKEN; the secret itself never stands in CUE",
+		l.errorf(cmp.Or(s.key("env").node, s.node).pos(), "write a name such as SHOP_TOKEN; the secret itself never stands in CUE",
 			"the credential does not name an environment variable")
 	}
-	switch kind := l.wordSetting(settings["type"], "type of credential", credentialTypes, ""); {
-	case settings["type"] == nil:
-		l.errorf(n.pos(), `add type: "bearer", "basic", "header", "query" or "cookie"`, "the credential does not say how it is sent")
-	case kind == "bearer" || kind == "basic":
-		c.In, c.WireName, c.Prefix, c.Base64 = httpspec.Header, "Authorization", strings.ToUpper(kind[:1])+kind[1:]+" ", kind == "basic"
-		if stray := cmp.Or(settings["name"], settings["prefix"]); stray != nil {
+	kind := l.need(s, "type", `add type: "bearer", "basic", "header", "query" or "cookie"`, "the credential does not say how it is sent").text
+	if schemes[kind] != "" {
+		c.In, c.WireName, c.Prefix, c.Base64 = httpspec.Header, "Authorization", schemes[kind], kind == "basic"
+		if stray := cmp.Or(s.key("name").node, s.key("prefix").node); stray != nil {
 			l.errorf(stray.pos(), `remove it, or write type: "header"`, "a %s credential has no %s", kind, stray.name)
 		}
-	case kind != "" && settings["name"] == nil:
-		l.errorf(n.pos(), `add name: "api_key", or another`, "the credential does not name its %s", kind)
-	case kind != "":
-		c.In, c.Prefix = httpspec.Place(kind), l.headerValue(settings["prefix"])
-		c.WireName = l.wireName(settings["name"], c.In, l.stringSetting(settings["name"]))
+	} else if kind != "" {
+		name := l.need(s, "name", `add name: "api_key", or another`, "the credential does not name its %s", kind)
+		c.In, c.WireName, c.Prefix = httpspec.Place(kind), name.text, l.headerValue(s.key("prefix"))
+		l.checkWireName(name, c.In, c.WireName)
 	}
 	return c
 }
 
 // auth never returns nil, which would stand for the toolset's.
-func (l *loader) auth(n *node, credentials []httpspec.Credential) httpspec.Auth {
-	var declared []string
-	for _, c := range credentials {
-		declared = append(declared, c.Name)
-	}
+func (l *loader) auth(s *setting, declared []string) httpspec.Auth {
 	auth := httpspec.Auth{}
-	for _, alternative := range l.items(n) {
-		together := []*node{alternative}
-		if l.holds(alternative, cue.ListKind) {
-			together = l.items(alternative)
-		}
+	for _, alternative := range s.parts {
 		names := []string{}
-		for _, item := range together {
-			name, ok := l.setting(item, cue.StringKind, "write a credential's name in double quotes")
-			if ok && !slices.Contains(declared, name.Text()) {
-				l.errorf(item.pos(), nearest(name.Text(), declared, "declare it under toolgen: http: credentials"), "there is no such credential")
+		for _, item := range choose(alternative.isList(), alternative.parts, []*setting{alternative}) {
+			if item.isValid && !slices.Contains(declared, item.text) {
+				l.errorf(item.pos(), nearest(item.text, declared, "declare it under toolgen: http: credentials"), "there is no such credential")
 			}
-			names = append(names, name.Text())
+			names = append(names, item.text)
 		}
 		auth = append(auth, names)
 	}
 	return auth
 }
 
-func (l *loader) fixedHeaders(n *node, credentials []httpspec.Credential) map[string]string {
-	var headers map[string]string
-	for _, entry := range l.entries(n) {
-		name := textproto.CanonicalMIMEHeaderKey(l.wireName(entry, httpspec.Header, entry.name))
-		carriesIt := func(c httpspec.Credential) bool {
-			return c.In == httpspec.Header && strings.EqualFold(c.WireName, name)
-		}
+func (l *loader) fixedHeaders(s *setting, credentials []httpspec.Credential) map[string]string {
+	headers := map[string]string{}
+	for _, header := range s.parts {
+		l.checkWireName(header, httpspec.Header, header.name)
+		name := textproto.CanonicalMIMEHeaderKey(header.name)
+		carriesIt := func(c httpspec.Credential) bool { return slotOf(c.In, c.WireName) == slotOf(httpspec.Header, name) }
 		if slices.Contains(secretHeaders, name) || slices.ContainsFunc(credentials, carriesIt) {
-			l.errorf(entry.pos(), "declare it under toolgen: http: credentials", "the header %s carries a secret, which never stands in CUE", name)
+			l.errorf(header.pos(), "declare it under toolgen: http: credentials", "the header %s carries a secret, which never stands in CUE", name)
 		}
 		if _, twice := headers[name]; twice {
-			l.errorf(entry.pos(), "remove one; case does not tell headers apart", "the header %s stands twice", name)
+			l.errorf(header.pos(), "remove one; case does not tell headers apart", "the header %s stands twice", name)
 		}
-		if headers == nil {
-			headers = map[string]string{}
-		}
-		headers[name] = l.headerValue(entry)
+		headers[name] = l.headerValue(header)
 	}
-	return headers
+	return choose(s.parts == nil, nil, headers)
 }
 
-func (l *loader) headerValue(n *node) string {
-	text := l.stringSetting(n)
-	if strings.ContainsFunc(text, unicode.IsControl) {
-		l.errorf(n.pos(), "write it on one line", "%s has a control character", n.describe())
+func (l *loader) headerValue(s *setting) string {
+	if strings.ContainsFunc(s.text, unicode.IsControl) {
+		l.errorf(s.pos(), "write it on one line", "%s has a control character", s.name)
 	}
-	return text
+	return s.text
 }
 
-// wireName returns name, and reports at n if the place cannot take it.
-func (l *loader) wireName(n *node, in httpspec.Place, name string) string {
-	switch canonical := textproto.CanonicalMIMEHeaderKey(name); {
+// checkWireName reports, at the setting that gives it, a name that the place cannot take.
+func (l *loader) checkWireName(s *setting, in httpspec.Place, name string) {
+	switch {
+	case !s.isValid:
 	case !httpspec.IsName(in, name):
-		l.errorf(n.pos(), "write letters, digits and dashes", "%s is no name in the %s", shorten(string(quote(name))), in)
+		l.errorf(s.pos(), "write letters, digits and dashes", "%s is no name in the %s", shorten(string(quote(name))), in)
 	case !httpspec.CanCarry(in, name):
-		l.errorf(n.pos(), "remove it; content_type and base_url set what can be set", "the header %s is the HTTP client's own", canonical)
+		l.errorf(s.pos(), "remove it; content_type and base_url set what can be set", "the header %s is the HTTP client's own", textproto.CanonicalMIMEHeaderKey(name))
 	}
-	return name
 }
 
 // apiKey reads `idempotency`, which is a struct or false.
-func (l *loader) apiKey(n *node) httpspec.Idempotency {
-	const hint = `write header: "Idempotency-Key", or field: and a member of the body`
-	if n == nil {
+func (l *loader) apiKey(s *setting) httpspec.Idempotency {
+	if !s.isValid || s.text == "false" {
 		return httpspec.Idempotency{}
 	}
-	if l.holds(n, cue.BoolKind) {
-		if l.boolSetting(n, false) {
-			l.errorf(n.pos(), hint, "idempotency does not say where the API takes the key")
-		}
-		return httpspec.Idempotency{}
+	in, name := httpspec.Header, s.key("header")
+	if name.isSet() == s.key("field").isSet() {
+		l.errorf(s.pos(), hintFor(schemaTypes()["APIKey"]), "idempotency needs one of header and field")
+	} else if !name.isSet() {
+		in, name = httpspec.Body, s.key("field")
 	}
-	settings := l.settings(n, "idempotency", apiKeyKeys)
-	header, field := settings["header"], settings["field"]
-	if (header == nil) == (field == nil) {
-		if settings != nil {
-			l.errorf(n.pos(), hint, "idempotency needs one of header and field")
-		}
-		return httpspec.Idempotency{}
-	}
-	key := httpspec.Idempotency{In: httpspec.Header, Lifetime: l.durationSetting(settings["lifetime"], defaultKeyLifetime)}
-	if field != nil {
-		key.In = httpspec.Body
-	}
-	key.UUID = l.wordSetting(settings["format"], "format of key", []string{"uuid"}, "") == "uuid"
-	key.WireName = l.wireName(cmp.Or(header, field), key.In, l.stringSetting(cmp.Or(header, field)))
-	return key
+	l.checkWireName(name, in, name.text)
+	return httpspec.Idempotency{In: in, WireName: name.text, Lifetime: s.key("lifetime").duration(defaultKeyLifetime), UUID: s.key("format").isSet()}
 }
 
-func (l *loader) contentType(n *node) string {
-	const hint = `write "json", "form", "multipart", or a media type such as "text/csv"`
-	v, ok := l.setting(n, cue.StringKind, hint)
-	if !ok {
-		return ""
-	}
-	text := cmp.Or(contentTypes[v.Text()], v.Text())
+func (l *loader) contentType(s *setting) string {
+	text := cmp.Or(contentTypes[s.text], s.text)
 	media, _, err := mime.ParseMediaType(text)
-	if err != nil || !strings.Contains(media, "/") || strings.Contains(media, "*") || strings.ContainsFunc(text, unicode.IsControl) {
-		l.errorf(n.pos(), hint, "content_type cannot be %s", shorten(string(v)))
+	if s.isValid && (err != nil || !strings.Contains(media, "/") || strings.Contains(media, "*") || strings.ContainsFunc(text, unicode.IsControl)) {
+		l.errorf(s.pos(), `write "json", "form", "multipart", or a media type such as "text/csv"`, "content_type cannot be %s", shorten(string(quote(s.text))))
 		return ""
 	}
 	return text
-}
-
-func (l *loader) style(n *node, in httpspec.Place) httpspec.Style {
-	var styles []string
-	for _, style := range httpspec.Styles(in) {
-		styles = append(styles, string(style))
-	}
-	return httpspec.Style(l.wordSetting(n, string(in)+" style", styles, ""))
 }

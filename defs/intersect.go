@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // branchesPerStep is how many branches are compared or copied for the cost of
@@ -22,82 +23,63 @@ func (l *loader) intersect(v cue.Value, syntax ast.Expr, operands ...[]shape) []
 	isSimple := !slices.ContainsFunc(operands, func(shapes []shape) bool { return len(shapes) > 1 || shapes[0].ref != nil })
 	shapes, joined := operands[0], []shape(nil)
 	for _, next := range operands[1:] {
-		l.spend(len(shapes) * len(next) / branchesPerStep)
 		if joined != nil {
 			shapes = append(shapes, l.summary(joined))
 		}
-		shapes, joined = l.pairOff(shapes, next, choose(isSimple, v, cue.Value{}))
+		pairs, isJoined := l.pairs(shapes, next, choose(isSimple, v, cue.Value{})), func(s shape) bool { return s.isJoined }
+		shapes, joined = lists.Drop(pairs, isJoined), lists.Keep(pairs, isJoined)
 	}
-	_, isWritten := syntax.(*ast.BinaryExpr)
 	if joined != nil {
 		shapes = l.withComposites(v, shapes, joined)
 	}
 	if len(shapes) == 0 {
 		return l.failed(v, syntax)
 	}
-	if isWritten {
+	if isOperation(syntax, token.AND) {
 		shapes = append(shapes, l.deadBranches(slices.Concat(operands...), shapes)...)
 	}
 	return shapes
 }
 
-// pairOff joins each of some shapes with each of others. It returns apart the
-// pairs that CUE must join. whole, if it exists, is what any pair comes to.
-func (l *loader) pairOff(some, others []shape, whole cue.Value) (shapes, joined []shape) {
-	for _, a := range some {
-		for _, b := range others {
-			var pairs []shape
-			switch {
-			case b.isTop() || a.ref != nil && a.ref == b.ref:
-				pairs = []shape{a.with(b)}
-			case a.isTop():
-				pairs = []shape{b.behind(a)}
-			default:
-				pairs = l.pairs(l.opened([]shape{a}), l.opened([]shape{b}), whole)
-			}
-			for _, s := range pairs {
-				if s.isJoined {
-					joined = append(joined, s)
-				} else {
-					shapes = append(shapes, s)
-				}
-			}
-		}
-	}
-	return shapes, joined
-}
-
+// pairs joins each of some shapes with each of others. whole, if it exists, is what any pair comes to.
 func (l *loader) pairs(some, others []shape, whole cue.Value) (shapes []shape) {
 	l.spend(len(some) * len(others) / branchesPerStep)
 	for _, a := range some {
 		for _, b := range others {
-			isOpaque := a.isOpaque || b.isOpaque
-			if !isOpaque && (a.kinds&b.kinds == 0 || differ(a.constant, b.constant) || differ(a.format, b.format) && !whole.Exists()) {
-				continue
-			}
-			if a.isTop() || b.isTop() {
-				shapes = append(shapes, choose(a.isTop(), b.behind(a), a.with(b)))
-				continue
-			}
-			s := a.with(b)
-			s.isJoined = a.isComposite() || b.isComposite()
 			switch {
-			case s.isJoined:
-				keepReferences(a, b)
-			case s.problem != nil:
-			case whole.Exists():
-				s.value = whole
-			default:
-				l.spend(1)
-				l.composed = l.composed || a.branch != nil && b.branch != nil
-				s.value = a.value.Unify(b.value)
-			}
-			if s.isJoined || s.problem != nil || s.value.Err() == nil {
-				shapes = append(shapes, s)
+			case b.isTop() || a.ref != nil && a.ref == b.ref:
+				shapes = append(shapes, a.with(b))
+			case a.isTop():
+				shapes = append(shapes, b.behind(a))
+			case a.ref != nil || b.ref != nil:
+				shapes = append(shapes, l.pairs(l.opened([]shape{a}), l.opened([]shape{b}), whole)...)
+			case a.isOpaque || b.isOpaque || a.kinds&b.kinds != 0 && !differ(a.constant, b.constant):
+				shapes = append(shapes, l.pair(a, b, whole)...)
 			}
 		}
 	}
 	return shapes
+}
+
+// pair returns the shape of a & b, unless nothing fits both.
+func (l *loader) pair(a, b shape, whole cue.Value) []shape {
+	s := a.with(b)
+	switch {
+	case a.isComposite() || b.isComposite():
+		s.isJoined = true
+		keepReferences(a, b)
+	case s.problem != nil:
+	case differ(a.format, b.format):
+		s.problem = l.problem(b.value.Pos(), "the string already has the format "+a.format+", so join the two with |", "%s conflicts with the rest of the type", l.text(b.value.Source()))
+		return choose(whole.Exists(), []shape{s}, nil)
+	case whole.Exists():
+		s.value = whole
+	default:
+		l.spend(1)
+		l.composed = l.composed || a.branch != nil && b.branch != nil
+		s.value = a.value.Unify(b.value)
+	}
+	return choose(s.isJoined || s.problem != nil || s.value.Err() == nil, []shape{s}, nil)
 }
 
 // keepReferences asks for the references that led to the shapes to be put back,
@@ -115,7 +97,8 @@ func (a shape) with(b shape) shape {
 	s := b.behind(a)
 	s.value, s.ref, s.kinds = a.value, a.ref, a.kinds&b.kinds
 	s.constant, s.limits = cmp.Or(a.constant, b.constant), slices.Concat(a.limits, b.limits)
-	s.comparisons, s.order, s.format = a.comparisons, inOrder(a.order, b.order), cmp.Or(a.format, b.format)
+	s.comparisons, s.order = a.comparisons, lists.Distinct(slices.Concat(a.order, b.order))
+	s.excluded, s.sized, s.format = slices.Concat(a.excluded, b.excluded), cmp.Or(a.sized, b.sized), cmp.Or(a.format, b.format)
 	appendNew(&s.comparisons, b.comparisons...)
 	s.hasMatch, s.isOpaque, s.isJoined = a.hasMatch || b.hasMatch, a.isOpaque || b.isOpaque, a.isJoined || b.isJoined
 	if a.problem != nil && !b.isFinal {
@@ -126,38 +109,19 @@ func (a shape) with(b shape) shape {
 
 func differ[T ~string](a, b T) bool { return a != "" && b != "" && a != b }
 
-// inOrder returns the names in first, then the others in second.
-func inOrder(first, second []string) []string {
-	if len(first) == 0 || len(second) == 0 {
-		return choose(len(first) == 0, second, first)
-	}
-	known := map[string]bool{}
-	for _, name := range first {
-		known[name] = true
-	}
-	return slices.Concat(first, slices.DeleteFunc(slices.Clone(second), func(name string) bool { return known[name] }))
-}
-
-func joinAll(shapes []shape) shape {
-	all := shape{kinds: model.AllKinds}
-	for _, s := range shapes {
-		all = all.with(s)
-	}
-	return all
-}
-
 // summary returns a shape with what holds for all of the given alternatives. It
 // is private if any of them is.
 func (l *loader) summary(shapes []shape) shape {
 	all := shape{origins: shapes[0].origins, picks: shapes[0].picks, isJoined: true}
 	for _, s := range shapes {
-		all.origins = slices.DeleteFunc(slices.Clone(all.origins), func(o origin) bool { return !slices.Contains(s.origins, o) })
+		all.origins = lists.Keep(all.origins, func(o origin) bool { return slices.Contains(s.origins, o) })
 		all.kinds, all.private, all.isOpaque = all.kinds|s.kinds, all.private || s.isPrivate(), all.isOpaque || s.isOpaque
-		all.order = inOrder(all.order, s.order)
+		all.order = append(all.order, s.order...)
 		if s.isFinal {
 			all.problem, all.isFinal = s.problem, true
 		}
 	}
+	all.order = lists.Distinct(all.order)
 	for _, o := range all.origins {
 		// CUE would take the branches that lead back for a cycle, and drop them.
 		if n := o.definition; n != nil && n.def != nil && isUnfinished(n.def.Type) && len(n.shapes) > 1 {
@@ -165,7 +129,7 @@ func (l *loader) summary(shapes []shape) shape {
 		}
 	}
 	for _, s := range shapes {
-		if attr := findAttribute(s.attributes(), "format"); attr != nil && !slices.Contains(all.attributes(), attr) {
+		if attr := cmp.Or(named("format", s.attributes())...); attr != nil && !slices.Contains(all.attributes(), attr) {
 			all.problem = l.problem(attr.Pos(), "put it on the strings themselves", "%s is on a branch of a union that is joined to a struct or a list", attr.Text)
 			all.isFinal = true
 		}

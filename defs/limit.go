@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	regexpsyntax "regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,14 +16,12 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
-
-// A limit narrows a type, or returns why it cannot.
-type limit func(*model.Type) *problem
 
 var (
 	// sizedNames are the predeclared types that say more than their bounds do.
-	sizedNames = []string{"int8", "int16", "int32", "int64", "int128", "uint8", "uint16", "uint32", "uint64", "uint128", "float64"}
+	sizedNames = lists.Set([]string{"int8", "int16", "int32", "int64", "int128", "uint8", "uint16", "uint32", "uint64", "uint128", "float64"})
 
 	// sizeValidators have the number of arguments of each, with the value that it validates.
 	sizeValidators = map[string]int{"list.MinItems": 2, "list.MaxItems": 2, "list.UniqueItems": 1, "struct.MinFields": 2, "struct.MaxFields": 2}
@@ -33,6 +32,8 @@ var (
 		"net.IPv4": {"ipv4"}, "net.IPv6": {"ipv6"}, "net.IP": {"ipv4", "ipv6"},
 	}
 	timeLayouts = map[string]string{time.DateOnly: "date", time.RFC3339: "date-time", time.RFC3339Nano: "date-time"}
+
+	validatorHints = map[string]string{"matchIf": "write `if field == constant { ... }`, or a union", "net.URL": "write net.AbsURL"}
 
 	kindsByCUE = map[cue.Kind]model.Kinds{
 		cue.NullKind: model.Nulls, cue.BoolKind: model.Bools, cue.IntKind: model.Integers, cue.FloatKind: model.Numbers,
@@ -55,66 +56,60 @@ func kindsIn(kind cue.Kind) (kinds model.Kinds) {
 	return kinds
 }
 
+// familyOf is [model.KindOf], but takes all numbers for one kind.
+func familyOf(v model.Value) model.Kinds {
+	return choose(model.KindOf(v)&model.Numbers != 0, model.Numbers, model.KindOf(v))
+}
+
 // isValidator reports whether a member of CUE's library is one without being called.
 func isValidator(name string) bool { return formatValidators[name] != nil || name == "time.Duration" }
 
 func validatorNames() []string {
-	names := slices.Sorted(maps.Keys(formatValidators))
-	for _, c := range model.Constraints {
-		names = append(names, c.CUE)
-	}
-	return names
+	return append(slices.Sorted(maps.Keys(formatValidators)), lists.Map(model.Constraints, func(c *model.Constraint) string { return c.CUE })...)
 }
 
 // leaf returns the shapes of a value that is no reference, union or intersection.
 func (l *loader) leaf(v cue.Value, syntax ast.Expr, op cue.Op, operands []cue.Value) []shape {
-	_, isName := syntax.(*ast.Ident)
-	switch kind := v.IncompleteKind(); {
+	switch kind := v.Kind(); {
 	case v.Err() != nil:
 		return l.failed(v, syntax)
-	case v.Kind()&(cue.ListKind|cue.StructKind) != 0:
+	case kind&(cue.ListKind|cue.StructKind) != 0:
 		return []shape{{value: v, kinds: kindsIn(kind)}}
 	case v.IsConcrete():
 		value, err := constant(v)
 		if err != nil {
 			return l.refused(v, syntax, "", "%v", err)
 		}
-		return []shape{{value: v, kinds: kindsIn(kind), constant: value}}
+		return []shape{{value: v, kinds: kindsIn(v.IncompleteKind()), constant: value}}
 	case op == cue.CallOp:
-		name := ""
-		if call, ok := syntax.(*ast.CallExpr); ok {
-			name = standardName(call.Fun)
-		}
-		if name == "" {
-			name = strings.TrimSuffix(fmt.Sprint(operands[0]), "()")
-		}
-		return l.validator(v, syntax, name, operands[1:])
+		return l.validator(v, syntax, cmp.Or(calledName(syntax), nameOf(operands[0])), operands[1:])
 	case op != cue.NoOp && op != cue.SpreadOp && len(operands) == 1:
 		return l.bound(v, syntax, op.String(), operands[0])
 	case op != cue.NoOp:
 		return l.evaluated(v)
-	case !isName && kind != cue.TopKind && strings.Contains(fmt.Sprint(v), "."), !isName && kind == cue.TopKind && fmt.Sprint(v.Eval()) != "_" && !strings.Contains(fmt.Sprint(v), markerPrefix):
-		return l.validator(v, syntax, strings.TrimSuffix(fmt.Sprint(v), "()"), nil)
-	case kind == cue.BytesKind:
-		return limited(v, model.Strings, l.narrowing(syntax, "=~", quote(base64Text)))
+	case isUncalledValidator(v, syntax):
+		return l.validator(v, syntax, nameOf(v), nil)
+	case v.IncompleteKind() == cue.BytesKind:
+		return l.limited(v, syntax, "=~", quote(base64Text))
 	}
 	return []shape{{value: v, kinds: kindsIn(v.IncompleteKind())}}
 }
 
-func limited(v cue.Value, kinds model.Kinds, limits ...limit) []shape {
-	return []shape{{value: v, kinds: kinds, limits: limits}}
-}
+func nameOf(function cue.Value) string { return strings.TrimSuffix(fmt.Sprint(function), "()") }
 
-func (l *loader) refused(v cue.Value, syntax ast.Expr, hint, format string, args ...any) []shape {
-	return []shape{{value: v, kinds: model.AllKinds, problem: l.problem(posOf(syntax), hint, format, args...), isFinal: true}}
-}
-
-func (l *loader) unsupported(v cue.Value, syntax ast.Expr, hint string) []shape {
-	text := l.text(syntax)
-	if syntax == nil || !syntax.Pos().IsValid() {
-		text = shorten(fmt.Sprint(v))
+// isUncalledValidator tells one from a plain type, which only its print does.
+func isUncalledValidator(v cue.Value, syntax ast.Expr) bool {
+	if _, isName := syntax.(*ast.Ident); isName {
+		return false
 	}
-	return l.refused(v, syntax, hint, "%s is not supported", text)
+	if v.IncompleteKind() == cue.TopKind {
+		return fmt.Sprint(v.Eval()) != "_" && !strings.Contains(fmt.Sprint(v), markerPrefix)
+	}
+	return strings.Contains(fmt.Sprint(v), ".")
+}
+
+func (l *loader) refused(v cue.Value, syntax ast.Node, hint, format string, args ...any) []shape {
+	return []shape{{value: v, kinds: model.AllKinds, problem: l.problem(posOf(syntax), hint, format, args...), isFinal: true}}
 }
 
 func posOf(syntax ast.Node) token.Pos {
@@ -124,19 +119,20 @@ func posOf(syntax ast.Node) token.Pos {
 	return syntax.Pos()
 }
 
+func (l *loader) unsupported(v cue.Value, syntax ast.Expr, hint string) []shape {
+	return l.refused(v, syntax, hint, "%s is not supported", choose(posOf(syntax).IsValid(), l.text(syntax), shorten(fmt.Sprint(v))))
+}
+
 func (l *loader) sized(v cue.Value, syntax ast.Expr) []shape {
-	name := l.predeclared[syntax]
+	name := standardName(syntax)
 	least, most := model.IntRange(name)
 	switch {
 	case name == "float64":
-		return limited(v, model.Numbers)
+		return []shape{{value: v, kinds: model.Numbers}}
 	case least == "":
 		return l.unsupported(v, syntax, "write "+strings.TrimSuffix(name, "128")+"64, or a string of digits")
 	}
-	return limited(v, model.Integers, l.narrowing(syntax, ">=", least), l.narrowing(syntax, "<=", most), func(t *model.Type) *problem {
-		t.Sized = cmp.Or(t.Sized, name)
-		return nil
-	})
+	return []shape{{value: v, kinds: model.Integers, sized: name, limits: []model.Limit{model.LimitIn(">=", string(least)), model.LimitIn("<=", string(most))}}}
 }
 
 func (l *loader) bound(v cue.Value, syntax ast.Expr, operator string, operand cue.Value) []shape {
@@ -144,106 +140,80 @@ func (l *loader) bound(v cue.Value, syntax ast.Expr, operator string, operand cu
 	if err != nil {
 		return l.refused(v, syntax, "", "%v", err)
 	}
-	kinds := model.KindOf(value)
-	if kinds&model.Numbers != 0 {
-		kinds = model.Numbers
-	}
+	kinds := familyOf(value)
 	switch known := model.LimitIn(operator, ""); {
 	case operator == "!=" && kinds == model.Nulls:
-		return limited(v, model.AllKinds&^model.Nulls)
+		return []shape{{value: v, kinds: model.AllKinds &^ model.Nulls}}
 	case kinds&(model.Numbers|model.Strings) == 0 || operand.IncompleteKind() == cue.BytesKind:
 		return l.unsupported(v, syntax, "write the values that are admitted")
 	case operator == "==":
 		return []shape{{value: v, kinds: kinds, constant: value}}
 	case operator == "!=":
-		return limited(v, kinds, func(t *model.Type) *problem {
-			appendNew(&t.Excluded, value)
-			return nil
-		})
+		return []shape{{value: v, kinds: kinds, excluded: []model.Value{value}}}
 	case known.Constraint == nil || known.Kinds != kinds:
 		return l.unsupported(v, syntax, "only numbers have bounds; limit a string with =~, strings.MinRunes or strings.MaxRunes")
 	}
-	return limited(v, kinds, l.narrowing(syntax, operator, value))
+	return l.limited(v, syntax, operator, value)
 }
 
 // validator returns the shapes of a validator of CUE's library.
-func (l *loader) validator(v cue.Value, syntax ast.Expr, name string, args []cue.Value) (shapes []shape) {
+func (l *loader) validator(v cue.Value, syntax ast.Expr, name string, args []cue.Value) []shape {
 	var operand model.Value
 	if len(args) == 1 {
 		operand, _ = constant(args[0]) // if it is none, the validator is unsupported
 	}
-	formats := formatValidators[name]
+	formatted := func(format string) shape { return shape{value: v, kinds: model.Strings, format: format} }
 	switch known := model.LimitIn(name, ""); {
+	case formatValidators[name] != nil:
+		return lists.Map(formatValidators[name], formatted)
 	case name == "time.Duration":
-		return limited(v, model.Strings, l.narrowing(syntax, "=~", quote(goDuration)))
-	case formats != nil:
-	case name == "time.Format" && timeLayouts[operand.Text()] == "":
-		return l.refused(v, syntax, "the layouts are time.RFC3339 and time.RFC3339Date; for another, write a pattern with =~", "%s cannot take %s", name, operand)
+		return l.limited(v, syntax, "=~", quote(goDuration))
 	case name == "time.Format":
-		formats = []string{timeLayouts[operand.Text()]}
+		const hint = "the layouts are time.RFC3339 and time.RFC3339Date; for another, write a pattern with =~"
+		format := timeLayouts[operand.Text()]
+		return choose(format != "", []shape{formatted(format)}, l.refused(v, syntax, hint, "%s cannot take %s", name, operand))
 	case name == "strings.ContainsAny" && operand.Text() == "":
 		return l.refused(v, syntax, "write one or more characters", "%s cannot take %s", name, operand)
 	case name == "strings.ContainsAny":
-		class := "[" + strings.ReplaceAll(regexp.QuoteMeta(operand.Text()), "-", `\-`) + "]"
-		return limited(v, model.Strings, l.narrowing(syntax, "=~", quote(class)))
+		return l.limited(v, syntax, "=~", quote("["+strings.ReplaceAll(regexp.QuoteMeta(operand.Text()), "-", `\-`)+"]"))
 	case known.Constraint != nil && known.Kinds&composites == 0 && operand != "":
-		return limited(v, known.Kinds, l.narrowing(syntax, name, operand))
+		return l.limited(v, syntax, name, operand)
 	case name == "matchN" && fmt.Sprint(args) == "[0 []]": // see openTop
-		return limited(v, model.AllKinds)
-	case name == "matchIf":
-		return l.unsupported(v, syntax, "write `if field == constant { ... }`, or a union")
-	default:
-		return l.unsupported(v, syntax, choose(name == "net.URL", "write net.AbsURL", seeReference))
+		return []shape{{value: v, kinds: model.AllKinds}}
 	}
-	for _, format := range formats {
-		shapes = append(shapes, shape{value: v, kinds: model.Strings, format: format, limits: []limit{func(t *model.Type) *problem {
-			if t.Format != "" && t.Format != format {
-				return l.problem(posOf(syntax), "the string already has the format "+t.Format+", so join the two with |", "%s conflicts with the rest of the type", name)
-			}
-			t.Format, t.Time = format, format == "date-time"
-			return nil
-		}}})
-	}
-	return shapes
+	return l.unsupported(v, syntax, cmp.Or(validatorHints[name], seeReference))
 }
 
-// narrowing returns the limit that one of the model's constraints sets.
-func (l *loader) narrowing(syntax ast.Node, name string, operand model.Value) limit {
-	return func(t *model.Type) *problem {
-		known := model.LimitIn(name, operand.Text())
-		hint := ""
-		switch n, err := strconv.Atoi(known.Value); {
-		case known.Operand == model.CountOperand && (err != nil || n < 0):
-			hint = "write a count, from 0 up"
-		case known.Operand == model.StepOperand && (operand.Rat() == nil || operand.Rat().Sign() <= 0):
-			hint = "write a number above 0"
-		case known.Operand == model.PatternOperand:
-			if _, err := regexp.Compile(known.Value); err != nil {
-				return l.cueProblem(posOf(syntax), err)
-			}
+// limited returns the shape that one of the model's constraints makes.
+func (l *loader) limited(v cue.Value, syntax ast.Node, name string, operand model.Value) []shape {
+	limit := model.LimitIn(name, operand.Text())
+	switch n, err := strconv.Atoi(limit.Value); {
+	case limit.Operand == model.CountOperand && (err != nil || n < 0):
+		return l.refused(v, syntax, "write a count, from 0 up", "%s cannot take %s", name, shorten(string(operand)))
+	case limit.Operand == model.StepOperand && (operand.Rat() == nil || operand.Rat().Sign() <= 0):
+		return l.refused(v, syntax, "write a number above 0", "%s cannot take %s", name, shorten(string(operand)))
+	case limit.Operand == model.PatternOperand:
+		if _, err := regexpsyntax.Parse(limit.Value, regexpsyntax.Perl); err != nil {
+			return l.refused(v, syntax, l.cueProblem(token.NoPos, err).Hint, "%v", err)
 		}
-		if hint != "" {
-			return l.problem(posOf(syntax), hint, "%s cannot take %s", name, shorten(string(operand)))
-		}
-		known.Narrow(t)
-		return nil
 	}
+	return []shape{{value: v, kinds: limit.Kinds, limits: []model.Limit{limit}}}
 }
 
 // applySizes narrows a list or a struct by the validators that have reached it.
 func (l *loader) applySizes(t *model.Type, m *members) {
-	for _, r := range m.rules {
-		if r.kind != sizeRule {
-			continue
-		}
+	for _, r := range ofKind(sizeRule, m.rules) {
 		operand, err := model.Value("true"), error(nil)
-		if sizeValidators[r.validator] > 1 {
+		if sizeValidators[r.operator] > 1 {
 			operand, err = constant(payload(r.field).LookupPath(cue.MakePath(cue.Index(0))))
 		}
-		if err != nil {
+		switch s := l.limited(m.value, r.syntax, r.operator, operand)[0]; {
+		case err != nil:
 			l.report(l.cueProblem(r.syntax.Pos(), err))
-		} else {
-			l.report(l.narrowing(r.syntax, r.validator, operand)(t))
+		case s.problem != nil:
+			l.report(s.problem)
+		default:
+			s.limits[0].Narrow(t)
 		}
 	}
 }

@@ -12,17 +12,12 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"math"
 	"os"
-	"path/filepath"
-	"runtime/metrics"
-	"slices"
 	"strconv"
-	"time"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/token"
+	"cuelang.org/go/cue/cuecontext"
 
 	"github.com/toolgen-dev/toolgen/defs/internal/naming"
 	"github.com/toolgen-dev/toolgen/defs/model"
@@ -35,23 +30,17 @@ import (
 var Schema string
 
 // SchemaFile is the name for a copy of [Schema] in a toolset's folder. The
-// loader passes over it, since it makes the same checks itself.
+// loader passes over it, since it has its own.
 const SchemaFile = "toolgen_schema.cue"
 
 // ErrNoToolset means that a folder has no CUE files, or only empty ones.
 var ErrNoToolset = errors.New("no CUE files")
 
-// Limits that turn runaway definitions into a refusal.
-const (
-	maxValuesVariable = "TOOLGEN_MAX_VALUES"
-	defaultMaxValues  = 2_000_000
-	bytesPerValue     = 1500                  // of memory, for what cannot be counted beforehand
-	timePerValue      = 30 * time.Microsecond // likewise, beyond the first minute
-	maxNesting        = 100                   // types inside types, within one definition
-)
-
 // Load reads the toolset in dir. If the files are at fault, the error is
 // [model.Diagnostics] and holds every problem found.
+//
+// Nothing can stop CUE's evaluator, so if it runs away, Load returns that problem
+// and the process should exit. Until then, every Load returns the same problem.
 func Load(dir string) (*model.Toolset, error) {
 	files, err := readFolder(dir)
 	if err != nil {
@@ -64,60 +53,65 @@ func Load(dir string) (*model.Toolset, error) {
 // are named relative to dir. A name in another folder, such as
 // "../types/id.cue", takes the place of that file on disk.
 func LoadFiles(dir string, files map[string][]byte) (*model.Toolset, error) {
-	limit, err := strconv.Atoi(cmp.Or(os.Getenv(maxValuesVariable), strconv.Itoa(defaultMaxValues)))
-	if err != nil || limit <= 0 {
-		return nil, fmt.Errorf("%s must be a whole number above 0", maxValuesVariable)
-	}
+	go schemaTypes() // while the files are parsed
 	s, err := readSources(dir, files)
 	if err != nil {
 		return nil, err
 	}
+	s.limit, err = strconv.Atoi(cmp.Or(os.Getenv(maxValuesVariable), strconv.Itoa(defaultMaxValues)))
+	if err != nil || s.limit <= 0 {
+		return nil, fmt.Errorf("%s must be a whole number above 0", maxValuesVariable)
+	}
 	var set *model.Toolset
-	if !within(limit, func() { set = s.load(limit) }) {
-		return nil, model.Diagnostics{*s.tooManyValues(s.clause(), limit)}
+	if p := s.supervise(func() { set = s.load() }); p != nil {
+		return nil, model.Diagnostics{*p}
 	}
-	if err := s.problems.Err(); err != nil {
-		return nil, err
+	if len(s.problems) == 0 {
+		s.problems = naming.Assign(set)
 	}
-	if err := naming.Assign(set).Err(); err != nil {
-		return nil, err
-	}
-	return set, nil
+	return choose(len(s.problems) == 0, set, nil), s.problems.Err()
 }
 
-// within runs work, and gives up waiting for it once it has taken the memory or the
-// time of so many values. Nothing can stop the evaluator but the end of the process.
-func within(values int, work func()) bool {
-	bytes, deadline := float64(values)*bytesPerValue, time.Now().Add(time.Minute+time.Duration(min(values, math.MaxInt32))*timePerValue)
-	heap := func() float64 {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(sample)
-		return float64(sample[0].Value.Uint64())
-	}
-	const interval, leeway = 50 * time.Millisecond, 1 << 28  // for the rest of the process
-	most, done := heap()+bytes/2+leeway, make(chan struct{}) // the collector lets what is live double
-	go func() {
-		defer close(done)
-		work()
-	}()
-	for heap() < most && time.Now().Before(deadline) {
-		select {
-		case <-done:
-			return true
-		case <-time.After(interval):
+// abandon is the panic that ends a load once its problem is reported.
+type abandon struct{}
+
+func (s *sources) giveUp(p *problem) {
+	s.report(p)
+	panic(abandon{})
+}
+
+func (s *sources) load() (set *model.Toolset) {
+	s.at = s.clause()
+	defer func() {
+		if r := recover(); r != nil && r != (abandon{}) {
+			s.errorf(s.at, "write it more plainly", "CUE's evaluator failed near here: %v", r)
 		}
+	}()
+	p := newProgram(s)
+	isWhole := p.cutReferences()
+	written := p.build()
+	if err := written.Validate(); err != nil {
+		p.reportCUE(err)
+		return nil
 	}
-	return false
+	p.liftForTypes(anyBranch(written) != written)
+	var l *loader
+	found := len(s.problems)
+	for again := true; again; again = p.revise() { // which rules must be lifted shows only once the types are read
+		s.problems, l = s.problems[:found], newLoader(p, written)
+		set = l.toolset()
+	}
+	if len(s.problems) == 0 {
+		l.verify(isWhole)
+	}
+	return set
 }
 
-func (s *sources) clause() token.Pos {
-	i := slices.IndexFunc(s.main.Files, func(f *ast.File) bool { return filepath.Dir(f.Filename) == s.absolute })
-	return packageClause(s.main.Files[max(i, 0)]).Pos()
-}
+func (p *program) build() cue.Value { return cuecontext.New().BuildInstance(p.main) }
 
-func (s *sources) tooManyValues(at token.Pos, limit int) *problem {
-	return s.problem(at, "give repeated parts a #Definition and refer to it without &, do not multiply loops or unions, or raise "+maxValuesVariable,
-		"the definitions expand to too many values: the limit is %d", limit)
+// contextOf returns the context of the build that v comes from.
+func contextOf(v cue.Value) *cue.Context {
+	return v.Context() //nolint:staticcheck // It is undefined only if builds are combined, and they never are.
 }
 
 // A loader makes one pass over a package.
@@ -125,86 +119,34 @@ type loader struct {
 	*program
 	written cue.Value // the package as it is written
 	types   cue.Value // the same with its rules lifted
-	isWhole bool      // written has no rule lifted
-	limit   int
 	steps   int
-	nesting int
-	at      token.Pos // the last place that was read
+	http    httpSettings
 
-	inCondition bool // lowering approval's when, where structs are open and fields required
-	inMap       int  // lowering the values of a map
+	// Where the type that is being lowered stands.
+	nesting     int
+	around      []*members // the structs, outermost first
+	inMap       int
+	inCondition bool // approval's when, where structs are open and fields required
+	composed    bool // it is more than plain declarations
 
-	targets      map[cue.Value]*node      // of references
-	listItems    map[cue.Value]*node      // of the lists that have been lowered
-	loops        map[*node]*problem       // see loop
-	forbidden    map[*model.Type][]string // the fields that each object was declared not to have
-	named        map[namedKey]*node
-	definitions  map[*model.Definition]*node
-	widths       map[*model.Definition]int // see width
-	errorCodes   map[string]*model.Error
-	formatsUsed  map[*ast.Attribute]bool
-	applied      map[*mention]bool   // see audit
-	keysRepeated map[*ast.Ident]bool // see repeatsKey
-	checks       []func()            // wait until every definition has its type
-	unexplained  []func()            // report a problem of CUE's, if the types show none
-	http         httpSettings
-
+	targets        map[any]*node            // of references, by value and by namedKey
+	listItems      map[cue.Value]*node      // of the lists that have been lowered
+	forbidden      map[*model.Type][]string // the fields that each object was declared not to have
+	definitions    map[*model.Definition]*node
+	errorCodes     map[string]*model.Error
+	used           map[ast.Node]bool     // the mentions, formats and uses of a map's key that a type has taken up
 	copiedFromHost map[*model.Field]bool // fields that only refer to one with @host
+	beyondCUE      map[*model.Type]bool  // types that differ from CUE's on purpose
 
-	composed  bool                 // the type being read is more than plain declarations
-	suspects  []suspect            // see verify
-	beyondCUE map[*model.Type]bool // types that differ from CUE's on purpose
+	suspects    []suspect // see verify
+	checks      []func()  // wait until every definition has its type
+	unexplained []func()  // report a problem that counts only if there is no other
 }
 
-// abandon is the panic that ends a load once its problem is reported.
-type abandon struct{}
-
-func (s *sources) load(limit int) (set *model.Toolset) {
-	l := &loader{at: s.clause()}
-	defer func() {
-		if r := recover(); r != nil && r != (abandon{}) {
-			s.errorf(l.at, "write it more plainly", "CUE's evaluator failed near here: %v", r)
-		}
-	}()
-	x := newIndex(s)
-	ignores := x.readAttributes()
-	p := newProgram(x)
-	written, isWhole, cut := p.buildWritten(limit)
-	if err := written.Validate(); err != nil {
-		p.reportInvalid(err)
-		return nil
-	}
-	// Which rules must be lifted shows only once the types have been read.
-	found := len(s.problems)
-	for _, r := range p.rules {
-		r.set(choose(r.kind == rootRule, anyBranch(written) != written, r.kind != referenceRule || cut[r]))
-	}
-	for again := true; again; again = p.revise() {
-		s.problems = s.problems[:found]
-		*l = loader{
-			program: p, written: written, types: p.build(), isWhole: isWhole, limit: limit, at: l.at,
-			targets: map[cue.Value]*node{}, listItems: map[cue.Value]*node{}, loops: map[*node]*problem{}, forbidden: map[*model.Type][]string{}, named: map[namedKey]*node{}, definitions: map[*model.Definition]*node{},
-			widths: map[*model.Definition]int{}, errorCodes: map[string]*model.Error{}, formatsUsed: map[*ast.Attribute]bool{},
-			keysRepeated: map[*ast.Ident]bool{}, applied: map[*mention]bool{}, copiedFromHost: map[*model.Field]bool{}, beyondCUE: map[*model.Type]bool{},
-		}
-		set = l.toolset()
-	}
-	set.Options.Lint.Ignores = append(set.Options.Lint.Ignores, ignores...)
-	if len(s.problems) == 0 {
-		l.verify()
-	}
-	return set
-}
-
-func (s *sources) giveUp(p *problem) {
-	s.report(p)
-	panic(abandon{})
-}
-
-// spend counts work that the count of the syntax could not foresee.
-func (l *loader) spend(steps int) {
-	l.steps += steps
-	if l.steps > l.limit {
-		l.giveUp(l.tooManyValues(l.at, l.limit))
+func newLoader(p *program, written cue.Value) *loader {
+	return &loader{
+		program: p, written: written, types: p.build(),
+		targets: map[any]*node{}, listItems: map[cue.Value]*node{}, forbidden: map[*model.Type][]string{}, definitions: map[*model.Definition]*node{},
+		errorCodes: map[string]*model.Error{}, used: map[ast.Node]bool{}, copiedFromHost: map[*model.Field]bool{}, beyondCUE: map[*model.Type]bool{},
 	}
 }

@@ -210,7 +210,7 @@ _common: {
 tools: a: #Base
 // Its own.
 tools: b: {#Base, effect: "idempotent_write", timeout: "1s", errors: GONE: {}}`,
-			[]string{"a // read 5s {...any} []", "b /Its own./ idempotent_write 1s {...any} [GONE/ BUSY/Try later.]"}},
+			[]string{"a // read 5s {...any} []", "b /Its own./ idempotent_write 1s {...any} [BUSY/Try later. GONE/]"}},
 
 		"template with a parameter": {`
 _lookup: {
@@ -220,7 +220,7 @@ _lookup: {
 }
 tools: a: _lookup & {_by: "id"}
 tools: b: {effect: "read", input: {tools.a.input, more?: tools.a.effect}}`,
-			[]string{"a // read 30s {id!: string} []", "b // read 30s {more?: string in [\"read\"], id!: string} []"}},
+			[]string{"a // read 30s {id!: string} []", "b // read 30s {id!: string, more?: string in [\"read\"]} []"}},
 
 		"comprehensions in any order": {`
 _specs: a: {}

@@ -7,6 +7,7 @@ import (
 	"cuelang.org/go/cue"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // maxCountedGroups bounds a choice whose schema lists every combination.
@@ -30,6 +31,10 @@ func (s shape) hasPicked(of *rule) bool {
 	return slices.ContainsFunc(s.picks, func(p pick) bool { return p.of == of })
 }
 
+func (s shape) isExclusive() bool {
+	return slices.ContainsFunc(s.picks, func(p pick) bool { return p.exclusive })
+}
+
 func (l *loader) matchOf(n *node, r applied) (m match) {
 	args := itemsOf(n, payload(r.field))
 	if len(args) != 2 || args[1].value.Kind() != cue.ListKind {
@@ -47,7 +52,8 @@ func (l *loader) matchOf(n *node, r applied) (m match) {
 		m.problem = l.problem(r.syntax.Pos(), "write a count such as 1, >=1 or <=1", "matchN cannot count to %v among %d", args[0].value, len(m.elements))
 		return m
 	}
-	if m.count.Min = counts[0]; counts[len(counts)-1] < len(m.elements) {
+	m.count.Min = counts[0]
+	if counts[len(counts)-1] < len(m.elements) {
 		m.count.Max = &counts[len(counts)-1]
 	}
 	return m
@@ -92,11 +98,7 @@ func (l *loader) spread(n *node, s shape, r applied) (shapes []shape) {
 	case m.count.Min == len(m.elements):
 		shapes = []shape{s}
 		for _, element := range m.elements {
-			var next []shape
-			for _, outer := range shapes {
-				next = append(next, join(outer, element)...)
-			}
-			shapes = next
+			shapes = slices.Concat(lists.Map(shapes, func(outer shape) []shape { return join(outer, element) })...)
 		}
 		return changed(shapes, func(s *shape) { s.picks = append(slices.Clip(s.picks), pick{of: r.rule}) })
 	case m.count.Min == 1 && (m.count.Max == nil || *m.count.Max == 1):
@@ -117,16 +119,16 @@ func (l *loader) spread(n *node, s shape, r applied) (shapes []shape) {
 // groupsOf returns the fields of each element, if all are structs that only ask
 // for fields of the struct beside them to be given.
 func (l *loader) groupsOf(match match, beside *members) (groups [][]*node) {
-	if match.problem != nil || !slices.ContainsFunc(beside.rules, func(r applied) bool { return r.kind == structRule }) {
+	if match.problem != nil || ofKind(structRule, beside.rules) == nil {
 		return nil
 	}
 	for _, element := range match.elements {
 		m := l.membersOf(element, element.value)
-		if len(l.opened(l.shapesOf(element))) > 1 || m.fields == nil || m.patterns != nil || len(m.hidden) > 0 ||
-			slices.ContainsFunc(m.rules, func(r applied) bool { return r.kind != structRule }) ||
-			slices.ContainsFunc(m.fields, func(f *node) bool {
-				return f.presence == cue.OptionalConstraint || !l.repeatsType(f, beside.byName[f.name])
-			}) {
+		hasOnlyFields := m.fields != nil && m.patterns == nil && m.hidden == nil && len(ofKind(structRule, m.rules)) == len(m.rules)
+		isOnlyAsked := func(f *node) bool {
+			return f.presence != cue.OptionalConstraint && l.repeatsType(f, beside.byName[f.name])
+		}
+		if !hasOnlyFields || len(l.opened(l.shapesOf(element))) > 1 || !lists.All(m.fields, isOnlyAsked) {
 			return nil
 		}
 		groups = append(groups, m.fields)
@@ -181,24 +183,22 @@ func (l *loader) choices(t *model.Type, n *node, s shape, m *members) {
 // exclusive reports whether a value can match two branches of a matchN(1, ...).
 // A union is exclusive as a whole or not at all.
 func (l *loader) exclusive(branches []branch) bool {
-	if !slices.ContainsFunc(branches, func(b branch) bool {
-		return slices.ContainsFunc(b.from.picks, func(p pick) bool { return p.exclusive })
-	}) {
+	if !slices.ContainsFunc(branches, func(b branch) bool { return b.from.isExclusive() }) {
 		return false
 	}
-	kinds := make([]model.Kinds, len(branches))
+	kinds := lists.Map(branches, l.kindsOfBranch)
 	var forks []*rule // nil for a union that is no matchN(1, ...)
 	var matchN *rule
 	expressible := true
 	for i, a := range branches {
 		l.spend(i / branchesPerStep)
-		kinds[i] = l.kindsOfBranch(a)
 		for j, b := range branches[:i] {
 			if kinds[i]&kinds[j] == 0 || model.Disjoint(a.Type, b.Type) {
 				continue
 			}
 			fork := exclusiveFork(a.from.picks, b.from.picks)
-			if appendNew(&forks, fork); fork != nil {
+			appendNew(&forks, fork)
+			if fork != nil {
 				matchN, expressible = fork, expressible && (a.Enum == nil || b.Enum == nil) && kinds[i]&kinds[j]&model.Nulls == 0
 			}
 		}

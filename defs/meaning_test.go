@@ -26,6 +26,8 @@ var agreements = [][]string{
 	{`#C: {n?: int}, #T: #C & {[string]: >0}`, `{"n":1}`, `{"m":1}`, `{"n":0}`},
 	{`#A: {a?: int}, #B: {l!: [...{t!: int, #A}] & list.MinItems(1)}, #T: {#B, m?: int}`, `{"l":[{"t":1,"a":2}]}`, `{"l":[]}`},
 	{`#Some: struct.MinFields(1), #T: #Some & {a?: int}`, `{"a":1}`, `{}`},
+	{`#A: {b?: int, k?: string}, #B: {a?: int}, #P: {#A & #B}, #P: {k?: string}, #T: #P`, `{"k":"x"}`, `{"b":1}`},
+	{`#A: {b?: int}, #B: {a?: int}, #P: {#A & #B}, #P: {b?: int}, #T: o!: #P & {b?: >0}`, `{"o":{"b":1}}`, `{"o":{"b":0}}`, `{"o":{"a":1}}`},
 	{`@experiment(explicitopen)|#B: {id?: int}, #T: {#B, ...}`, `{"id":1}`, `{"other":1}`},
 	{`@experiment(explicitopen)|#B: {id?: int}, #T: {#B..., n?: int}`, `{"id":1,"n":2}`, `{"other":1}`},
 
@@ -58,6 +60,8 @@ var agreements = [][]string{
 	{`#T: x: *[] | [string, ...string]`, `{"x":[]}`, `{"x":[1]}`, `{"x":["a"]}`},
 
 	{`#U: {a!: int} | {b!: int}, #T: {#U, _most: 3, let Small = int & <=_most, n?: null | Small}`, `{"a":1,"n":3}`, `{"b":1,"n":4}`, `{"b":1,"n":null}`},
+	{`#U: {a!: int} | {b!: int}, #T: {#U, #n: int & <3, l?: [...#n], m?: [string]: #n}`, `{"a":1,"l":[2]}`, `{"b":1,"l":[3]}`, `{"b":1,"m":{"k":3}}`},
+	{`#T: {{a!: int, _n: <2} | {b!: int}, _n: int, l?: [...{x!: _n}]}`, `{"b":1,"l":[{"x":2}]}`, `{"a":1,"l":[{"x":2}]}`},
 
 	// Rules across fields.
 	{`#T: {min?: int, max?: int, if min != _|_ && max != _|_ {max: >=min}}`, `{"min":1,"max":1}`, `{"min":2,"max":1}`, `{"min":2}`, `{"max":1}`},
@@ -98,6 +102,7 @@ func TestWhatCannotMeanThatIsRefused(t *testing.T) {
 		`#T: {m!: bool, x?: int, _t: m == true, if _t {x!: _}} & {_t: true}`:                "is a condition, and is constrained too",
 		`#T: {n: *1 | int, l!: [...int] & list.MaxItems(n)}`:                                "n is only known during a call",
 		`#T: {k: *"a" | string, (k)!: int}`:                                                 "k is only known during a call",
+		`#T: {o: {a: 1, ...}, n!: int & <=len(o)}`:                                          "o is only known during a call",
 		`#T: X={a?: int, _n: len(X) & <1}`:                                                  "X is only known during a call",
 		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:      "zip is not allowed",
 		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:         "only regular fields",
@@ -131,7 +136,7 @@ func TestTheDefaultBranchComesFirst(t *testing.T) {
 
 func TestAHelperInABranchKeepsItsAttributes(t *testing.T) {
 	input := mustLoad(t, inputFile(`{a!: int} | {b!: int}, _s: #Secret, s?: _s ; #Secret: string @pii()`)).Tools[0].Input
-	assert.Equal(t, "({a!: integer, s?: string pii} | {b!: integer, s?: string pii})", describe(input))
+	assert.Equal(t, "({a!: integer, s?: #Secret pii} | {b!: integer, s?: #Secret pii})", describe(input))
 }
 
 func TestThePackageMayBeAUnion(t *testing.T) {

@@ -2,6 +2,7 @@ package defs
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,29 +13,35 @@ import (
 	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A node is a value at its place: a field, an item or a definition.
 type node struct {
-	in         *program
-	value      cue.Value
-	name       string
-	parent     *node
-	among      *members         // the struct that it is a field of
-	presence   cue.SelectorType // cue.OptionalConstraint, cue.RequiredConstraint or 0
-	isArgument bool             // it is a field of a type
-	also       []*node          // what else applies to it, such as an if's word on the field
+	in            *program
+	value         cue.Value
+	name          string
+	parent        *node
+	among         *members         // the struct that it is a field of
+	presence      cue.SelectorType // cue.OptionalConstraint, cue.RequiredConstraint or 0
+	also          []*node          // what else applies to it, such as an if's word on the field
+	isArgument    bool             // it is a field of a type
+	isOnlyGuarded bool             // see hasOnlyPlaceholders
+	isNamed       bool             // a definition that gets a Go type
 
 	// These are worked out when first needed.
+	conjuncts   []cue.Value // the value of each declaration
 	declared    []*ast.Field
 	shapes      []shape
+	composed    bool // its shapes are more than plain declarations
+	isOpening   bool // see loader.opened
+	ranks       ranks
 	lifted      *node // see loader.typeNode
 	notes       *notes
 	def         *model.Definition
-	guardedOnly *bool // see isOnlyGuarded
-	composed    bool  // its shapes are more than plain declarations
-	isOpening   bool  // see loader.opened
-	isNamed     bool  // a definition that gets a Go type
+	loop        *node // see loader.loop
+	isLoopKnown bool
+	width       int
 }
 
 func (n *node) describe() string { return cmp.Or(n.name, "this value") }
@@ -50,18 +57,17 @@ func (n *node) declarations() []*ast.Field {
 		return n.declared
 	}
 	n.declared = []*ast.Field{}
-	values := []cue.Value{n.value}
-	if _, single := n.value.Source().(*ast.Field); !single {
-		_, values = n.value.Expr()
+	if _, single := n.value.Source().(*ast.Field); single {
+		n.conjuncts = []cue.Value{n.value}
+	} else if n.conjuncts == nil {
+		_, n.conjuncts = n.value.Expr()
 	}
-	for _, v := range values {
+	for _, v := range n.conjuncts {
 		if field, ok := v.Source().(*ast.Field); ok && field.Pos().IsValid() {
 			appendNew(&n.declared, field)
 		}
 	}
-	if len(n.declared) > 1 {
-		slices.SortStableFunc(n.declared, func(a, b *ast.Field) int { return n.distance(a) - n.distance(b) })
-	}
+	slices.SortStableFunc(n.declared, func(a, b *ast.Field) int { return n.distance(a) - n.distance(b) })
 	for _, other := range n.also {
 		appendNew(&n.declared, other.declarations()...)
 	}
@@ -101,21 +107,6 @@ func (n *node) pos() token.Pos {
 	return n.in.clause()
 }
 
-// isRuledOut reports whether a field is one that its closed struct lacks. Where
-// structs embed, CUE can say so of a field that it then admits in a value, so it is
-// asked that way too, unless the struct is one branch of a union.
-func (n *node) isRuledOut() bool {
-	if !isNotAllowed(n.value) {
-		return false
-	}
-	embeds := slices.ContainsFunc(n.among.rules, func(r applied) bool { return r.braces.embeds != nil })
-	if !embeds || len(n.parent.shapes) > 1 {
-		return true
-	}
-	path := cue.MakePath(cue.Str(n.name))
-	return isNotAllowed(n.among.value.FillPath(path, top()).LookupPath(path))
-}
-
 // members are the contents of a struct, or the rules on a list.
 type members struct {
 	value    cue.Value
@@ -124,7 +115,7 @@ type members struct {
 	rules    []applied
 	patterns []*node
 	hidden   map[string]cue.Value
-	closed   map[*rule]bool // the braces whose ... or patterns a definition has closed
+	closed   []*rule // the braces whose ... or patterns a definition has closed
 }
 
 // An applied is a rule that has reached a value.
@@ -133,11 +124,15 @@ type applied struct {
 	field cue.Value // the rule's hidden one
 }
 
+func ofKind(kind ruleKind, rules []applied) []applied {
+	return lists.Keep(rules, func(r applied) bool { return r.kind == kind })
+}
+
 // payload evaluates what [lazily] has wrapped.
 func payload(v cue.Value) cue.Value { return v.LookupPath(cue.MakePath(cue.AnyIndex)) }
 
 func (l *loader) membersOf(n *node, v cue.Value) *members {
-	m := &members{value: v, byName: map[string]*node{}, hidden: map[string]cue.Value{}, closed: map[*rule]bool{}}
+	m := &members{value: v, byName: map[string]*node{}}
 	all, err := v.Fields(cue.All(), cue.Patterns(true))
 	for err == nil && all.Next() {
 		kind, value := all.FieldType(), all.Value()
@@ -154,9 +149,13 @@ func (l *loader) membersOf(n *node, v cue.Value) *members {
 			m.rules = append(m.rules, applied{r, value})
 			r.needed = r.needed || r.kind == referenceRule
 		case r != nil:
-			m.closed[r] = isNotAllowed(value)
+			if isNotAllowed(value) {
+				m.closed = append(m.closed, r)
+			}
 		case kind.LabelType() == cue.StringLabel:
 			m.add(&node{in: n.in, value: value, name: name, parent: n, presence: kind.ConstraintType()})
+		case m.hidden == nil:
+			m.hidden = map[string]cue.Value{name: value}
 		default:
 			m.hidden[name] = value
 		}
@@ -171,7 +170,7 @@ func (m *members) add(field *node) {
 }
 
 // has reports whether the given braces went into the struct.
-func (m *members) has(literal *ast.StructLit) bool {
+func (m *members) has(literal ast.Node) bool {
 	return m != nil && slices.ContainsFunc(m.rules, func(r applied) bool { return r.syntax == literal })
 }
 
@@ -188,25 +187,47 @@ func (p *program) ruleNamed(label string) *rule {
 
 // isNotAllowed reports whether a field is one that its closed struct lacks.
 func isNotAllowed(field cue.Value) bool {
-	return slices.ContainsFunc(cueerrors.Errors(field.Err()), func(e cueerrors.Error) bool {
+	return field.IncompleteKind() == cue.BottomKind && slices.ContainsFunc(cueerrors.Errors(field.Err()), func(e cueerrors.Error) bool {
 		format, _ := e.Msg()
 		return format == "field not allowed" && len(e.Path()) <= len(field.Path().Selectors())
 	})
 }
 
-// sort puts the fields in the given order, where CUE would put some in that of
-// the alphabet. One that is not named stays behind the one before it.
-func (m *members) sort(order []string) {
-	rank := make(map[string]int, len(order))
-	for i, name := range slices.Backward(order) {
-		rank[name] = i + 1
+// ranks number the declarations in a struct as they are written, with what it
+// embeds in its place. CUE would put some fields in the order of the alphabet.
+type ranks map[ast.Node]int
+
+const unranked = math.MaxInt32
+
+func (r ranks) of(declaration cue.Value) int { return cmp.Or(r[declaration.Source()], unranked) }
+
+func (l *loader) ranksOf(n *node) ranks {
+	if n.ranks == nil {
+		n.ranks = ranks{}
+		order, rank := l.summary(l.opened(l.shapesOf(n))).order, 0
+		for i, field := range order {
+			if i == 0 || !isComputed(field) || !isComputed(order[i-1]) { // those of a loop stay as they come
+				rank++
+			}
+			n.ranks[field] = choose(patternOf(field) == nil, rank, unranked)
+		}
 	}
-	last := 0
+	return n.ranks
+}
+
+func isComputed(field *ast.Field) bool { return labelName(field.Label) == "" }
+
+// sortFields puts each field at its first declaration. One without a rank stays behind the one before it.
+func (l *loader) sortFields(n *node, m *members) {
+	rank, last := make(map[*node]int, len(m.fields)), 0
 	for _, field := range m.fields {
-		last = cmp.Or(rank[field.name], last)
-		rank[field.name] = last
+		field.declarations()
+		if least := slices.Min(append(lists.Map(field.conjuncts, l.ranksOf(n).of), unranked)); least < unranked {
+			last = least
+		}
+		rank[field] = last
 	}
-	slices.SortStableFunc(m.fields, func(a, b *node) int { return rank[a.name] - rank[b.name] })
+	slices.SortStableFunc(m.fields, func(a, b *node) int { return rank[a] - rank[b] })
 }
 
 // itemsOf returns the items that a list spells out.

@@ -1,6 +1,7 @@
 package defs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"cuelang.org/go/cue/ast"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func (l *loader) object(t *model.Type, n *node, s shape) {
@@ -16,8 +18,13 @@ func (l *loader) object(t *model.Type, n *node, s shape) {
 		return
 	}
 	m := l.membersOf(n, s.value)
-	m.sort(s.order)
-	guards := l.guardsOf(n, m)
+	for _, field := range m.fields {
+		l.readmit(field)
+	}
+	l.sortFields(n, m)
+	l.around = append(l.around, m)
+	defer func() { l.around = l.around[:len(l.around)-1] }()
+	guards := lists.Drop(l.guardsIn(n, m, m.rules, tests{always}), guarded.isNeverMet)
 	var forbidden []string
 	var fields []*node
 	for _, field := range l.withGuardedFields(m, guards) {
@@ -31,7 +38,8 @@ func (l *loader) object(t *model.Type, n *node, s shape) {
 		}
 	}
 	l.forbidden[t] = forbidden
-	l.rest(t, n, m, forbidden)
+	l.rest(t, n, m)
+	l.forbidKeys(t, lists.Map(forbidden, quote))
 	l.applySizes(t, m)
 	for _, field := range fields {
 		l.comparisons(t, field)
@@ -48,7 +56,7 @@ func (l *loader) isForbidden(field *node) bool {
 	if isBottomField(field) {
 		return true
 	}
-	if !field.isRuledOut() {
+	if !isNotAllowed(field.value) {
 		return false
 	}
 	outer, declared := field.parent, field.declarations()
@@ -60,56 +68,83 @@ func (l *loader) isForbidden(field *node) bool {
 	return true
 }
 
+// readmit gives a field its value back if CUE has ruled it out, and yet admits it in a call.
+func (l *loader) readmit(field *node) {
+	if !isNotAllowed(field.value) {
+		return
+	}
+	isOwn := func(r applied) bool { return field.among.has(r.syntax) }
+	for _, v := range l.given(field.parent, ast.NewStruct(ast.NewString(field.name), top())) {
+		if lists.All(ofKind(structRule, l.membersOf(field.parent, v).rules), isOwn) {
+			field.value = v.LookupPath(cue.MakePath(cue.Str(field.name)))
+		}
+	}
+}
+
+// given returns the alternatives that are left of n when its type is given data at n's place.
+func (l *loader) given(n *node, data ast.Expr) (left []cue.Value) {
+	var values []cue.Value
+	if n.among == nil {
+		values = append(values, n.value.FillPath(cue.Path{}, data))
+	} else {
+		for _, outer := range l.given(n.parent, ast.NewStruct(ast.NewString(n.name), data)) {
+			values = append(values, outer.LookupPath(cue.MakePath(cue.Str(n.name))))
+		}
+	}
+	for _, s := range slices.Concat(lists.Map(values, l.evaluated)...) {
+		if s.problem == nil {
+			left = append(left, s.value)
+		}
+	}
+	return left
+}
+
 func isBottomField(field *node) bool {
 	return field.presence == cue.OptionalConstraint && slices.ContainsFunc(field.declarations(), func(f *ast.Field) bool { return isBottom(bare(f)) })
 }
 
-func fieldNamesOf(m *members, except string) (names []string) {
-	for _, field := range m.fields {
-		if field.name != except {
-			names = append(names, field.name)
-		}
-	}
-	return names
+func fieldNamesOf(m *members, except string) []string {
+	return lists.Without(lists.Map(m.fields, func(field *node) string { return field.name }), []string{except})
 }
 
 func (l *loader) field(n *node) *model.Field {
 	before := len(l.problems)
 	t := l.typeOf(n, format{})
-	sound := len(l.problems) == before
+	isSound := len(l.problems) == before
 	notes, attrs := l.notesOf(n), l.ownAttributes(n)
-	f := &model.Field{
-		Pos: t.Pos, Name: n.name, GoName: l.goName(attrs), Doc: notes.doc, Deprecated: notes.deprecated, Type: t,
-		Required: n.presence != cue.OptionalConstraint || l.inCondition,
-	}
+	f := &model.Field{Pos: t.Pos, Name: n.name, GoName: l.goAttributes(attrs).name, Doc: notes.doc, Deprecated: notes.deprecated, Type: t, Required: true}
 	if l.inCondition {
 		return f
 	}
-	f.Host = findAttribute(attrs, "host") != nil
-	if !f.Host && slices.ContainsFunc(n.shapes, func(s shape) bool { return findAttribute(s.attributes(), "host") != nil }) {
+	f.Host = named("host", attrs) != nil
+	if !f.Host && slices.ContainsFunc(n.shapes, func(s shape) bool { return named("host", s.attributes()) != nil }) {
 		f.Host, l.copiedFromHost[f] = true, true
 	}
-	if n.presence == 0 && sound {
-		f.Default = l.defaultOf(n)
+	if isSound && n.presence == 0 {
+		f.Default = l.checkedDefault(n, t)
 	}
-	if f.Default != "" && f.Default[0] != '"' && strings.Contains(string(f.Default), "{") && reaches(t, isUnfinished) {
-		l.errorf(n.pos(), "make the field optional, or default to null or []", "a recursive field cannot default to a struct, which would be filled in without end")
-		f.Default = ""
+	if isSound && notes.examples != nil {
+		l.checks = append(l.checks, func() { f.Examples = l.examples(notes, attrs, t) })
 	}
-	f.Required = f.Required && f.Default == ""
-	if sound && (f.Default != "" || notes.examples != nil) {
-		l.checks = append(l.checks, func() {
-			f.Examples = l.examples(notes, attrs, t)
-			if f.Default == "" {
-				return
-			}
-			if broken := misfits(t, f.Default); len(broken) > 0 {
-				l.errorf(n.pos(), "change the default or the type", "the default %s breaks its own constraints: %s",
-					shorten(string(f.Default)), strings.Join(broken, "; "))
-			}
-		})
-	}
+	f.Required = n.presence != cue.OptionalConstraint && f.Default == ""
 	return f
+}
+
+func (l *loader) checkedDefault(n *node, t *model.Type) model.Value {
+	value := l.defaultOf(n)
+	if value == "" {
+		return ""
+	}
+	if value[0] != '"' && strings.Contains(string(value), "{") && reaches(t, isUnfinished) {
+		l.errorf(n.pos(), "make the field optional, or default to null or []", "a recursive field cannot default to a struct, which would be filled in without end")
+		return ""
+	}
+	l.checks = append(l.checks, func() {
+		if broken := misfits(t, value); len(broken) > 0 {
+			l.errorf(n.pos(), "change the default or the type", "the default %s breaks its own constraints: %s", shorten(string(value)), strings.Join(broken, "; "))
+		}
+	})
+	return value
 }
 
 // defaultOf returns the value that n takes if it is left out, or "".
@@ -119,10 +154,13 @@ func (l *loader) defaultOf(n *node) model.Value {
 	isMarked := slices.ContainsFunc(shapes, func(s shape) bool { return s.marked })
 	preferred, hasDefault := n.value.Default()
 	hasDefault = hasDefault && n.value.Kind() != cue.ListKind // an open list has no *
+	if !hasDefault && !isMarked {
+		return l.liftedDefault(shapes)
+	}
 	switch value, err := constant(preferred); {
-	case err == nil && (hasDefault || isMarked):
+	case err == nil:
 		return value
-	case hasDefault && preferred.Kind() == cue.BottomKind && len(l.evaluated(preferred)) > 1:
+	case hasDefault && len(l.evaluated(preferred)) > 1:
 		l.errorf(n.pos(), "mark one constant with *", "%s has more than one default", n.describe())
 	case hasDefault:
 		l.errorf(n.pos(), "mark a value with *, or declare the field with ! or ?", "the default of %s is not a constant", n.describe())
@@ -133,31 +171,27 @@ func (l *loader) defaultOf(n *node) model.Value {
 		l.errorf(shapes[written].pos(n), "to replace a definition's default, write *"+lost+" | #Name",
 			"the default %s is cancelled by another that it is joined to with &", lost)
 	}
-	// CUE has not seen the definitions that were lifted.
+	return l.liftedDefault(shapes)
+}
+
+// liftedDefault returns the one default of the definitions that CUE has not seen, or "".
+func (l *loader) liftedDefault(shapes []shape) model.Value {
 	var inherited []model.Value
 	for _, s := range shapes {
 		if s.cut != nil && s.ref != nil && l.loop(s.ref) == nil {
 			appendNew(&inherited, l.defaultOf(s.ref))
 		}
 	}
-	if inherited = slices.DeleteFunc(inherited, func(v model.Value) bool { return v == "" }); len(inherited) == 1 {
-		return inherited[0]
-	}
-	return ""
+	inherited = lists.Without(inherited, []model.Value{""})
+	return choose(len(inherited) == 1, cmp.Or(inherited...), "")
 }
 
 // audit sees to it that no mention of a field is lost. One whose value is only
 // known during a call must be part of a rule that a type has applied.
 func (l *loader) audit(t *model.Type, m *members) {
-	structs := 0
-	for _, r := range m.rules {
-		literal, isStruct := r.syntax.(*ast.StructLit)
-		if !isStruct {
-			continue
-		}
-		structs++
-		l.composed = l.composed || structs > 1
-		for _, mention := range l.mentions[literal] {
+	for i, r := range ofKind(structRule, m.rules) {
+		l.composed = l.composed || i > 0
+		for _, mention := range l.mentions[r.syntax.(*ast.StructLit)] {
 			if l.isFixed(m.byName[mention.field]) {
 				continue
 			}
@@ -172,25 +206,21 @@ func (l *loader) audit(t *model.Type, m *members) {
 	}
 }
 
-// isFixed reports whether a field has the same value in every call.
-func (l *loader) isFixed(field *node) bool {
-	if field == nil || field.presence != 0 {
+// isFixed reports whether a field or an item has the same value in every call.
+func (l *loader) isFixed(n *node) bool {
+	if n == nil || n.presence != 0 {
 		return false
 	}
-	var isData func(v cue.Value) bool
-	isData = func(v cue.Value) bool {
-		if v.Kind()&(cue.StructKind|cue.ListKind) == 0 {
-			return v.Kind() != cue.BottomKind
-		}
-		m := l.membersOf(field, v)
-		parts := slices.Concat(m.fields, itemsOf(field, v))
-		return m.patterns == nil && !slices.ContainsFunc(parts, func(part *node) bool { return part.presence != 0 || !isData(part.value) })
+	if n.value.Kind()&(cue.StructKind|cue.ListKind) == 0 {
+		return n.value.Kind() != cue.BottomKind
 	}
-	return isData(field.value)
+	m := l.membersOf(n, n.value)
+	isOpen := n.value.Kind() == cue.ListKind && !n.value.Len().IsConcrete() || slices.ContainsFunc(m.rules, func(r applied) bool { return r.braces.isOpen })
+	return !isOpen && m.patterns == nil && lists.All(slices.Concat(m.fields, itemsOf(n, n.value)), l.isFixed)
 }
 
 func (l *loader) checkApplied(m *mention) {
-	if l.applied[m] {
+	if l.used[m.at] {
 		return
 	}
 	hint := "within its own struct, compare with it as it is (>=name) or test it with if; otherwise check this in the handler"
@@ -207,13 +237,13 @@ func unhideHint(name string) string {
 // compared gives s the kinds of the fields that it is compared with.
 func (l *loader) compared(n *node, s shape) shape {
 	for _, r := range s.comparisons {
-		l.applied[r.other], l.composed = true, true
-		if !n.among.has(r.other.literal) || n.among.byName[r.other.field] == nil {
+		l.used[r.other().at], l.composed = true, true
+		if !n.among.has(r.other().literal) || n.among.byName[r.other().field] == nil {
 			l.errorf(r.syntax.Pos(), "compare fields of one struct, or check this in the handler",
-				"cannot compare with %s, which is not in the same struct", r.other.field)
+				"cannot compare with %s, which is not in the same struct", r.other().field)
 			continue
 		}
-		other := n.among.byName[r.other.field]
+		other := n.among.byName[r.other().field]
 		kinds := l.kindsOf(l.shapesOf(other)...) & (model.Numbers | model.Strings)
 		if kinds&model.Numbers != 0 && r.operator != "==" {
 			kinds |= model.Numbers
@@ -236,7 +266,7 @@ func (l *loader) compared(n *node, s shape) shape {
 func (l *loader) comparisons(t *model.Type, n *node) {
 	for _, r := range comparisonsOf(n.shapes) {
 		lacks := func(s shape) bool { return s.kinds&^model.Nulls != 0 && !slices.Contains(s.comparisons, r) }
-		rule := model.Comparison{Pos: l.pos(r.syntax.Pos()), Field: n.name, Op: r.operator, Other: r.other.field}
+		rule := model.Comparison{Pos: l.pos(r.syntax.Pos()), Field: n.name, Op: r.operator, Other: r.other().field}
 		switch field, other := t.Field(rule.Field), t.Field(rule.Other); {
 		case field.Type.Kind == model.Any: // reported with its type
 		case slices.ContainsFunc(n.shapes, lacks):

@@ -2,14 +2,17 @@ package defs
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 )
 
@@ -21,8 +24,12 @@ const (
 	embedHint     = "to add fields to a definition, embed it, as in {#Base, more: string}; ending its struct with ... would let callers send any field"
 )
 
+func problemAt(at model.Pos, hint, format string, args ...any) *problem {
+	return &problem{Pos: at, Severity: model.SeverityError, Message: fmt.Sprintf(format, args...), Hint: hint}
+}
+
 func (s *sources) problem(at token.Pos, hint, format string, args ...any) *problem {
-	return &problem{Pos: s.pos(at), Severity: model.SeverityError, Message: fmt.Sprintf(format, args...), Hint: hint}
+	return problemAt(s.pos(at), hint, format, args...)
 }
 
 // report records p unless it is nil.
@@ -75,6 +82,10 @@ func (s *sources) cueProblem(at token.Pos, err error) *problem {
 // last of the places that have a part in it.
 func (s *sources) reportCUE(err error) {
 	for _, e := range cueerrors.Errors(err) {
+		if format, args := e.Msg(); format == "reference %q not found" {
+			s.report(s.undeclared(e.Position(), fmt.Sprint(args[0])))
+			continue
+		}
 		places := cueerrors.Positions(e)
 		if len(places) == 0 && len(cueerrors.Errors(err)) > 1 {
 			continue // it heads the errors of a union's branches
@@ -97,6 +108,21 @@ func (s *sources) reportCUE(err error) {
 	}
 }
 
+// foreignTypes are type names that people bring from JSON Schema and Go.
+var foreignTypes = map[string]string{"any": "_", "array": "[...T]", "boolean": "bool", "integer": "int", "object": "{...}"}
+
+// undeclared words CUE's complaint of a name that it does not know.
+func (s *sources) undeclared(at token.Pos, name string) *problem {
+	names := append(slices.Sorted(maps.Keys(s.declared[s.packages[at.File()]])), "bool", "float", "int", "number", "string")
+	hint := nearest(name, names, "declare it, or put it in quotes if it is text")
+	if slices.Contains(standardRoots, name) {
+		hint = "add import " + strconv.Quote(name)
+	} else if meant, ok := foreignTypes[name]; ok {
+		hint = "write " + meant
+	}
+	return s.problem(at, hint, "%s is not declared", name)
+}
+
 func shorten(s string) string {
 	if runes := []rune(s); len(runes) > 60 {
 		return string(runes[:57]) + "..."
@@ -117,7 +143,9 @@ func nearestOf(name string, candidates []string) string {
 	return nearest(name, candidates, oneOf(candidates))
 }
 
-func oneOf(words []string) string { return "write one of " + strings.Join(words, ", ") }
+func oneOf[T ~string](words []T) string {
+	return "write one of " + strings.Join(lists.Map(words, func(word T) string { return string(word) }), ", ")
+}
 
 func appendNew[T comparable](list *[]T, items ...T) {
 	for _, item := range items {

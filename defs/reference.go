@@ -8,31 +8,38 @@ import (
 	"cuelang.org/go/cue/ast"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // reference returns the shapes of a value that only refers to target.
 func (l *loader) reference(v cue.Value, syntax ast.Expr, target cue.Value) []shape {
+	// In a branch of a union, a list's items and a map's values lose sight of the struct's helpers.
+	if id, ok := syntax.(*ast.Ident); ok && target.Err() != nil {
+		for _, m := range l.around {
+			if helper, ok := m.hidden[id.Name]; ok && m.has(id.Scope) {
+				target = helper
+			}
+		}
+	}
 	n := l.target(target)
 	if _, isLet := target.Source().(*ast.LetClause); target.Err() != nil && !isLet && len(n.declarations()) == 0 {
 		return l.failed(target, syntax)
 	}
-	shapes := []shape{{value: target, kinds: model.AllKinds, ref: n}}
-	if !n.isNamed {
-		l.composed = true
-		shapes = l.inherited(n)
+	if n.isNamed {
+		return []shape{{value: target, kinds: model.AllKinds, ref: n}}
 	}
-	if !l.hasPII || n.isNamed {
-		return shapes
+	l.composed = true
+	isPrivate := l.isPartOfPrivate(v, syntax)
+	return changed(l.inherited(n), func(s *shape) { s.private = s.private || isPrivate })
+}
+
+// isPartOfPrivate reports whether a reference selects from personal data, as #Address.street does.
+func (l *loader) isPartOfPrivate(v cue.Value, syntax ast.Expr) bool {
+	if !l.hasPII || slotsIn(syntax) == nil || importOf(*slotsIn(syntax)[0]) != nil {
+		return false
 	}
-	// A part of personal data is personal data, as #Address.street is.
-	selector, isSelector := syntax.(*ast.SelectorExpr)
-	_, isIndex := syntax.(*ast.IndexExpr)
-	if isIndex || isSelector && importOf(selector.X) == nil {
-		if _, operands := v.Expr(); len(operands) == 2 && l.isPrivate(l.shapes(operands[0])) {
-			return changed(shapes, func(s *shape) { s.private = true })
-		}
-	}
-	return shapes
+	_, operands := v.Expr()
+	return len(operands) == 2 && l.isPrivate(l.shapes(operands[0]))
 }
 
 // inherited returns the shapes of n as a reference to it has them. Narrowing a
@@ -45,10 +52,8 @@ func (l *loader) inherited(n *node) []shape {
 			s.origins[0].definition = n
 		}
 	})
-	if alive := slices.DeleteFunc(slices.Clone(shapes), func(s shape) bool { return s.kinds == 0 }); len(alive) > 0 {
-		return alive
-	}
-	return shapes
+	alive := lists.Keep(shapes, shape.isAlive)
+	return choose(alive == nil, shapes, alive)
 }
 
 // through returns s as a reference or an embedding has it.

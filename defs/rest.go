@@ -1,12 +1,14 @@
 package defs
 
 import (
+	"cmp"
 	"slices"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A pattern is a field such as `[=~"^x"]: int`.
@@ -17,16 +19,15 @@ type pattern struct {
 }
 
 // rest sets the type of the members that t does not name, if it admits any.
-func (l *loader) rest(t *model.Type, n *node, m *members, forbidden []string) {
-	patterns, anyName := patternsOf(n, m)
-	anyName = anyName || l.inCondition && patterns == nil
+func (l *loader) rest(t *model.Type, n *node, m *members) {
+	patterns, anyName := l.patternsOf(n, m)
 	var applying []*ast.Field
-	var narrow, named *model.Type
+	var narrow, wide *model.Type
 	for _, p := range patterns {
 		keys := l.keys(t, p.key)
 		switch {
 		case keys == nil || unconstrained(keys.Resolve()):
-			anyName, named = anyName || p.admits, keys
+			anyName, wide = anyName || p.admits, keys
 		case !p.admits && !model.Same(narrow, keys):
 			continue
 		case narrow != nil && !model.Same(narrow, keys):
@@ -44,24 +45,19 @@ func (l *loader) rest(t *model.Type, n *node, m *members, forbidden []string) {
 			"a struct cannot give different types to different patterns of names")
 		applying = nil
 	}
-	t.Keys, t.Rest = choose(narrow == nil && len(patterns) == 1, named, narrow), l.mapValues(n, m, applying)
-	for _, name := range forbidden {
-		l.forbidKey(t, name)
-	}
+	t.Keys, t.Rest = choose(narrow == nil && len(patterns) == 1, wide, narrow), l.mapValues(n, m, applying)
 }
 
 // patternsOf also reports whether the struct has a ... that holds.
-func patternsOf(n *node, m *members) (patterns []pattern, isOpen bool) {
-	hasBraces := false
+func (l *loader) patternsOf(n *node, m *members) (patterns []pattern, isOpen bool) {
 	for _, r := range m.rules {
-		hasBraces = hasBraces || r.kind == structRule
-		isOpen = isOpen || r.braces.isOpen && !m.closed[r.rule]
+		isOpen = isOpen || r.braces.isOpen && !slices.Contains(m.closed, r.rule)
 		for i, syntax := range r.braces.patterns {
 			key := n.child(payload(r.field.LookupPath(cue.MakePath(cue.Index(i)))))
-			patterns = append(patterns, pattern{syntax, key, !m.closed[r.rule]})
+			patterns = append(patterns, pattern{syntax, key, !slices.Contains(m.closed, r.rule)})
 		}
 	}
-	return patterns, isOpen || !hasBraces && m.fields == nil
+	return patterns, isOpen || l.inCondition && patterns == nil || ofKind(structRule, m.rules) == nil && m.fields == nil
 }
 
 // mapValues returns the type that the given patterns give to a member.
@@ -86,7 +82,7 @@ func (l *loader) mapValues(n *node, m *members, applying []*ast.Field) *model.Ty
 	t.Doc = l.itemDoc(values)
 	for _, field := range applying {
 		for _, use := range l.keyUses[field] {
-			if !l.keysRepeated[use] {
+			if !l.used[use] {
 				l.errorf(use.Pos(), "leave it out, or check this in the handler", "a map's values cannot depend on their key, %s", use.Name)
 			}
 		}
@@ -98,13 +94,11 @@ func (l *loader) mapValues(n *node, m *members, applying []*ast.Field) *model.Ty
 // around it, as in `[Name=string]: {name: Name}`. CUE fills it in, so no call
 // needs to, and the handler has the key.
 func (l *loader) repeatsKey(field *node) bool {
-	for _, declaration := range field.declarations() {
-		value := bare(declaration)
-		if id, ok := value.(*ast.Ident); ok && field.presence == 0 {
-			if scope, ok := id.Scope.(*ast.Field); ok && slices.Contains(l.keyUses[scope], id) && field.value.Kind() == cue.BottomKind {
-				l.keysRepeated[id] = true
-				return true
-			}
+	for _, id := range ofType[*ast.Ident](lists.Map(ofType[ast.Node](field.declarations()), bare)) {
+		scope, _ := id.Scope.(*ast.Field)
+		if slices.Contains(l.keyUses[scope], id) && field.presence == 0 && field.value.Kind() == cue.BottomKind {
+			l.used[id] = true
+			return true
 		}
 	}
 	return false
@@ -123,28 +117,23 @@ func (l *loader) keys(t *model.Type, key *node) *model.Type {
 		}
 		return nil
 	}
-	keys.Excluded = slices.DeleteFunc(slices.Clone(keys.Excluded), func(v model.Value) bool { return t.Field(v.Text()) != nil })
-	if len(keys.Excluded) == 0 {
-		keys.Excluded = nil
-	}
-	if unconstrained(keys) && keys.Def == nil && !keys.PII {
-		return nil
-	}
-	return keys
+	keys.Excluded = lists.Without(keys.Excluded, lists.Map(fieldNames(t), quote))
+	return choose(unconstrained(keys) && keys.Def == nil && !keys.PII, nil, keys)
 }
 
-func (l *loader) forbidKey(t *model.Type, name string) {
-	keys := model.Type{Pos: t.Rest.Pos, Kind: model.String}
-	if t.Keys != nil {
-		keys = *t.Keys.Resolve()
-	}
-	t.Keys = &keys
-	if keys.Enum == nil {
-		appendNew(&keys.Excluded, quote(name))
+// forbidKeys keeps the forbidden names out of the members that t does not name.
+func (l *loader) forbidKeys(t *model.Type, forbidden []model.Value) {
+	if t.Rest == nil || forbidden == nil {
 		return
 	}
-	keys.Enum = slices.DeleteFunc(slices.Clone(keys.Enum), func(v model.Value) bool { return v == quote(name) })
-	if len(keys.Enum) == 0 {
+	keys := *cmp.Or(t.Keys, &model.Type{Pos: t.Rest.Pos, Kind: model.String}).Resolve()
+	t.Keys = &keys
+	if keys.Enum == nil {
+		appendNew(&keys.Excluded, forbidden...)
+		return
+	}
+	keys.Enum = lists.Without(keys.Enum, forbidden)
+	if keys.Enum == nil {
 		l.problems.Errorf(keys.Pos, "remove the pattern", "every name that the pattern admits is forbidden")
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
 	"golang.org/x/mod/semver"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // CUE's evaluator hides some of what a type says, and decides some of it too
@@ -25,13 +27,12 @@ type rule struct {
 	// needed is set once a type turns out to need a deferred rule lifted, or a
 	// reference in its place.
 	needed bool
+	isCut  bool // a reference to a definition that is recursive or large
 
-	braces    braces   // of a struct
-	validator string   // such as "list.MinItems"
-	operator  string   // of a comparison
-	other     *mention // of a comparison
-	guard     *guard
-	mentions  []*mention
+	braces   braces // of a struct
+	operator string // such as ">=" or "list.MinItems"
+	guard    *guard
+	mentions []*mention
 }
 
 type ruleKind int
@@ -41,7 +42,7 @@ const (
 	identityRule                   // shows the evaluator a difference, or the loader a source
 	sizeRule                       // a validator of lists or structs
 	matchRule                      // matchN
-	referenceRule                  // a reference to a definition that is recursive or large
+	referenceRule                  // a reference to a definition, with nothing joined to it
 	rootRule                       // a union that the toolset's package embeds
 	comparisonRule                 // >=lo, where lo is a field of the same struct
 	guardRule                      // an if that tests a field of the same struct
@@ -50,53 +51,43 @@ const (
 // isDeferred reports whether the rule waits for a call, if its struct is a type.
 func (r *rule) isDeferred() bool { return r.kind == comparisonRule || r.kind == guardRule }
 
+func (r *rule) set(lifted bool) {
+	r.lifted = lifted
+	r.lift(lifted)
+}
+
+// liftForTypes lifts all that types may need lifted.
+func (p *program) liftForTypes(isUnion bool) {
+	for _, r := range p.rules {
+		r.set(choose(r.kind == rootRule, isUnion, r.kind != referenceRule || r.isCut))
+	}
+}
+
+// revise lifts the deferred rules that types need and no others, and puts back
+// the references that they narrow. It reports whether anything changed.
+func (p *program) revise() (changed bool) {
+	for _, r := range p.rules {
+		if r.isDeferred() && r.lifted != r.needed || r.kind == referenceRule && r.lifted && r.needed {
+			r.set(!r.lifted)
+			changed = true
+		}
+	}
+	return changed
+}
+
 // markerPrefix starts the label of each rule's hidden field, and of the optional
 // field by which a struct with ... or a pattern finds out whether it was closed.
 const markerPrefix = "_toolgen"
 
-// A program is a package's syntax, ready to be built with any of its rules lifted.
-type program struct {
-	*index
-	rules        []*rule
-	ruleAt       map[ast.Node]*rule // by what stands in the rule's place
-	predeclared  map[ast.Node]string
-	branches     map[ast.Node]ast.Expr // as written, with any * and parentheses
-	hasDefault   map[ast.Node]bool     // the unions that have a *
-	hasMatch     bool
-	resolved     map[ast.Node][]ast.Node // see resolve
-	placeholders map[*ast.Field]bool
-}
-
-func newProgram(x *index) *program {
-	p := &program{
-		index: x, ruleAt: map[ast.Node]*rule{}, predeclared: map[ast.Node]string{},
-		resolved: map[ast.Node][]ast.Node{}, branches: map[ast.Node]ast.Expr{}, hasDefault: map[ast.Node]bool{}, placeholders: map[*ast.Field]bool{},
-	}
-	p.refuseOverflows()
-	for instance, file := range x.files {
-		p.visitDecls(file.Decls, place{})
-		if !x.usedAsValue[instance] {
-			p.dropUnions(file, instance == x.main)
-		}
-	}
-	return p
-}
-
 // dropUnions takes out the unions that a file embeds, since CUE selects nothing
 // from a union. An import is used only for its definitions, so it never needs them.
 func (p *program) dropUnions(file *ast.File, isOwn bool) {
-	for _, decl := range file.Decls {
-		embed, ok := decl.(*ast.EmbedDecl)
-		if !ok {
-			continue
-		}
-		if union, ok := p.written(embed.Expr).(*ast.BinaryExpr); ok && union.Op == token.OR {
-			nothing := &ast.IndexExpr{X: ast.NewList(top(), lazily(embed.Expr)), Index: ast.NewLit(token.INT, "0")}
-			if isOwn {
-				p.swap(p.newRule(rootRule, embed), &embed.Expr, nothing)
-			} else {
-				embed.Expr = nothing
-			}
+	for _, embed := range ofType[*ast.EmbedDecl](file.Decls) {
+		nothing := &ast.IndexExpr{X: ast.NewList(top(), lazily(embed.Expr)), Index: ast.NewLit(token.INT, "0")}
+		if isUnion := isOperation(p.meant(embed.Expr), token.OR); isUnion && isOwn {
+			p.swap(p.newRule(rootRule, embed), &embed.Expr, nothing)
+		} else if isUnion {
+			embed.Expr = nothing
 		}
 	}
 }
@@ -157,55 +148,50 @@ func (p *program) visitComprehension(x *ast.Comprehension, at place) {
 	}
 }
 
+// inside returns the place of the operands of an expression that stands here.
+func (at place) inside(expr ast.Expr) place {
+	inner := place{inStruct: at.inStruct, inDefinition: at.inDefinition}
+	switch expr.(type) {
+	case *ast.ParenExpr, *ast.Alias, *ast.Ellipsis:
+		return at
+	case *ast.ListLit:
+		inner.inType, inner.alone, inner.inUnion = true, true, at.inUnion
+	default:
+		inner.inUnion = isOperation(expr, token.OR)
+		inner.inType, inner.alone = at.inType && (inner.inUnion || isMarked(expr) || isOperation(expr, token.AND)), at.alone && inner.inUnion
+	}
+	return inner
+}
+
 func (p *program) visit(slot *ast.Expr, at place) {
 	if at.inType && p.addComparison(slot) {
 		return
 	}
-	inner := place{inStruct: at.inStruct, inDefinition: at.inDefinition}
 	switch x := (*slot).(type) {
 	case *ast.StructLit:
 		p.visitStruct(x, at)
-		return
 	case *ast.Comprehension:
 		p.visitComprehension(x, at)
-		return
-	case *ast.ParenExpr, *ast.Alias, *ast.Ellipsis:
-		inner = at
-	case *ast.ListLit:
-		inner.inType, inner.alone, inner.inUnion = true, true, at.inUnion
-	case *ast.UnaryExpr:
-		inner.inType = at.inType && x.Op == token.MUL
-	case *ast.BinaryExpr:
-		inner.inType = at.inType && (x.Op == token.AND || x.Op == token.OR)
-		if x.Op == token.OR {
-			inner.alone, inner.inUnion = at.alone, true
+	default:
+		for _, operand := range slotsIn(x) {
+			written := *operand
+			p.visit(operand, at.inside(x))
+			if isOperation(x, token.OR) {
+				p.addBranch(written, *operand)
+			}
 		}
-	}
-	written := *slot
-	eachOperand(written, func(operand *ast.Expr) {
-		branch := *operand
-		p.visit(operand, inner)
-		if union, ok := written.(*ast.BinaryExpr); ok && union.Op == token.OR {
-			p.addBranch(union, branch, *operand)
+		if items, ok := x.(*ast.Ellipsis); ok && items.Type != nil {
+			items.Type = afresh(items.Type)
 		}
-	})
-	if items, ok := written.(*ast.Ellipsis); ok && items.Type != nil {
-		items.Type = afresh(items.Type)
+		p.addRule(slot, at)
 	}
-	p.addRule(slot, at)
 }
 
-func (p *program) addBranch(union *ast.BinaryExpr, written, now ast.Expr) {
-	p.hasDefault[union] = p.hasDefault[union] || p.hasDefault[written] || isMarked(written)
+func (p *program) addBranch(written, now ast.Expr) {
 	if isMarked(now) {
 		now = now.(*ast.UnaryExpr).X
 	}
 	p.branches[bare(now)] = written
-}
-
-func isMarked(branch ast.Node) bool {
-	star, ok := branch.(*ast.UnaryExpr)
-	return ok && star.Op == token.MUL
 }
 
 func (p *program) visitStruct(x *ast.StructLit, at place) {
@@ -222,14 +208,8 @@ func (p *program) visitStruct(x *ast.StructLit, at place) {
 	}
 	r := p.newRule(structRule, x)
 	r.braces = b
-	written, marked := x.Elts, append(slices.Clip(x.Elts), r.field(top()))
-	if b.patterns != nil {
-		keys := ast.NewList()
-		for _, pattern := range b.patterns {
-			keys.Elts = append(keys.Elts, lazily(patternOf(pattern)))
-		}
-		marked[len(written)] = r.field(keys)
-	}
+	keys := ast.NewList(lists.Map(lists.Map(b.patterns, patternOf), lazily)...)
+	written, marked := x.Elts, append(slices.Clip(x.Elts), r.field(choose[ast.Expr](b.patterns == nil, top(), keys)))
 	if b.isOpen || b.patterns != nil {
 		marked = append(marked, &ast.Field{Label: ast.NewString(r.label), Constraint: token.OPTION, Value: top()})
 	}
@@ -239,27 +219,13 @@ func (p *program) visitStruct(x *ast.StructLit, at place) {
 // addRule adds the rule, if any, that the expression in a slot is.
 func (p *program) addRule(slot *ast.Expr, at place) {
 	written := *slot
-	name, args := standardName(written), []ast.Expr(nil)
-	if call, ok := written.(*ast.CallExpr); ok {
-		name, args = standardName(call.Fun), call.Args
-	}
 	id, _ := written.(*ast.Ident)
 	list, _ := written.(*ast.ListLit)
 	switch {
-	case sizeValidators[name] == len(args)+1:
-		r := p.newRule(sizeRule, written)
-		r.validator = name
-		p.replace(r, slot, ast.NewList(args...), choose[ast.Expr](name[0] == 'l', ast.NewList(&ast.Ellipsis{}), openTop(written)))
-	case name == "matchN" && len(args) == 2:
-		p.hasMatch = true
-		p.openElements(args[1])
-		p.replace(p.newRule(matchRule, written), slot, ast.NewList(args[0], afresh(args[1])), openTop(written))
-	case name == "list.Repeat" && len(args) == 2:
-		p.swap(p.newRule(identityRule, written), slot, repeated(written.(*ast.CallExpr)))
-	case id != nil && slices.Contains(sizedNames, name):
-		*slot = andTop(id) // or the evaluator would show only its bounds
-		p.predeclared[*slot] = name
-	case list != nil && len(list.Elts) > 0 && bare(list.Elts[len(list.Elts)-1]) != list.Elts[len(list.Elts)-1]:
+	case p.addCallRule(slot):
+	case sizedNames[standardName(written)]:
+		*slot = andTop(written) // or the evaluator would show only its bounds
+	case list != nil && len(ofType[*ast.Ellipsis](list.Elts)) > 0:
 		// The evaluator takes [...int] | [...string] for two equal branches.
 		r := p.newRule(identityRule, written)
 		p.swap(r, slot, &ast.BinaryExpr{X: list, Op: token.AND, Y: p.marker(r, top(), top())})
@@ -270,18 +236,40 @@ func (p *program) addRule(slot *ast.Expr, at place) {
 	}
 }
 
+// addCallRule does the same for CUE's library, and reports whether there was one.
+func (p *program) addCallRule(slot *ast.Expr) bool {
+	written := *slot
+	name, args := standardName(written), []ast.Expr(nil)
+	if call, ok := written.(*ast.CallExpr); ok {
+		name, args = standardName(call.Fun), call.Args
+	}
+	switch {
+	case sizeValidators[name] == len(args)+1:
+		r := p.newRule(sizeRule, written)
+		r.operator = name
+		p.replace(r, slot, ast.NewList(args...), choose[ast.Expr](name[0] == 'l', ast.NewList(&ast.Ellipsis{}), openTop(written)))
+	case name == "matchN" && len(args) == 2:
+		p.hasMatch = true
+		p.openElements(args[1])
+		p.replace(p.newRule(matchRule, written), slot, ast.NewList(args[0], afresh(args[1])), openTop(written))
+	case name == "list.Repeat" && len(args) == 2:
+		p.swap(p.newRule(identityRule, written), slot, repeated(written.(*ast.CallExpr)))
+	default:
+		return false
+	}
+	return true
+}
+
 // openElements has the structs in a matchN ask nothing of the fields that they do
 // not name. They are joined to the struct beside them, which a definition would forbid.
 func (p *program) openElements(elements ast.Expr) {
-	eachOperand(bare(elements), func(element *ast.Expr) {
+	for _, element := range slotsIn(bare(elements)) {
 		if x, ok := bare(*element).(*ast.StructLit); ok && bracesOf(x).isStruct {
 			p.newRule(identityRule, x).lift = func(lifted bool) {
-				if lifted {
-					x.Elts = append(slices.Clip(x.Elts), &ast.Ellipsis{})
-				}
+				x.Elts = choose(lifted, append(slices.Clip(x.Elts), &ast.Ellipsis{}), x.Elts)
 			}
 		}
-	})
+	}
 }
 
 // repeated spells list.Repeat as a loop, whose items keep their names and attributes.
@@ -291,16 +279,6 @@ func repeated(call *ast.CallExpr) ast.Expr {
 	item := &ast.Ident{NamePos: call.Pos(), Name: items.Value.Name, Scope: items, Node: items.Value}
 	body := &ast.StructLit{Lbrace: call.Pos(), Elts: []ast.Decl{&ast.EmbedDecl{Expr: andTop(item)}}}
 	return ast.NewList(&ast.Comprehension{Clauses: []ast.Clause{times, items}, Value: body})
-}
-
-func referenceName(expr ast.Expr) string {
-	if selector, ok := expr.(*ast.SelectorExpr); ok {
-		return labelName(selector.Sel)
-	}
-	if id, ok := expr.(*ast.Ident); ok {
-		return id.Name
-	}
-	return ""
 }
 
 // loopOf returns the for clause that id is the value of, if that takes its
@@ -354,20 +332,14 @@ func lazily(expr ast.Expr) ast.Expr { return ast.NewList(&ast.Ellipsis{Type: exp
 // afresh has a type that is evaluated on demand, as a list's items are, evaluated
 // apart from the struct around it. CUE would mistake what that has closed.
 func afresh(expr ast.Expr) ast.Expr {
-	switch x := bare(expr).(type) {
-	case *ast.StructLit, *ast.ListLit:
-	case *ast.BinaryExpr:
-		if x.Op != token.AND {
-			return expr
-		}
-	default:
-		return expr
-	}
+	_, isStruct := bare(expr).(*ast.StructLit)
+	_, isList := bare(expr).(*ast.ListLit)
 	if alias, ok := expr.(*ast.Alias); ok {
-		alias.Expr = andTop(alias.Expr)
-		return alias
+		alias.Expr = afresh(alias.Expr)
+	} else if isStruct || isList || isOperation(bare(expr), token.AND) {
+		return andTop(expr)
 	}
-	return andTop(expr)
+	return expr
 }
 
 func top() ast.Expr { return ast.NewIdent("_") }

@@ -15,13 +15,13 @@ toolgen?: #ToolgenOptions
 	// A name for people, shown by MCP clients.
 	title?: string
 	// What a call changes. Retries, approval and idempotency follow from it.
-	effect!: "read" | "idempotent_write" | "non_idempotent_write" | "destructive"
+	effect!: #ToolgenEffect
 	// Whether the tool reaches beyond a closed system, as a web search does.
 	open_world?: bool
 	// Labels, for choosing the tools that a caller may see.
-	tags?: [...string]
+	tags?: [...#ToolgenWords]
 	// What users say when they need this tool. For search; not sent to the model.
-	requests?: [...string]
+	requests?: [...#ToolgenWords]
 	// The arguments: a struct, or a union of structs.
 	input?: _
 	// The result: any type.
@@ -36,7 +36,7 @@ toolgen?: #ToolgenOptions
 	// write. The other effects are never retried.
 	retries?: int & >=0 & <=100
 	// The limit on this tool's result, in place of the runtime's.
-	max_result_bytes?: int & >=1
+	max_result_bytes?: #ToolgenCount
 	// Whether a person must approve the calls of a write. Default true for destructive.
 	approval?: bool | #ToolgenApproval
 	// Whether a write's whole effect lies in the store's database, and commits with its record.
@@ -45,20 +45,20 @@ toolgen?: #ToolgenOptions
 	answer_within?: #ToolgenDuration
 	// The input fields that make two calls the same action. Needed for
 	// non_idempotent_write and destructive, unless the host supplies the key.
-	identity?:    "all" | [string, ...string]
+	identity?:    #ToolgenIdentity
 	idempotency?: #ToolgenIdempotency
 	// Whether the model is offered a dry_run argument.
 	dry_run_argument?: bool
 	// Objectives, from which Prometheus alert rules are generated.
 	slo?: #ToolgenSLO
 	// The request that does the tool's work, such as "GET /orders/{id}".
-	http?: string | #ToolgenRequest
+	http?: #ToolgenRequestLine | #ToolgenRequest
 }
 
 #ToolgenError: {
 	// nominal (the default): correct the call. transient: try again. fatal:
 	// fetch a person.
-	category?: "nominal" | "transient" | "fatal"
+	category?: #ToolgenCategory
 	// What the model should do next.
 	suggestion?: string
 	// A struct that the handler fills in.
@@ -74,12 +74,12 @@ toolgen?: #ToolgenOptions
 	// A constraint on the input. Calls that meet it need approval; left out, all do.
 	when?: _
 	// Who may approve. With "other", not the tenant who made the call. Default "anyone".
-	by?: "anyone" | "other"
+	by?: #ToolgenApprover
 }
 
 #ToolgenIdempotency: {
 	// Who supplies the key. Default "model".
-	key?: "model" | "host"
+	key?: #ToolgenKeySource
 	// How long an action that succeeded counts as a possible duplicate. Default "24h".
 	repeat_window?: #ToolgenDuration
 	// How long settled records are kept. Default "72h".
@@ -90,7 +90,7 @@ toolgen?: #ToolgenOptions
 	// The time within which 95% of calls should end.
 	p95?: #ToolgenDuration
 	// The fraction of calls that may fail.
-	error_rate?: >0 & <1
+	error_rate?: #ToolgenRate
 }
 
 #ToolgenOptions: {
@@ -107,7 +107,7 @@ toolgen?: #ToolgenOptions
 
 #ToolgenUpstream: {
 	// The program to start, and its arguments.
-	command?: [string, ...string]
+	command?: #ToolgenCommand
 	// The address of a server that is running, in place of command.
 	url?: string
 	// The environment variable that holds the credential for url.
@@ -125,11 +125,11 @@ toolgen?: #ToolgenOptions
 
 #ToolgenLint: {
 	// The weight of a rule's findings, by rule id.
-	severity?: [string]: "off" | "warning" | "error"
+	severity?: [string]: #ToolgenSeverity
 	ignore?: [...#ToolgenIgnore]
-	max_tools?:  int & >=1
-	max_tokens?: int & >=1
-	max_depth?:  int & >=1
+	max_tools?:  #ToolgenCount
+	max_tokens?: #ToolgenCount
+	max_depth?:  #ToolgenCount
 }
 
 #ToolgenIgnore: {
@@ -148,7 +148,7 @@ toolgen?: #ToolgenOptions
 	// Headers with fixed values.
 	headers?: [string]: string
 	// Where the API takes an idempotency key, for writes by POST or PATCH.
-	idempotency?: false | #ToolgenAPIKey
+	idempotency?: #ToolgenAPIKey | false
 	// "json" (the default), "form", "multipart" or a media type.
 	content_type?: string
 	// How a query or a form writes lists and structs. Default "form".
@@ -157,7 +157,7 @@ toolgen?: #ToolgenOptions
 
 #ToolgenRequest: {
 	// The method and the path. {name} stands for an argument.
-	request!: string
+	request!: #ToolgenRequestLine
 	// How arguments are sent, where that is not the default.
 	arguments?: [string]: #ToolgenArgument
 	// The argument that is the whole body.
@@ -168,11 +168,11 @@ toolgen?: #ToolgenOptions
 	base_url?:     string
 	auth?:         #ToolgenAuth
 	headers?: [string]: string
-	idempotency?: false | #ToolgenAPIKey
+	idempotency?: #ToolgenAPIKey | false
 }
 
 #ToolgenArgument: {
-	in?: "path" | "query" | "header" | "cookie" | "body"
+	in?: #ToolgenPlace
 	// Its name on the wire.
 	name?:    string
 	style?:   #ToolgenStyle | "simple" | "label" | "matrix"
@@ -184,7 +184,7 @@ toolgen?: #ToolgenOptions
 }
 
 #ToolgenCredential: {
-	type!: "bearer" | "basic" | "header" | "query" | "cookie"
+	type!: #ToolgenCredentialType
 	// The name of the header, query parameter or cookie.
 	name?: string
 	// Text that goes before the secret, such as "token ".
@@ -193,6 +193,7 @@ toolgen?: #ToolgenOptions
 	env?: string
 }
 
+// A struct with header: "Idempotency-Key", or with field: and a member of the body.
 #ToolgenAPIKey: {
 	// The header that takes the key, or else the member of the body.
 	header?: string
@@ -203,11 +204,34 @@ toolgen?: #ToolgenOptions
 	lifetime?: #ToolgenDuration
 }
 
-// Alternatives, of which the first that is set is used. An inner list names
-// credentials that go together.
+// A list of credentials, of which the first that is set is used; an inner list names some that go together.
 #ToolgenAuth: [...string | [...string]]
 
 #ToolgenStyle: "form" | "spaceDelimited" | "pipeDelimited" | "tabDelimited" | "deepObject" | "json"
 
-// A time such as "500ms", "30s" or "1h30m".
+#ToolgenEffect:         "read" | "idempotent_write" | "non_idempotent_write" | "destructive"
+#ToolgenCategory:       "nominal" | "transient" | "fatal"
+#ToolgenApprover:       "anyone" | "other"
+#ToolgenKeySource:      "model" | "host"
+#ToolgenSeverity:       "off" | "warning" | "error"
+#ToolgenPlace:          "path" | "query" | "header" | "cookie" | "body"
+#ToolgenCredentialType: "bearer" | "basic" | "header" | "query" | "cookie"
+#ToolgenCount:          int & >=1 & <=2147483647
+
+// "all", or a list of input fields such as ["order_id"].
+#ToolgenIdentity: [string, ...string] | "all"
+
+// A program and its arguments, such as ["npx", "wiki-server"].
+#ToolgenCommand: [string, ...string]
+
+// A method and a path, such as "GET /orders/{id}".
+#ToolgenRequestLine: =~"^(GET|HEAD|OPTIONS|TRACE|POST|PUT|PATCH|DELETE) +/[^#[:cntrl:]]*$"
+
+// A word or more, in double quotes.
+#ToolgenWords: =~"\\S"
+
+// A fraction of calls between 0 and 1, such as 0.01.
+#ToolgenRate: >0 & <1
+
+// A time above zero, such as "500ms", "30s" or "24h".
 #ToolgenDuration: =~"^([0-9]*[.]?[0-9]+(ns|us|µs|ms|s|m|h))+$"

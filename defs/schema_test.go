@@ -7,30 +7,23 @@ import (
 	"strings"
 	"testing"
 
-	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/testkit/manual"
 	"github.com/toolgen-dev/toolgen/runtime/dialect"
 )
 
-func TestSchemaAndDocsHaveTheLoadersKeys(t *testing.T) {
+func TestTheDocsHaveTheSchemasKeys(t *testing.T) {
 	page := manual.Read(t, "docs/tools.md")
-	schema := cuecontext.New().CompileString(Schema)
-	for name, want := range map[string][]string{
-		"Tool": toolKeys, "Error": errorKeys, "Example": exampleKeys, "Idempotency": idempotencyKeys, "SLO": sloKeys,
-		"Approval": approvalKeys, "Upstream": upstreamKeys, "Options": optionKeys, "Target": targetKeys, "Lint": lintKeys, "Ignore": ignoreKeys,
-	} {
-		fields, err := schema.LookupPath(cue.MakePath(cue.Def("Toolgen" + name))).Fields(cue.Optional(true))
-		require.NoError(t, err)
-		var got []string
-		for fields.Next() {
-			got = append(got, fields.Selector().Unquoted())
-			assert.Contains(t, page.Text, "`"+fields.Selector().Unquoted()+"`")
+	for _, name := range []string{"Tool", "Error", "Example", "Idempotency", "SLO", "Approval", "Upstream", "Options", "Target", "Lint", "Ignore"} {
+		keys := fieldNames(schemaTypes()[name].Resolve())
+		require.NotEmpty(t, keys, name)
+		for _, key := range keys {
+			assert.Contains(t, page.Text, "`"+key+"`")
 		}
-		assert.Equal(t, want, got, name)
 	}
 }
 
@@ -47,7 +40,7 @@ func TestTargetsAreTheDialects(t *testing.T) {
 		want = append(want, string(target))
 		assert.Contains(t, Schema, `"`+string(target)+`"`)
 	}
-	assert.ElementsMatch(t, want, targetNames)
+	assert.ElementsMatch(t, want, model.Texts(schemaTypes()["TargetName"].Resolve().Enum))
 }
 
 func TestTheRuntimesCodesAreReserved(t *testing.T) {

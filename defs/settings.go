@@ -1,107 +1,214 @@
 package defs
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
+	"cuelang.org/go/cue/parser"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
-// The keys that each struct of settings takes. schema.cue lists the same.
-var (
-	toolKeys = []string{
-		"name", "description", "title", "effect", "open_world", "tags", "requests", "input", "output", "errors", "examples",
-		"timeout", "retries", "max_result_bytes", "approval", "atomic", "answer_within", "identity", "idempotency", "dry_run_argument", "slo", "http",
+// schemaTypes returns the definitions in schema.cue by name, without their prefix.
+// They say which keys and values the settings take.
+var schemaTypes = sync.OnceValue(func() map[string]*model.Type {
+	s := newSources("")
+	file, _ := s.parse(SchemaFile, []byte(Schema), parser.NewConfig()) // tests see to it that it parses
+	s.main = &build.Instance{Files: []*ast.File{file}}
+	p := newProgram(s)
+	p.liftForTypes(false)
+	l, types := newLoader(p, cue.Value{}), map[string]*model.Type{}
+	for name, v := range l.membersOf(l.nodeOf(l.types), l.types).hidden {
+		types[strings.TrimPrefix(name, "#Toolgen")] = l.refer(l.target(v), format{})
 	}
-	errorKeys       = []string{"category", "suggestion", "details"}
-	exampleKeys     = []string{"input", "output"}
-	idempotencyKeys = []string{"key", "repeat_window", "retention"}
-	sloKeys         = []string{"p95", "error_rate"}
-	optionKeys      = []string{"templates", "targets", "lint", "upstream", "http"}
-	upstreamKeys    = []string{"command", "url", "token_env", "token_header"}
-	approvalKeys    = []string{"when", "by"}
-	targetKeys      = []string{"name", "strict"}
-	lintKeys        = []string{"severity", "ignore", "max_tools", "max_tokens", "max_depth"}
-	ignoreKeys      = []string{"rule", "tool"}
-)
+	return types
+})
 
-// The methods below read settings. Each reports what is wrong with one, and
-// returns the fallback or zero value for it, as it does for a nil node.
+// A setting is a node that has been held against the schema.
+type setting struct {
+	*node              // nil if the setting is left out
+	text    string     // of a constant; JSON unless it is a string
+	parts   []*setting // the items of a list, or the fields of a struct
+	strays  []string   // the keys that a struct cannot have
+	kinds   model.Kinds
+	isValid bool // its parts aside; if not, that has been reported
+}
+
+var leftOut = &setting{}
+
+func (s *setting) isSet() bool { return s.node != nil }
+
+func (s *setting) key(name string) *setting {
+	for _, part := range s.parts {
+		if part.name == name {
+			return part
+		}
+	}
+	return leftOut
+}
+
+func (s *setting) isList() bool { return s.kinds == model.Lists }
+
+func (s *setting) isTrue() bool { return s.text == "true" }
+
+// ifSet returns nil for a boolean that is left out.
+func (s *setting) ifSet() *bool { return choose(s.isSet(), new(s.isTrue()), nil) }
+
+func (s *setting) texts() []string {
+	return lists.Map(s.parts, func(item *setting) string { return item.text })
+}
+
+func (s *setting) integer(fallback int) int {
+	n, err := strconv.Atoi(s.text)
+	return choose(err == nil, n, fallback)
+}
+
+func (s *setting) duration(fallback time.Duration) time.Duration {
+	d, err := time.ParseDuration(s.text)
+	return choose(err == nil, d, fallback)
+}
+
+// conform reads n as a setting of a type in the schema, and reports what is wrong with it.
+func (l *loader) conform(n *node, t *model.Type) *setting {
+	s := &setting{node: n}
+	v, ok := l.single(n)
+	if !ok {
+		return s
+	}
+	kinds, forms := kindsIn(v.Kind()&^cue.BytesKind), choose(t.Resolve().Kind == model.Union, t.Resolve().Branches, []*model.Type{t})
+	if v.Kind() == cue.BottomKind && v.Err() != nil {
+		kinds = model.Objects // see single
+	}
+	i := slices.IndexFunc(forms, func(form *model.Type) bool { return kinds != 0 && kinds&^model.KindsOf(form.Resolve().Kind) == 0 })
+	s.kinds = kinds
+	switch {
+	case i < 0:
+		l.errorf(n.pos(), hintFor(t), "%s must be %s", n.describe(), kindWords[forms[0].Resolve().Kind][0])
+	case kinds == model.Objects:
+		s.isValid = true
+		l.conformFields(s, forms[i])
+	case kinds == model.Lists && len(itemsOf(n, v)) >= forms[i].Resolve().Size.Min:
+		s.isValid = true
+		s.parts = lists.Map(itemsOf(n, v), func(item *node) *setting { return l.conform(item, forms[i].Resolve().Items) })
+	default:
+		l.conformConstant(s, forms[i], t)
+	}
+	return s
+}
 
 // single returns the one value that n has, by default if need be, and reports
-// whether it has one.
+// whether it has one. An error in a field with ! is left for that field.
 func (l *loader) single(n *node) (cue.Value, bool) {
 	v, _ := n.value.Default()
-	if err := v.Err(); err != nil {
-		l.report(l.cueProblem(n.pos(), err))
-		return v, false
+	if v.Kind() != cue.BottomKind {
+		return v, true
 	}
-	if op, _ := v.Eval().Expr(); !v.IsConcrete() && op == cue.OrOp {
+	switch op, _ := v.Eval().Expr(); {
+	case v.Err() != nil && (cue.IsIncomplete(v.Err()) || l.membersOf(n, v).fields == nil):
+		l.report(l.cueProblem(n.pos(), v.Err()))
+	case op == cue.OrOp:
 		l.errorf(n.pos(), "write one of them, or mark a default with *", "%s has several possible values", n.describe())
-		return v, false
+	default:
+		return v, true
 	}
-	return v, true
+	return v, false
 }
 
-// structOf returns the struct that n holds, or nil.
-func (l *loader) structOf(n *node) *members {
-	if n == nil {
-		return nil
+func (l *loader) conformFields(s *setting, t *model.Type) {
+	v, _ := s.value.Default()
+	m, form := l.membersOf(s.node, v), t.Resolve()
+	if form.IsMap() {
+		l.sortFields(s.node, m)
 	}
-	if v, _ := n.value.Default(); v.Err() != nil && !cue.IsIncomplete(v.Err()) {
-		if m := l.membersOf(n, v); m.fields != nil {
-			return m // the error is in a field with !, and is reported there
-		}
-	}
-	v, ok := l.single(n)
-	if ok && v.Kind() == cue.StructKind {
-		return l.membersOf(n, v)
-	}
-	if ok {
-		l.errorf(n.pos(), "write it in braces", "%s must be a struct", n.describe())
-	}
-	return nil
-}
-
-// entries returns the fields of the struct that n holds, in source order.
-func (l *loader) entries(n *node) []*node {
-	m := l.structOf(n)
-	if m == nil {
-		return nil
-	}
-	if n.name == "tools" { // its shapes would cost as much as the whole package
-		slices.SortStableFunc(m.fields, func(a, b *node) int { return a.pos().Compare(b.pos()) })
-	} else {
-		m.sort(l.opened(l.shapesOf(n))[0].order)
-	}
-	return slices.DeleteFunc(m.fields, func(field *node) bool { return field.presence == cue.OptionalConstraint })
-}
-
-// settings returns n's fields by name, and nil if n is no struct.
-func (l *loader) settings(n *node, what string, keys []string) map[string]*node {
-	m := l.structOf(n)
-	if m == nil {
-		return nil
-	}
-	settings := make(map[string]*node, len(m.fields))
 	for _, field := range m.fields {
-		switch name := field.name; {
-		case !slices.Contains(keys, name):
-			l.errorf(field.pos(), nearestOf(name, keys), "%s has no key %s", what, name)
-		case field.presence != cue.OptionalConstraint:
-			settings[name] = field
-			if name != "input" && name != "output" && name != "details" {
-				l.only(attributesOf(field), name)
+		switch key := form.Field(field.name); {
+		case key == nil && !form.IsMap():
+			s.strays = append(s.strays, field.name)
+			l.errorf(field.pos(), nearestOf(field.name, fieldNames(form)), "%s has no key %s", cmp.Or(nouns[t.Def.Name], s.name), field.name)
+		case field.presence == cue.OptionalConstraint:
+			if key != nil && len(field.declarations()) == 1 && field.distance(field.declared[0]) == 0 {
+				l.errorf(field.pos(), "remove the ?", "%s? sets nothing", field.name)
 			}
-		case len(field.declarations()) == 1 && field.distance(field.declarations()[0]) == 0:
-			l.errorf(field.pos(), "remove the ?", "%s? sets nothing", name)
+		case key == nil:
+			s.parts = append(s.parts, l.conform(field, form.Rest))
+		case key.Type.Kind == model.Any: // a type, or a value of one
+			s.parts = append(s.parts, &setting{node: field})
+		default:
+			l.only(attributesOf(field), field.name)
+			s.parts = append(s.parts, l.conform(field, key.Type))
 		}
 	}
-	return settings
+}
+
+// conformConstant takes the form of t that has the constant's kind.
+func (l *loader) conformConstant(s *setting, form, t *model.Type) {
+	value, err := constant(s.value)
+	if form.Def != nil && form.Def.Name == "ToolgenDuration" {
+		d, _ := time.ParseDuration(value.Text())
+		s.isValid = d > 0
+	} else {
+		s.isValid = err == nil && len(misfits(form, value)) == 0
+	}
+	switch {
+	case err != nil:
+		l.errorf(s.pos(), "", "%v", err)
+	case s.isValid:
+		s.text = value.Text()
+	case len(form.Resolve().Enum) > 1 && form.Def != nil:
+		// No nearest word: to make "write" idempotent_write would be a dangerous guess.
+		l.errorf(s.pos(), hintFor(form), "unknown %s %s", cmp.Or(nouns[form.Def.Name], s.name), shorten(string(value)))
+	default:
+		l.errorf(s.pos(), hintFor(t), "%s cannot be %s", s.describe(), shorten(string(value)))
+	}
+}
+
+// nouns are what messages call the schema's definitions, where the key would not do.
+var nouns = map[string]string{
+	"ToolgenTool": "a tool", "ToolgenError": "an error", "ToolgenExample": "an example", "ToolgenTarget": "a target",
+	"ToolgenIgnore": "an ignore", "ToolgenArgument": "an argument", "ToolgenCredential": "a credential",
+	"ToolgenTargetName": "target", "ToolgenKeySource": "source of keys", "ToolgenApprover": "approver", "ToolgenSeverity": "severity",
+	"ToolgenPlace": "place", "ToolgenCredentialType": "type of credential",
+}
+
+// kindWords have the name of each kind, and how to write one.
+var kindWords = map[model.Kind][2]string{
+	model.String: {"a string", "write text in double quotes"}, model.Bool: {"a boolean", "write true or false"},
+	model.List: {"a list", "write it in [ ]"}, model.Object: {"a struct", "write it in braces"},
+	model.Int: {"an integer"}, model.Number: {"a number"},
+}
+
+// hintFor says what to write for a setting. The comment on a definition in the schema says it best.
+func hintFor(t *model.Type) string {
+	switch form := t.Resolve(); {
+	case t.Def != nil && t.Def.Doc != "":
+		return "write " + strings.ToLower(t.Def.Doc[:1]) + strings.TrimSuffix(t.Def.Doc[1:], ".")
+	case form.Kind == model.Union:
+		return hintFor(form.Branches[0])
+	case form.Enum != nil:
+		return oneOf(model.Texts(form.Enum))
+	case form.Kind == model.Int:
+		return fmt.Sprintf("write %s to %s", form.Min.Value, form.Max.Value)
+	}
+	return kindWords[t.Resolve().Kind][1]
+}
+
+// need returns a struct's key, and reports if that is left out. One that is
+// misspelt has been reported already.
+func (l *loader) need(s *setting, key, hint, format string, args ...any) *setting {
+	isMeant := func(stray string) bool { return nearest(stray, []string{key}, "") != "" }
+	if s.isValid && !s.key(key).isSet() && !slices.ContainsFunc(s.strays, isMeant) {
+		l.errorf(s.pos(), hint, format, args...)
+	}
+	return s.key(key)
 }
 
 // typeNode returns a setting as it is in the build for types.
@@ -113,100 +220,4 @@ func (l *loader) typeNode(n *node) *node {
 		n.lifted = &node{in: n.in, name: n.name, parent: n.parent, value: outer.LookupPath(cue.MakePath(cue.Str(n.name).Optional()))}
 	}
 	return n.lifted
-}
-
-func (l *loader) items(n *node) []*node {
-	if n == nil {
-		return nil
-	}
-	v, ok := l.single(n)
-	if ok && v.Kind() != cue.ListKind {
-		l.errorf(n.pos(), "write it in [ ]", "%s must be a list", n.describe())
-	}
-	return itemsOf(n, v)
-}
-
-// holds reports whether n has a value of the given kind, by default if need be.
-func (l *loader) holds(n *node, kind cue.Kind) bool {
-	v, _ := n.value.Default()
-	return v.Kind()&kind != 0
-}
-
-var kindNames = map[cue.Kind]string{cue.StringKind: "a string", cue.BoolKind: "a boolean", cue.IntKind: "an integer", cue.NumberKind: "a number"}
-
-func (l *loader) setting(n *node, kind cue.Kind, hint string) (model.Value, bool) {
-	if n == nil {
-		return "", false
-	}
-	if value, err := constant(n.value); err == nil && l.holds(n, kind) {
-		return value, true
-	}
-	if _, ok := l.single(n); ok {
-		l.errorf(n.pos(), hint, "%s must be %s", n.describe(), kindNames[kind])
-	}
-	return "", false
-}
-
-func (l *loader) stringSetting(n *node) string {
-	v, _ := l.setting(n, cue.StringKind, "write text in double quotes")
-	return v.Text()
-}
-
-// textsSetting reads a list of strings, none of them blank.
-func (l *loader) textsSetting(n *node) (texts []string) {
-	for _, item := range l.items(n) {
-		v, ok := l.setting(item, cue.StringKind, "write text in double quotes")
-		if ok && strings.TrimSpace(v.Text()) == "" {
-			l.errorf(item.pos(), "remove it", "%s has an empty item", n.describe())
-		}
-		appendNew(&texts, v.Text())
-	}
-	return texts
-}
-
-func (l *loader) boolSetting(n *node, fallback bool) bool {
-	if v, ok := l.setting(n, cue.BoolKind, "write true or false"); ok {
-		return v == "true"
-	}
-	return fallback
-}
-
-func (l *loader) intSetting(n *node, least, most, fallback int) int {
-	hint := "write " + strconv.Itoa(least) + " to " + strconv.Itoa(most)
-	v, ok := l.setting(n, cue.IntKind, hint)
-	if !ok {
-		return fallback
-	}
-	i, err := strconv.Atoi(string(v))
-	if err != nil || i < least || i > most {
-		l.errorf(n.pos(), hint, "%s cannot be %s", n.describe(), shorten(string(v)))
-		return fallback
-	}
-	return i
-}
-
-func (l *loader) wordSetting(n *node, what string, words []string, fallback string) string {
-	v, ok := l.setting(n, cue.StringKind, oneOf(words))
-	if ok && slices.Contains(words, v.Text()) {
-		return v.Text()
-	}
-	if ok {
-		// No nearest word: to make "write" idempotent_write would be a dangerous guess.
-		l.errorf(n.pos(), oneOf(words), "unknown %s %s", what, shorten(string(v)))
-	}
-	return fallback
-}
-
-func (l *loader) durationSetting(n *node, fallback time.Duration) time.Duration {
-	const hint = `write a time above zero, such as "500ms", "30s" or "24h"`
-	v, ok := l.setting(n, cue.StringKind, hint)
-	if !ok {
-		return fallback
-	}
-	d, err := time.ParseDuration(v.Text())
-	if err != nil || d <= 0 {
-		l.errorf(n.pos(), hint, "%s cannot be %s", n.describe(), shorten(string(v)))
-		return fallback
-	}
-	return d
 }

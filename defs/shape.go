@@ -6,8 +6,10 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/token"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A shape is one alternative of a value, with what the way to it has shown.
@@ -18,13 +20,15 @@ type shape struct {
 	cut   *rule // the lifted reference that led here
 
 	constant    model.Value
-	limits      []limit
+	limits      []model.Limit
+	excluded    []model.Value
+	sized       string
 	comparisons []*rule
-	format      string   // that a validator asks for
-	order       []string // of a struct's fields, as far as the syntax shows it
-	hasMatch    bool     // value has a matchN
-	isOpaque    bool     // what it is shows only once it is joined with the rest
-	isJoined    bool     // it is yet to be taken from the whole, by intersect
+	format      string       // that a validator asks for
+	order       []*ast.Field // of a struct's fields, as far as the syntax shows it
+	hasMatch    bool         // value has a matchN
+	isOpaque    bool         // what it is shows only once it is joined with the rest
+	isJoined    bool         // it is yet to be taken from the whole, by intersect
 
 	origins []origin
 	private bool     // it is a part of personal data
@@ -49,6 +53,8 @@ const composites = model.Lists | model.Objects
 
 func (s shape) isComposite() bool { return s.isOpaque || s.kinds != 0 && s.kinds&^composites == 0 }
 
+func (s shape) isAlive() bool { return s.kinds != 0 }
+
 // isTop reports whether s admits anything.
 func (s shape) isTop() bool {
 	return s.kinds == model.AllKinds && s.ref == nil && s.comparisons == nil && s.problem == nil && !s.hasMatch && !s.isOpaque
@@ -62,7 +68,7 @@ func (l *loader) shapesOf(n *node) []shape {
 	outer := l.composed
 	l.composed = false
 	n.shapes = []shape{{value: n.value, kinds: model.AllKinds}} // to CUE a reference that leads back adds nothing
-	shapes, whole := l.shapes(n.value), n.value
+	shapes, whole := l.declaredShapes(n), n.value
 	for _, other := range n.also {
 		whole = whole.Unify(other.value)
 		shapes = l.intersect(whole, nil, shapes, l.shapesOf(other))
@@ -72,6 +78,15 @@ func (l *loader) shapesOf(n *node) []shape {
 	}
 	n.shapes, n.composed, l.composed = shapes, l.composed, outer
 	return shapes
+}
+
+// declaredShapes joins n's declarations in the order in which they are written.
+func (l *loader) declaredShapes(n *node) []shape {
+	if len(n.declarations()) < 2 || len(n.conjuncts) < 2 || n.parent == nil {
+		return l.shapes(n.value)
+	}
+	rank := l.ranksOf(n.parent).of
+	return l.conjunction(n.value, nil, slices.SortedStableFunc(slices.Values(n.conjuncts), func(a, b cue.Value) int { return rank(a) - rank(b) }))
 }
 
 // shapes takes a value apart by the expressions that CUE made it from.
@@ -110,35 +125,40 @@ func (l *loader) expand(v cue.Value, syntax ast.Expr) []shape {
 	if name := standardName(syntax); isValidator(name) {
 		return l.validator(v, syntax, name, nil)
 	}
+	if isOperation(syntax, token.AND) && sizedNames[standardName(*slotsIn(syntax)[0])] {
+		return l.sized(v, *slotsIn(syntax)[0])
+	}
 	if target := cue.Dereference(v); target != v {
 		return l.reference(v, syntax, target)
 	}
 	op, operands := v.Expr()
 	switch {
-	case l.predeclared[syntax] != "":
-		return l.sized(v, syntax)
 	case op == cue.AndOp:
-		all := make([][]shape, len(operands))
-		for i, operand := range operands {
-			all[i] = l.shapes(operand)
-		}
-		shapes := l.intersect(v, syntax, all...)
-		// One of a field's declarations, taken alone, is wrong about what is closed.
-		if _, isWritten := syntax.(*ast.BinaryExpr); !isWritten && slices.ContainsFunc(shapes, func(s shape) bool { return s.isComposite() && slices.Contains(operands, s.value) }) {
-			return l.withComposites(v, shapes, nil)
-		}
-		return shapes
-	case op == cue.OrOp || op == cue.NoOp && len(operands) == 1 && operands[0] != v:
+		return l.conjunction(v, syntax, operands)
+	case isUnion(v, op, operands):
 		return l.branchesOf(v, syntax, operands)
-	case op == cue.CallOp && isCallOf(syntax, "close") && len(operands) == 2:
-		return l.reevaluated(v, l.opened(l.shapes(operands[1])), false)
+	case calledName(syntax) == "close" && len(operands) == 2:
+		return l.closed(v, l.shapes(operands[1]))
 	}
 	return l.leaf(v, syntax, op, operands)
 }
 
-func isCallOf(expr ast.Expr, name string) bool {
-	call, ok := expr.(*ast.CallExpr)
-	return ok && standardName(call.Fun) == name
+func (l *loader) conjunction(v cue.Value, syntax ast.Expr, operands []cue.Value) []shape {
+	shapes := l.intersect(v, syntax, lists.Map(operands, l.shapes)...)
+	// One of a field's declarations, taken alone, is wrong about what is closed.
+	isAlone := func(s shape) bool { return s.isComposite() && slices.Contains(operands, s.value) }
+	if !isOperation(syntax, token.AND) && slices.ContainsFunc(shapes, isAlone) {
+		return l.withComposites(v, shapes, nil)
+	}
+	return shapes
+}
+
+// closed returns the shapes of a call of close. A definition is closed already.
+func (l *loader) closed(v cue.Value, argument []shape) []shape {
+	if len(argument) == 1 && argument[0].ref != nil && v.Err() == nil {
+		return argument
+	}
+	return l.reevaluated(v, l.opened(argument), false)
 }
 
 func (l *loader) braced(v cue.Value, literal *ast.StructLit) (shapes []shape) {
@@ -149,46 +169,27 @@ func (l *loader) braced(v cue.Value, literal *ast.StructLit) (shapes []shape) {
 	var embedded [][]shape
 	if b.embeds != nil {
 		_, operands := v.Expr()
-		if b.declares {
-			operands = operands[:len(operands)-1] // the rest of the struct
-		}
-		for _, operand := range operands {
-			embedded = append(embedded, l.shapes(operand))
-		}
+		embedded = lists.Map(operands[:len(operands)-choose(b.declares, 1, 0)], l.shapes) // the last is the rest of the struct
 	}
 	switch {
 	case b.embeds != nil && !b.declares:
 		shapes = l.intersect(v, nil, embedded...)
 	case b.embeds == nil && !b.computes && v.Err() == nil:
-		shapes = []shape{{value: v, kinds: model.Objects, order: orderIn(literal, nil)}}
+		shapes = []shape{{value: v, kinds: model.Objects, order: fieldsUnder(literal)}}
 	default:
-		var common []shape
-		for _, one := range embedded {
-			common = append(common, l.summary(l.opened(one)).through(b.isStruct))
+		all := shape{kinds: model.AllKinds}
+		for _, decl := range literal.Elts {
+			if _, isEmbed := decl.(*ast.EmbedDecl); isEmbed && len(embedded) > 0 {
+				all, embedded = all.with(l.summary(l.opened(embedded[0])).through(b.isStruct)), embedded[1:]
+			}
+			all.order = append(all.order, fieldsUnder(decl)...)
 		}
-		shapes = l.reevaluated(v, []shape{joinAll(common)}, !b.isStruct)
-		shapes = changed(shapes, func(s *shape) { s.order = orderIn(literal, common) })
+		shapes = l.reevaluated(v, []shape{all}, !b.isStruct)
 	}
-	if attributesIn(literal.Elts) == nil {
+	if ofType[*ast.Attribute](literal.Elts) == nil {
 		return shapes
 	}
 	return changed(shapes, func(s *shape) { s.origins = append([]origin{{syntax: literal}}, s.origins...) })
-}
-
-// orderIn returns the names of the fields in a pair of braces, and in what they embed.
-func orderIn(literal *ast.StructLit, embedded []shape) (names []string) {
-	for _, decl := range literal.Elts {
-		if field, ok := decl.(*ast.Field); ok {
-			names = append(names, labelName(field.Label))
-		} else if x, ok := decl.(*ast.Comprehension); ok {
-			if body, ok := bare(x.Value).(*ast.StructLit); ok {
-				names = append(names, orderIn(body, nil)...)
-			}
-		} else if _, ok := decl.(*ast.EmbedDecl); ok && len(embedded) > 0 {
-			names, embedded = append(names, embedded[0].order...), embedded[1:]
-		}
-	}
-	return names
 }
 
 // lifted returns the shape of what stands in a rule's place.
@@ -196,7 +197,7 @@ func (l *loader) lifted(v cue.Value, r *rule) []shape {
 	s := shape{value: v, kinds: model.AllKinds}
 	switch r.kind {
 	case sizeRule:
-		s.kinds = model.LimitIn(r.validator, "").Kinds
+		s.kinds = model.LimitIn(r.operator, "").Kinds
 	case matchRule:
 		s.hasMatch = true
 	case comparisonRule:
@@ -212,7 +213,7 @@ func (l *loader) lifted(v cue.Value, r *rule) []shape {
 
 func (l *loader) branchesOf(v cue.Value, syntax ast.Expr, branches []cue.Value) (shapes []shape) {
 	_, isWritten := syntax.(*ast.BinaryExpr)
-	hasDefault := l.hasDefault[syntax]
+	hasDefault := hasStar(syntax)
 	for _, branch := range branches {
 		written := l.branchAt(branch)
 		if isBottom(bare(written)) {
@@ -236,6 +237,10 @@ func (l *loader) branchesOf(v cue.Value, syntax ast.Expr, branches []cue.Value) 
 		return l.failed(v, syntax)
 	}
 	return shapes
+}
+
+func hasStar(union ast.Expr) bool {
+	return isMarked(union) || isOperation(union, token.OR) && slices.ContainsFunc(slotsIn(union), func(branch *ast.Expr) bool { return hasStar(*branch) })
 }
 
 func (l *loader) branchAt(branch cue.Value) ast.Expr {
@@ -262,4 +267,4 @@ func (l *loader) isPrivate(shapes []shape) bool {
 	return slices.ContainsFunc(l.opened(shapes), shape.isPrivate)
 }
 
-func (s shape) isPrivate() bool { return s.private || findAttribute(s.attributes(), "pii") != nil }
+func (s shape) isPrivate() bool { return s.private || named("pii", s.attributes()) != nil }

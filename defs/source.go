@@ -36,6 +36,34 @@ type sources struct {
 	packages      map[*token.File]*build.Instance
 	main          *build.Instance
 	problems      model.Diagnostics
+	limit         int       // of the values that they expand to
+	at            token.Pos // the last place that was read
+
+	declared map[*build.Instance]map[string][]*ast.Field // at the top of each package
+}
+
+func newSources(dir string) *sources {
+	return &sources{
+		dir: dir, limit: defaultMaxValues,
+		texts: map[*token.File]string{}, packages: map[*token.File]*build.Instance{}, declared: map[*build.Instance]map[string][]*ast.Field{},
+	}
+}
+
+// files yields those of the toolset and of all that it imports.
+func (s *sources) files(yield func(*build.Instance, *ast.File) bool) {
+	for _, instance := range append(s.main.Dependencies(), s.main) {
+		for _, file := range instance.Files {
+			if !yield(instance, file) {
+				return
+			}
+		}
+	}
+}
+
+// clause returns the place of the toolset's package clause.
+func (s *sources) clause() token.Pos {
+	i := slices.IndexFunc(s.main.Files, func(f *ast.File) bool { return filepath.Dir(f.Filename) == s.absolute })
+	return packageClause(s.main.Files[max(i, 0)]).Pos()
 }
 
 func (s *sources) pos(p token.Pos) model.Pos {
@@ -100,16 +128,14 @@ func readSources(dir string, files map[string][]byte) (*sources, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sources{dir: dir, absolute: importable(absolute, files), texts: map[*token.File]string{}, packages: map[*token.File]*build.Instance{}}
+	s := newSources(dir)
+	s.absolute = importable(absolute, files)
 	overlay, own := s.overlay(files)
 	heads := s.parseOwn(own, parser.ImportsOnly)
-	if len(s.problems) > 0 {
-		return nil, s.problems.Err()
-	}
-	if len(heads) == 0 {
+	if len(heads) == 0 && len(s.problems) == 0 {
 		return nil, fmt.Errorf("%w in %s; run `toolgen init` to start a toolset", ErrNoToolset, dir)
 	}
-	name := s.packageName(heads)
+	name := s.packageName(choose(len(s.problems) == 0, heads, nil))
 	if len(s.problems) > 0 {
 		return nil, s.problems.Err()
 	}
@@ -119,14 +145,8 @@ func readSources(dir string, files map[string][]byte) (*sources, error) {
 		if len(s.problems) == 0 {
 			s.reportCUE(s.main.Err)
 		}
-		return nil, s.problems.Err()
 	}
-	for _, instance := range append(s.main.Dependencies(), s.main) {
-		for _, file := range instance.Files {
-			s.packages[file.Pos().File()] = instance
-		}
-	}
-	return s, nil
+	return s, s.problems.Err()
 }
 
 // importable returns the folder in which CUE is to find the toolset. Within a
@@ -193,7 +213,7 @@ func (s *sources) parseOwn(texts map[string][]byte, mode parser.Mode) (files []*
 			format, args := e.Msg()
 			s.errorf(e.Position(), "", format, args...)
 		}
-		if err == nil && len(file.Decls) > 0 && findAttribute(attributesIn(file.Preamble()), "ignore") == nil {
+		if err == nil && len(file.Decls) > 0 && named("ignore", ofType[*ast.Attribute](file.Preamble())) == nil {
 			files = append(files, file)
 		}
 	}

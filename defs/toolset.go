@@ -1,55 +1,39 @@
 package defs
 
 import (
-	"math"
 	"net/url"
-	"regexp"
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/suggest"
-)
-
-var (
-	targetNames = []string{"mcp", "anthropic", "openai", "openai-chat", "gemini", "bedrock"}
-	severities  = []string{string(model.SeverityOff), string(model.SeverityWarning), string(model.SeverityError)}
 )
 
 func (l *loader) toolset() *model.Toolset {
 	set := &model.Toolset{Pos: l.pos(l.clause()), Package: l.main.PkgName, Dir: l.dir, Doc: l.packageDoc()}
-	top := func(name string) *node {
-		if v := anyBranch(l.written).LookupPath(cue.MakePath(cue.Str(name))); v.Exists() {
-			return &node{in: l.program, value: v, name: name, parent: l.nodeOf(l.written)}
-		}
-		return nil
-	}
-	for _, field := range l.declared[l.main]["tools"] {
-		l.only(field.Attrs, "tools")
-	}
-	set.Options = l.options(top("toolgen")) // before the tools, whose requests take its defaults
-	set.HTTP = l.http.API
-	byName := map[string]*model.Tool{}
-	for _, n := range l.entries(top("tools")) {
-		tool := l.tool(n)
-		if tool == nil {
-			continue
-		}
+	options := l.topLevel("toolgen", schemaTypes()["Options"])
+	l.http = l.httpSettings(options.key("http")) // before the tools, whose requests take its defaults
+	set.Options, set.HTTP = l.options(options), l.http.API
+
+	tools := lists.Keep(l.topLevel("tools", &model.Type{Kind: model.Object, Rest: schemaTypes()["Tool"]}).parts, func(s *setting) bool { return s.isValid })
+	slices.SortStableFunc(tools, func(a, b *setting) int { return a.pos().Compare(b.pos()) })
+	withEffect := lists.Keep(tools, func(s *setting) bool { return s.key("effect").isSet() })
+	labels, byName := lists.Map(withEffect, func(s *setting) string { return s.name }), map[string]*model.Tool{}
+	for _, s := range tools {
+		tool := l.tool(s, labels)
 		if other := byName[tool.Name]; other != nil {
-			l.errorf(n.pos(), "give one of them another name", "%s is also the name of the tool at %s", tool.Name, other.Pos)
+			l.errorf(s.pos(), "give one of them another name", "%s is also the name of the tool at %s", tool.Name, other.Pos)
 		}
 		set.Tools, byName[tool.Name] = append(set.Tools, tool), tool
 	}
-	l.checkTopLevel()
 	if len(set.Tools) == 0 && len(l.problems) == 0 {
 		l.errorf(l.clause(), `declare one: tools: get_order: {effect: "read", input: {id!: string}}`, "package %s declares no tools", set.Package)
 	}
 
-	if len(l.problems) == 0 { // or a string may have been lost to another problem
-		l.checkFormatsUsed()
-	}
 	l.collectDefinitions(set)
 	l.checkHostFields(set)
 	for _, check := range l.checks {
@@ -61,6 +45,26 @@ func (l *loader) toolset() *model.Toolset {
 	return set
 }
 
+// topLevel reads tools or toolgen, and finds its misspellings among the helper fields.
+func (l *loader) topLevel(key string, t *model.Type) *setting {
+	for name, fields := range l.declared[l.main] {
+		isNear := len(name) <= len(key)+1 && suggest.Distance(strings.ToLower(name), key) <= 1
+		if isNear && name != key && !l.usedNames[name] && isRegular(fields[0].Label) {
+			l.errorf(fields[0].Pos(), "did you mean "+key+"?", "nothing reads the field %s", name)
+		}
+	}
+	// It has no ranks, since its shapes would cost as much as the whole package.
+	n := &node{in: l.program, value: anyBranch(l.written).LookupPath(cue.MakePath(cue.Str(key))), name: key, ranks: ranks{}}
+	n.parent = &node{in: l.program, value: l.written, ranks: ranks{}}
+	if !n.value.Exists() {
+		return leftOut
+	}
+	for _, field := range l.declared[l.main][key] {
+		l.only(field.Attrs, key)
+	}
+	return l.conform(n, t)
+}
+
 // anyBranch returns a package's root, or if that is a union, one branch of it.
 // What the files declare is in each.
 func anyBranch(root cue.Value) cue.Value {
@@ -70,98 +74,60 @@ func anyBranch(root cue.Value) cue.Value {
 	return root
 }
 
-// checkTopLevel finds a misspelt tools or toolgen among the helper fields.
-func (l *loader) checkTopLevel() {
-	for name, fields := range l.declared[l.main] {
-		if name == "tools" || name == "toolgen" || l.used[name] || !isRegular(fields[0].Label) {
-			continue
+func (l *loader) options(s *setting) model.Options {
+	options := model.Options{Templates: s.key("templates").text, Lint: l.lintOptions(s.key("lint")), Upstream: l.upstream(s.key("upstream"))}
+	for _, item := range s.key("targets").parts {
+		target := model.Target{Pos: l.pos(item.pos()), Name: item.text, Strict: item.key("strict").isTrue()}
+		if target.Name == "" {
+			target.Name = l.need(item, "name", `add name: "openai", or another`, "the target has no name").text
 		}
-		for _, key := range []string{"tools", "toolgen"} {
-			if len(name) <= len(key)+1 && suggest.Distance(strings.ToLower(name), key) <= 1 {
-				l.errorf(fields[0].Pos(), "did you mean "+key+"?", "nothing reads the field %s", name)
-			}
-		}
-	}
-}
-
-func (l *loader) options(n *node) (options model.Options) {
-	settings := l.settings(n, "toolgen", optionKeys)
-	options.Templates = l.stringSetting(settings["templates"])
-	for _, item := range l.items(settings["targets"]) {
-		target, name := model.Target{Pos: l.pos(item.pos())}, item
-		if l.holds(item, cue.StructKind) {
-			keys := l.settings(item, "a target", targetKeys)
-			if name, target.Strict = keys["name"], l.boolSetting(keys["strict"], false); name == nil {
-				l.errorf(item.pos(), `add name: "openai", or another`, "the target has no name")
-			}
-		}
-		target.Name = l.wordSetting(name, "target", targetNames, "")
 		options.Targets = append(options.Targets, target)
 	}
-	options.Lint = l.lintOptions(settings["lint"])
-	options.Upstream = l.upstream(settings["upstream"])
-	l.http = l.httpSettings(settings["http"])
 	return options
 }
 
-func (l *loader) upstream(n *node) *model.Upstream {
-	before := len(l.problems)
-	settings := l.settings(n, "upstream", upstreamKeys)
-	if settings == nil {
+func (l *loader) lintOptions(s *setting) model.LintOptions {
+	lint := model.LintOptions{MaxTools: s.key("max_tools").integer(0), MaxTokens: s.key("max_tokens").integer(0), MaxDepth: s.key("max_depth").integer(0)}
+	for _, rule := range s.key("severity").parts {
+		lint.Severities = append(lint.Severities, model.RuleSeverity{Pos: l.pos(rule.pos()), Rule: rule.name, Severity: model.Severity(rule.text)})
+	}
+	for _, item := range s.key("ignore").parts {
+		rule := l.need(item, "rule", `add rule: "rule-id"`, "the ignore names no rule")
+		lint.Ignores = append(lint.Ignores, model.Ignore{Pos: l.pos(item.pos()), Rule: rule.text, Tool: item.key("tool").text})
+	}
+	lint.Ignores = append(lint.Ignores, l.ignores...)
+	return lint
+}
+
+func (l *loader) upstream(s *setting) *model.Upstream {
+	if !s.isValid || !lists.All(s.parts, func(key *setting) bool { return key.isValid }) {
 		return nil
 	}
-	upstream := &model.Upstream{Pos: l.pos(n.pos()), URL: l.stringSetting(settings["url"])}
-	upstream.TokenEnv, upstream.TokenHeader = l.stringSetting(settings["token_env"]), l.stringSetting(settings["token_header"])
-	for _, item := range l.items(settings["command"]) {
-		upstream.Command = append(upstream.Command, l.stringSetting(item))
-	}
-	address, err := url.Parse(upstream.URL)
+	address, variable, header := s.key("url"), s.key("token_env"), s.key("token_header")
 	switch {
-	case len(l.problems) > before:
-	case (upstream.Command == nil) == (upstream.URL == ""):
-		l.errorf(n.pos(), `write command: ["program", "argument"], or url: "https://host/mcp"`, "upstream needs either a command or a url")
-	case upstream.URL != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https"):
-		l.errorf(settings["url"].pos(), `write one such as "https://host/mcp"`, "url is not an http or https address")
-	case address.User != nil:
-		l.errorf(settings["url"].pos(), "put the credential in the environment, and name its variable in token_env", "url holds a credential")
-	default:
-		l.checkUpstreamToken(upstream, settings)
-	}
-	return upstream
-}
-
-var environmentName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-func (l *loader) checkUpstreamToken(upstream *model.Upstream, settings map[string]*node) {
-	switch variable, header := settings["token_env"], settings["token_header"]; {
-	case variable != nil && upstream.URL == "":
+	case s.key("command").isSet() == (address.text != ""):
+		l.errorf(s.pos(), `write command: ["program", "argument"], or url: "https://host/mcp"`, "upstream needs either a command or a url")
+	case address.text != "":
+		l.checkUpstreamURL(address)
+	case variable.isSet():
 		l.errorf(variable.pos(), "remove it: a command inherits the environment", "token_env is for a url")
-	case variable != nil && !environmentName.MatchString(upstream.TokenEnv):
+	}
+	switch {
+	case variable.isSet() && !variableName.MatchString(variable.text):
 		l.errorf(variable.pos(), `write the variable's name, such as "WIKI_TOKEN", and not the token`, "token_env does not name an environment variable")
-	case header != nil && variable == nil:
+	case header.isSet() && !variable.isSet():
 		l.errorf(header.pos(), "add token_env", "token_header has no token to carry")
-	case header != nil && !httpspec.IsName(httpspec.Header, upstream.TokenHeader):
+	case header.isSet() && !httpspec.IsName(httpspec.Header, header.text):
 		l.errorf(header.pos(), `write one such as "X-API-Key"`, "token_header does not name a header")
 	}
+	return &model.Upstream{Pos: l.pos(s.pos()), Command: s.key("command").texts(), URL: address.text, TokenEnv: variable.text, TokenHeader: header.text}
 }
 
-func (l *loader) lintOptions(n *node) model.LintOptions {
-	settings := l.settings(n, "lint", lintKeys)
-	lint := model.LintOptions{
-		MaxTools:  l.intSetting(settings["max_tools"], 1, math.MaxInt32, 0),
-		MaxTokens: l.intSetting(settings["max_tokens"], 1, math.MaxInt32, 0),
-		MaxDepth:  l.intSetting(settings["max_depth"], 1, math.MaxInt32, 0),
+func (l *loader) checkUpstreamURL(s *setting) {
+	switch address, err := url.Parse(s.text); {
+	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
+		l.errorf(s.pos(), `write one such as "https://host/mcp"`, "url is not an http or https address")
+	case address.User != nil:
+		l.errorf(s.pos(), "put the credential in the environment, and name its variable in token_env", "url holds a credential")
 	}
-	for _, rule := range l.entries(settings["severity"]) {
-		severity := model.Severity(l.wordSetting(rule, "severity", severities, ""))
-		lint.Severities = append(lint.Severities, model.RuleSeverity{Pos: l.pos(rule.pos()), Rule: rule.name, Severity: severity})
-	}
-	for _, item := range l.items(settings["ignore"]) {
-		keys := l.settings(item, "an ignore", ignoreKeys)
-		if keys != nil && keys["rule"] == nil {
-			l.errorf(item.pos(), `add rule: "rule-id"`, "the ignore names no rule")
-		}
-		lint.Ignores = append(lint.Ignores, model.Ignore{Pos: l.pos(item.pos()), Rule: l.stringSetting(keys["rule"]), Tool: l.stringSetting(keys["tool"])})
-	}
-	return lint
 }

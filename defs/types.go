@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // typeOf lowers a node to the model. A node with problems becomes Any, so that
@@ -17,8 +18,7 @@ func (l *loader) typeOf(n *node, f format) *model.Type {
 	l.nesting++
 	defer func() { l.nesting-- }()
 	if l.nesting > maxNesting {
-		l.giveUp(l.problem(n.pos(), recursionHint,
-			"types nest more than %d deep here", maxNesting))
+		l.giveUp(l.problem(n.pos(), recursionHint, "types nest more than %d deep here", maxNesting))
 	}
 	shapes := l.alternatives(n)
 	l.composed = l.composed || n.composed
@@ -37,7 +37,7 @@ func (l *loader) typeOf(n *node, f format) *model.Type {
 	if len(shapes) == 1 && t.Def == nil && t.Kind != model.Object {
 		attrs = append(attrs, shapes[0].attributes()...)
 	}
-	t.Bound = l.boundType(attrs)
+	t.Bound = l.goAttributes(attrs).bound
 	return t
 }
 
@@ -45,7 +45,7 @@ func (l *loader) typeOf(n *node, f format) *model.Type {
 // taken apart. If n has problems, it reports them and returns none.
 func (l *loader) alternatives(n *node) (alive []shape) {
 	shapes, before := l.matched(n, l.shapesOf(n)), len(l.problems)
-	isAlive := slices.ContainsFunc(shapes, func(s shape) bool { return s.kinds != 0 })
+	isAlive := slices.ContainsFunc(shapes, shape.isAlive)
 	for _, s := range shapes {
 		switch {
 		case s.problem == nil:
@@ -60,7 +60,7 @@ func (l *loader) alternatives(n *node) (alive []shape) {
 // explain reports the problem of s. If that may lie in a field, it returns s as a
 // struct, so that the field is the one to be reported.
 func (l *loader) explain(n *node, s shape) []shape {
-	if s.isFinal || s.value.Err() == nil || strings.Contains(s.problem.Message, "cycle") || !l.isStruct(s.value) {
+	if s.isFinal || s.value.Err() == nil || strings.Contains(s.problem.Message, "cycle") || !l.has(s.value, structRule, sizeRule) {
 		l.reportAt(n, s.problem)
 		return nil
 	}
@@ -100,7 +100,7 @@ func (l *loader) typesOf(n *node, s shape, outer format) (types []*model.Type) {
 	for _, t := range types {
 		t.PII = t.PII || t.Format == "email" || s.isPrivate()
 		// CUE knows no @format, and the structs in a matchN are open to it, so it counts more matches.
-		if slices.ContainsFunc(s.picks, func(p pick) bool { return p.exclusive }) {
+		if s.isExclusive() {
 			l.beyondCUE[t] = true
 		}
 	}
@@ -138,40 +138,44 @@ func (s shape) pos(n *node) token.Pos {
 }
 
 func (l *loader) scalar(t *model.Type, n *node, s shape, f format) {
-	for _, narrow := range s.limits {
-		l.reportAt(n, narrow(t))
+	t.Excluded, t.Sized, t.Format, t.Time = lists.Distinct(s.excluded), s.sized, s.format, s.format == "date-time"
+	for _, limit := range s.limits {
+		limit.Narrow(t)
 	}
 	model.RoundBounds(t)
 	if t.Kind == model.String && f.name != "" {
-		if t.Format != "" && f.name != t.Format {
+		if differ(f.name, t.Format) {
 			l.errorf(f.attr.Pos(), "keep one", "@format(%s) conflicts with the type's own format, %s", f.name, t.Format)
 		}
-		t.Format, l.formatsUsed[f.attr] = f.name, true
+		t.Format, l.used[f.attr] = f.name, true
 	}
 	if s.constant != "" {
-		// CUE knows no @format, and its integers have no end.
-		if t.Format != "" && (!s.marked || n.presence != 0) || t.Kind == model.Int && len(s.constant) > maxSafeDigits {
-			for _, broken := range check.Value(&model.Type{Kind: t.Kind, Sized: t.Sized, Format: t.Format}, s.constant) {
-				l.errorf(s.pos(n), "change the value or the constraint", "%s breaks its own constraints: %s", shorten(string(s.constant)), broken)
-			}
-		}
-		*t = model.Type{Kind: t.Kind, Sized: t.Sized, Format: t.Format, Enum: []model.Value{s.constant}}
+		*t = model.Type{Kind: t.Kind, Sized: t.Sized, Format: t.Format}
+		l.checkConstant(t, n, s)
+		t.Enum = []model.Value{s.constant}
 	}
 	if s.value.IncompleteKind() == cue.BytesKind {
 		l.beyondCUE[t] = true
 	}
 	for _, o := range s.origins {
 		if o.definition != nil && o.definition != n && t.Def == nil && !l.inCondition {
-			lend(t, l.definition(o.definition))
+			takeGoType(t, l.definition(o.definition))
 		}
 	}
 }
 
-// maxSafeDigits is how many an int64 holds, whichever they are.
-const maxSafeDigits = 18
+// checkConstant sees to what CUE does not: it knows no @format, and its integers have no end.
+func (l *loader) checkConstant(t *model.Type, n *node, s shape) {
+	const maxSafeDigits = 18 // an int64 holds so many, whichever they are
+	if t.Format != "" && (!s.marked || n.presence != 0) || t.Kind == model.Int && len(s.constant) > maxSafeDigits {
+		for _, broken := range check.Value(t, s.constant) {
+			l.errorf(s.pos(n), "change the value or the constraint", "%s breaks its own constraints: %s", shorten(string(s.constant)), broken)
+		}
+	}
+}
 
-// lend gives a narrowed scalar the Go type of its definition, if that can hold it.
-func lend(t *model.Type, def *model.Definition) {
+// takeGoType gives a narrowed scalar the Go type of its definition, if that can hold it.
+func takeGoType(t *model.Type, def *model.Definition) {
 	if wide := def.Type.Resolve(); wide.Kind == t.Kind && wide.Sized == t.Sized && wide.Time == t.Time &&
 		!def.Type.AdmitsNull() && model.IsScalar(t) && (t.Enum != nil || wide.Enum == nil) {
 		t.Def = def
@@ -185,11 +189,11 @@ func (l *loader) refer(n *node, f format) *model.Type {
 	}
 	def := l.definition(n)
 	if f.name != "" && def.Type.Resolve().Format == f.name {
-		l.formatsUsed[f.attr] = true
+		l.used[f.attr] = true
 	} else if f.name != "" && l.loop(n) == nil && l.kindsOf(l.shapesOf(n)...)&(model.Strings|model.Lists) != 0 {
 		t := l.typeOf(n, f)
 		t.Def = nil
-		lend(t, def)
+		takeGoType(t, def)
 		return t
 	}
 	return &model.Type{Kind: model.Ref, Def: def, PII: def.Type.PII}
@@ -205,9 +209,7 @@ func (l *loader) list(t *model.Type, n *node, s shape, f format) {
 		item.Doc = l.itemDoc(n)
 		return item
 	}
-	for _, element := range itemsOf(n, s.value) {
-		t.Elems = append(t.Elems, item(element))
-	}
+	t.Elems = lists.Map(itemsOf(n, s.value), item)
 	switch rest := payload(s.value); {
 	case s.value.Len().IsConcrete() && t.Elems == nil:
 		t.Items, t.Size.Max = l.anyType(n), new(0)
@@ -219,7 +221,7 @@ func (l *loader) list(t *model.Type, n *node, s shape, f format) {
 		t.Items = item(items)
 		l.listItems[s.value] = choose(t.Elems == nil, items, nil)
 	}
-	if t.Items != nil && !slices.ContainsFunc(t.Elems, func(e *model.Type) bool { return !model.Same(e, t.Items) }) {
+	if t.Items != nil && lists.All(t.Elems, func(e *model.Type) bool { return model.Same(e, t.Items) }) {
 		t.Size.Min, t.Elems = len(t.Elems), nil
 	} else {
 		t.Kind = model.Tuple
@@ -239,36 +241,4 @@ func misfits(t *model.Type, v model.Value) []string {
 // unconstrained reports whether t admits every value of its scalar kind.
 func unconstrained(t *model.Type) bool {
 	return model.IsScalar(t) && model.Same(t, &model.Type{Kind: t.Kind, Nullable: t.Nullable, PII: t.PII, Bound: t.Bound})
-}
-
-// onlyValue returns the value of a type that has just one.
-func onlyValue(t *model.Type) (model.Value, bool) {
-	var parts []string
-	ok := !t.Nullable
-	part := func(prefix string, inner *model.Type) {
-		v, single := onlyValue(inner)
-		parts, ok = append(parts, prefix+string(v)), ok && single
-	}
-	switch {
-	case t.Kind == model.Null:
-		return "null", true
-	case t.Kind == model.Ref && len(t.Resolve().Enum) == 1:
-		return t.Resolve().Enum[0], !t.AdmitsNull()
-	case len(t.Enum) == 1:
-		return t.Enum[0], ok
-	case t.Kind == model.List:
-		return "[]", ok && t.Size.Max != nil && *t.Size.Max == 0
-	case t.Kind == model.Tuple && t.Items == nil:
-		for _, element := range t.Elems {
-			part("", element)
-		}
-		return model.Value("[" + strings.Join(parts, ",") + "]"), ok
-	case t.Kind == model.Object && t.Rest == nil:
-		for _, f := range t.Fields {
-			ok = ok && f.Required
-			part(string(quote(f.Name))+":", f.Type)
-		}
-		return model.Value("{" + strings.Join(parts, ",") + "}"), ok
-	}
-	return "", false
 }

@@ -119,6 +119,10 @@ var lowerings = [][2]string{
 
 	// Definitions.
 	{`a!: #A, b!: {#A}, c!: #A & #A, d!: _a ; #A: {n!: int}, _a: #A`, `{a!: #A, b!: #A, c!: #A, d!: #A} #A={n!: integer}`},
+	{`a!: close(#A) ; #A: {n!: int}`, `{a!: #A} #A={n!: integer}`},
+	{`#A, n?: {a?: int} ; #A: {n?: {z?: int}}`, `{n?: {z?: integer, a?: integer}}`},
+	{`#A, b!: int, for k in ["y", "c"] {(k)?: int}, a?: int ; #A: {z!: int}`, `{z!: integer, b!: integer, y?: integer, c?: integer, a?: integer}`},
+	{`#A, n?: #Own ; #A: {n?: #Base}, #Own: int & >0, #Base: int & <9`, `{n?: integer as #Base >0 <9} #Base=integer <9`},
 	{`x!: int, #A, z!: int ; #A: {y!: int}`, `{x!: integer, y!: integer, z!: integer}`},
 	{`a!: #A & {n!: >0} ; #A: {m?: int, n?: int}`, `{a!: {m?: integer, n!: integer >0}}`},
 	{`a!: #A & {m!: int} ; #A: {n!: int, ...}`, `{a!: {n!: integer, m!: integer, ...any}}`},

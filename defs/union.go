@@ -9,13 +9,11 @@ import (
 	"cuelang.org/go/cue"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
-// Limits on a union. An enum counts as one branch.
-const (
-	maxBranches = 500
-	maxWidth    = 5000
-)
+// maxWidth limits the branches of a union with those of the unions in it. An enum counts as one.
+const maxWidth = 5000
 
 // A branch is a type, with the alternative that it was lowered from.
 type branch struct {
@@ -29,8 +27,8 @@ func (l *loader) union(n *node, branches []branch) *model.Type {
 		return branches[0].Type
 	}
 	branches = l.flatten(n, branches)
-	if types := len(slices.DeleteFunc(slices.Clone(branches), func(b branch) bool { return b.Enum != nil })); types > maxBranches {
-		l.errorf(n.pos(), "list fewer, and do not join unions with &", "the union has %d branches, and the limit is %d", types, maxBranches)
+	if types := len(lists.Keep(branches, func(b branch) bool { return b.Enum == nil })); types > model.MaxBranches {
+		l.errorf(n.pos(), "list fewer, and do not join unions with &", "the union has %d branches, and the limit is %d", types, model.MaxBranches)
 		return l.anyType(n)
 	}
 	branches = l.preferDefault(l.withoutDefaults(n, branches))
@@ -62,7 +60,7 @@ func (l *loader) union(n *node, branches []branch) *model.Type {
 	case 1:
 		t = t.Branches[0]
 	default:
-		t.PII = !slices.ContainsFunc(t.Branches, func(b *model.Type) bool { return !b.PII })
+		t.PII = lists.All(t.Branches, func(b *model.Type) bool { return b.PII })
 	}
 	if l.width(t) > maxWidth {
 		l.errorf(n.pos(), "list each type once", "the union has more than %d branches, with those of the unions in it", maxWidth)
@@ -75,12 +73,12 @@ func (l *loader) union(n *node, branches []branch) *model.Type {
 
 // width counts the types that a value may have to be tried against.
 func (l *loader) width(t *model.Type) (n int) {
-	if t.Kind == model.Ref {
-		if n = l.widths[t.Def]; n == 0 {
-			if n = l.width(t.Def.Type); !isUnfinished(t.Def.Type) {
-				l.widths[t.Def] = n
-			}
+	if t.Kind == model.Ref && !isUnfinished(t.Def.Type) {
+		named := l.definitions[t.Def]
+		if named.width == 0 {
+			named.width = l.width(t.Def.Type)
 		}
+		return named.width
 	}
 	for _, b := range t.Branches {
 		n += l.width(b)
@@ -121,7 +119,7 @@ func (l *loader) flatten(n *node, branches []branch) (flat []branch) {
 func (l *loader) withoutDefaults(n *node, branches []branch) []branch {
 	for i := len(branches) - 1; i >= 0; i-- {
 		b := branches[i]
-		value, isConstant := onlyValue(b.Type)
+		value, isConstant := l.onlyValue(b)
 		if !isConstant || !b.from.marked && (b.from.branch != nil || !isDefault(n.value, value)) {
 			continue
 		}
@@ -138,6 +136,18 @@ func (l *loader) withoutDefaults(n *node, branches []branch) []branch {
 	return branches
 }
 
+// onlyValue returns the value of a branch that has just one.
+func (l *loader) onlyValue(b branch) (model.Value, bool) {
+	if enum := b.Resolve().Enum; len(enum) == 1 {
+		return enum[0], !b.AdmitsNull()
+	}
+	if b.Kind == model.Ref || !l.isFixed(l.nodeOf(b.from.value)) {
+		return "", false
+	}
+	value, err := constant(b.from.value)
+	return value, err == nil
+}
+
 func isDefault(v cue.Value, value model.Value) bool {
 	preferred, _ := constant(v)
 	return preferred == value
@@ -146,10 +156,8 @@ func isDefault(v cue.Value, value model.Value) bool {
 // admitting returns another branch that admits b's one value, or else why the
 // branch that looks meant to does not.
 func (l *loader) admitting(b branch, value model.Value, branches []branch) (wider *model.Type, broken []string) {
-	kinds := model.KindOf(value)
-	kinds = choose(kinds&model.Numbers != 0, model.Numbers, kinds)
 	for _, other := range branches {
-		if other.Type == b.Type || other.Enum != nil && !slices.Contains(other.Enum, value) || l.kindsOfBranch(other)&kinds == 0 {
+		if other.Type == b.Type || other.Enum != nil && !slices.Contains(other.Enum, value) || l.kindsOfBranch(other)&familyOf(value) == 0 {
 			continue
 		}
 		found := misfits(other.Type, value)
@@ -157,7 +165,7 @@ func (l *loader) admitting(b branch, value model.Value, branches []branch) (wide
 			return other.Type, nil
 		}
 		isTagged := (&model.Type{Kind: model.Union, Branches: []*model.Type{b.Type, other.Type}}).Tag() != ""
-		if _, single := onlyValue(other.Type); !single && other.Resolve().Enum == nil && !isTagged {
+		if _, single := l.onlyValue(other); !single && other.Resolve().Enum == nil && !isTagged {
 			broken = found
 		}
 	}
@@ -241,11 +249,8 @@ func (l *loader) joinEnums(t *model.Type) {
 		if b.Kind != model.Ref {
 			continue
 		}
-		r := b.Resolve()
-		enum := &model.Type{
-			Pos: b.Pos, Kind: r.Kind, Sized: r.Sized, Format: r.Format, PII: b.PII,
-			Enum: slices.Clone(r.Enum), EnumDocs: maps.Clone(r.EnumDocs),
-		}
+		enum := b.Unnamed()
+		enum.Pos, enum.Nullable, enum.Enum, enum.EnumDocs = b.Pos, false, slices.Clone(enum.Enum), maps.Clone(enum.EnumDocs)
 		if len(enum.Enum) == 1 {
 			model.DescribeConstant(enum, enum.Enum[0], cmp.Or(b.Doc, b.Def.Doc))
 		}

@@ -29,7 +29,7 @@ func (l *loader) rootType(n *node, written cue.Value) *model.Type {
 
 // verify has CUE, on the package as it is written, judge values that are drawn
 // from each suspect, and reports the first on which the two disagree.
-func (l *loader) verify() {
+func (l *loader) verify(isWhole bool) {
 	drawer := draw.New(l.beyondCUE)
 	for _, s := range l.suspects {
 		l.at = s.node.pos()
@@ -37,21 +37,21 @@ func (l *loader) verify() {
 			s.written = contextOf(l.written).BuildInstance(l.packages[l.at.File()]).LookupPath(s.node.value.Path())
 		}
 		if s.written.Exists() {
-			l.report(l.disagreement(s, drawer))
+			admitted, refused := drawer.Values(s.Type)
+			l.report(l.disagreement(s, admitted, choose(isWhole, refused, nil))) // what is lifted refuses nothing
 		}
 	}
 }
 
-func (l *loader) disagreement(s suspect, drawer *draw.Drawer) *problem {
+func (l *loader) disagreement(s suspect, admitted, refused []string) *problem {
 	const hint = "toolgen cannot compile this type as it is composed, so write it more plainly"
-	admitted, refused := drawer.Values(s.Type)
 	for _, value := range admitted {
 		// What CUE only finds incomplete, such as a value that fits two branches, is valid here.
 		if known, err := judge(s.written, value, cue.Final()); known && err != nil {
 			return l.problem(l.at, hint, "toolgen would admit %s for %s, and CUE does not: %s", value, s.node.describe(), l.cueProblem(l.at, err).Message)
 		}
 	}
-	for _, value := range choose(l.isWhole, refused, nil) {
+	for _, value := range refused {
 		if known, err := judge(s.written, value, cue.Concrete(true)); known && err == nil {
 			return l.problem(l.at, hint, "toolgen would refuse %s for %s, and CUE admits it", value, s.node.describe())
 		}
@@ -60,7 +60,7 @@ func (l *loader) disagreement(s suspect, drawer *draw.Drawer) *problem {
 }
 
 // judge returns what CUE has against a value of a type. If CUE panics, its verdict is not known.
-func judge(t cue.Value, value model.Value, strictness cue.Option) (known bool, err error) {
+func judge(t cue.Value, value string, strictness cue.Option) (known bool, err error) {
 	defer func() { known = recover() == nil && known }()
 	data, err := cuejson.Extract("", []byte(value))
 	if err != nil {

@@ -3,168 +3,149 @@
 package draw
 
 import (
-	"math/rand/v2"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A Drawer draws the same values whenever it is asked the same things.
 type Drawer struct {
-	avoid   map[*model.Type]bool
-	scalars map[*model.Type]candidates
-	random  *rand.Rand
-
-	left    int  // parts that the value may still get, apart from those that it needs
-	mistake int  // scalars to pass before one is made wrong; below zero for never
-	isWrong bool // one has been
+	avoid       map[*model.Type]bool
+	definitions map[*model.Definition][]string // a few values of each; none while they are being drawn
 }
 
 // New returns a Drawer whose values have no part of the types to avoid.
 func New(avoid map[*model.Type]bool) *Drawer {
-	return &Drawer{avoid: avoid, scalars: map[*model.Type]candidates{}}
+	return &Drawer{avoid: avoid, definitions: map[*model.Definition][]string{}}
 }
 
 const (
-	maxParts     = 60
-	maxDepth     = 12
-	drawsPerType = 1 // for each type inside the one that is drawn from
-	minDraws     = 4
-	maxDraws     = 60
-	wrongOneIn   = 3
+	maxValues     = 30 // right ones of a type, and wrong ones
+	perDefinition = 2  // one that was composed is drawn from on its own too
+	maxText       = 1000
 )
 
+// samples are JSON in and around a type. A wrong one has one wrong scalar.
+type samples struct{ right, wrong []string }
+
 // Values returns values that t admits, and others that it refuses for one scalar.
-func (d *Drawer) Values(t *model.Type) (admitted, refused []model.Value) {
-	d.random = rand.New(rand.NewPCG(0, 0))
-	checker, types := check.New(t), len(slices.Collect(t.All()))
-	seen := map[string]bool{}
-	for i := range min(minDraws+drawsPerType*types, maxDraws) {
-		d.left, d.mistake, d.isWrong = maxParts, -1, false
-		if i == 0 {
-			d.left = 0
-		} else if i%wrongOneIn == 0 {
-			d.mistake = d.random.IntN(types)
-		}
-		text, ok := d.value(t, place{isPlain: true})
-		if !ok || seen[text] {
-			continue
-		}
-		seen[text] = true
-		if fits := len(checker.Check(model.Value(text))) == 0; fits && !d.isWrong {
-			admitted = append(admitted, model.Value(text))
-		} else if !fits && d.isWrong {
-			refused = append(refused, model.Value(text))
-		}
-	}
-	return admitted, refused
+func (d *Drawer) Values(t *model.Type) (admitted, refused []string) {
+	s, checker := d.samples(t), check.New(t)
+	fits := func(text string) bool { return len(checker.Check(model.Value(text))) == 0 }
+	return lists.Keep(first(maxValues, lists.Distinct(s.right)), fits), lists.Drop(first(maxValues, s.wrong), fits)
 }
 
-type place struct {
-	depth   int
-	isPlain bool // a wrong scalar here makes the whole value wrong to CUE too
-	notNull bool
-}
+func first(n int, texts []string) []string { return slices.Clip(texts[:min(n, len(texts))]) }
 
-func (p place) inner() place { return place{depth: p.depth + 1, isPlain: p.isPlain} }
-
-// wants decides whether the value gets a part that it could do without.
-func (d *Drawer) wants() bool {
-	d.left--
-	return d.left >= 0 && d.random.IntN(3) > 0
-}
-
-func (d *Drawer) value(t *model.Type, at place) (text string, ok bool) {
+func (d *Drawer) samples(t *model.Type) (s samples) {
 	switch {
-	case d.avoid[t] || at.depth > maxDepth || d.left < -maxParts*maxDepth:
-		return "", false
-	case t.Kind == model.Null || t.Nullable && !at.notNull && !d.wants():
-		return "null", !at.notNull
-	}
-	switch t.Kind {
-	case model.Any:
-		return pick(d, []string{`"zz"`, "7"}), true
-	case model.Ref:
-		at.isPlain, at.depth = false, at.depth+1
-		return d.value(t.Def.Type, at)
-	case model.Union:
-		at.isPlain = false
-		return d.value(pick(d, t.Branches), at)
-	case model.List, model.Tuple:
-		return d.list(t, at.inner())
-	case model.Object:
-		return d.object(t, at.inner())
-	}
-	return d.scalar(t, at)
-}
-
-func pick[T any](d *Drawer, options []T) T { return options[d.random.IntN(len(options))] }
-
-func (d *Drawer) list(t *model.Type, at place) (string, bool) {
-	types := slices.Clone(t.Elems)
-	for t.Items != nil && len(types) < maxParts && (len(types) < t.Size.Min || len(types) == len(t.Elems) && hasRoom(t, len(types)) && d.wants()) {
-		types, d.left = append(types, t.Items), d.left-1
-	}
-	items := make([]string, len(types))
-	for i, item := range types {
-		var ok bool
-		if items[i], ok = d.value(item, at); !ok {
-			return "", false
+	case d.avoid[t] || t.Kind == model.Null:
+	case t.Kind == model.Any:
+		s.right = []string{`"zz"`, "7"}
+	case t.Kind == model.Ref:
+		s.right = d.definition(t.Def)
+	case t.Kind == model.Union:
+		for _, branch := range t.Branches {
+			s.right = append(s.right, first(max(perDefinition, maxValues/len(t.Branches)), d.samples(branch).right)...)
 		}
+	case t.Kind == model.Object:
+		s = d.object(t)
+	case t.Kind.Family() == model.List:
+		s = d.list(t)
+	default:
+		s = scalars(t)
 	}
-	return "[" + strings.Join(items, ",") + "]", true
+	if !d.avoid[t] && (t.Nullable || t.Kind == model.Null) {
+		s.right = append(s.right, "null")
+	}
+	return s
 }
 
-func hasRoom(t *model.Type, has int) bool { return t.Size.Max == nil || has < *t.Size.Max }
+func (d *Drawer) definition(def *model.Definition) []string {
+	if _, known := d.definitions[def]; !known {
+		d.definitions[def] = nil
+		d.definitions[def] = first(perDefinition, lists.Keep(d.samples(def.Type).right, func(text string) bool { return len(text) < maxText }))
+	}
+	return d.definitions[def]
+}
 
-func (d *Drawer) object(t *model.Type, at place) (string, bool) {
+// A part is a member of an object or an item of a list.
+type part struct {
+	samples
+	key      string // with its colon
+	isNeeded bool
+}
+
+func (d *Drawer) list(t *model.Type) samples {
+	parts := lists.Map(t.Elems, func(item *model.Type) part { return part{samples: d.samples(item), isNeeded: true} })
+	if t.Items != nil {
+		lacking := min(t.Size.Min-len(t.Elems), maxValues)
+		parts = append(parts, slices.Repeat([]part{{samples: d.samples(t.Items), isNeeded: lacking > 0}}, max(lacking, 1))...)
+	}
+	return combine("[", "]", parts, false)
+}
+
+func (d *Drawer) object(t *model.Type) samples {
 	// To CUE a field with a default is always there, and null is compared too.
 	hasRules := len(t.Comparisons)+len(t.Conditionals)+len(t.Choices) > 0 || t.Size != model.Size{}
-	at.notNull, at.isPlain = hasRules, at.isPlain && t.Conditionals == nil
-	var members []string
+	var parts []part
 	for _, f := range t.Fields {
-		isNeeded := f.Required || f.Default != "" && hasRules
-		if !isNeeded && !d.wants() {
-			continue
+		p := part{d.samples(f.Type), quote(f.Name) + ":", f.Required || f.Default != "" && hasRules}
+		if hasRules {
+			p.right = lists.Without(p.right, []string{"null"})
 		}
-		d.left--
-		text, ok := d.value(f.Type, at)
-		if !ok && (isNeeded || d.isWrong) {
-			return "", false
-		}
-		if ok {
-			members = append(members, quote(f.Name)+":"+text)
+		parts = append(parts, p)
+	}
+	if t.Rest != nil {
+		keys := d.samples(cmp.Or(t.Keys, &model.Type{Kind: model.String})).right
+		for _, key := range first(1, lists.Keep(keys, func(key string) bool { return t.Field(model.Value(key).Text()) == nil })) {
+			parts = append(parts, part{samples: d.samples(t.Rest), key: key + ":"})
 		}
 	}
-	if t.Rest != nil && (len(members) < t.Size.Min || d.wants()) {
-		key, hasKey := `"zz"`, true
-		if t.Keys != nil {
-			key, hasKey = d.value(t.Keys, place{})
-		}
-		text, ok := d.value(t.Rest, at)
-		if !ok || !hasKey || t.Field(model.Value(key).Text()) != nil {
-			return "", false
-		}
-		members = append(members, key+":"+text)
+	s := combine("{", "}", parts, hasRules)
+	if t.Conditionals != nil {
+		s.wrong = nil
 	}
-	return "{" + strings.Join(members, ",") + "}", true
+	return s
 }
 
-func (d *Drawer) scalar(t *model.Type, at place) (string, bool) {
-	c, known := d.scalars[t]
-	if !known {
-		c = candidatesFor(t)
-		d.scalars[t] = c
+// combine returns the value with only the needed parts, values with all parts, and values
+// with one wrong part. Where rules tie the parts, it also tries each without the others.
+func combine(open, end string, parts []part, hasRules bool) (s samples) {
+	if slices.ContainsFunc(parts, func(p part) bool { return p.isNeeded && p.right == nil }) {
+		return s
 	}
-	d.mistake--
-	if d.mistake == -1 && at.isPlain && c.wrong != nil {
-		d.isWrong = true
-		return pick(d, c.wrong), true
+	// with takes the same turn among the right values of each part, but gives one part its own text.
+	with := func(turn int, isWhole bool, one int, text string) string {
+		var texts []string
+		for i, p := range parts {
+			if i == one {
+				texts = append(texts, p.key+text)
+			} else if p.isNeeded || isWhole && len(p.right) > 0 {
+				texts = append(texts, p.key+p.right[turn%len(p.right)])
+			}
+		}
+		return open + strings.Join(texts, ",") + end
 	}
-	if c.right == nil {
-		return "", false
+	s.right = []string{with(0, false, -1, "")}
+	turns := 0
+	for i, p := range parts {
+		turns = max(turns, len(p.right))
+		for _, text := range first(maxValues-len(s.wrong), p.wrong) {
+			s.wrong = append(s.wrong, with(0, false, i, text))
+		}
 	}
-	return pick(d, c.right), true
+	for turn := range min(turns, maxValues) {
+		s.right = append(s.right, with(turn, true, -1, ""))
+	}
+	for i := 0; hasRules && i < len(parts) && len(s.right) < maxValues; i++ {
+		for turn, text := range parts[i].right {
+			s.right = append(s.right, with(turn, false, i, text))
+		}
+	}
+	return s
 }

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/big"
 	"regexp/syntax"
@@ -9,32 +10,25 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
-// candidates are scalars in and around a type, as JSON.
-type candidates struct{ right, wrong []string }
-
-const (
-	maxText   = 1000 // bytes
-	maxDigits = 15   // of a number: a float64 holds so many
-)
+const maxDigits = 15 // of a number: a float64 holds so many
 
 var formatSamples = map[string]string{
 	"date": "2030-01-31", "date-time": "2030-01-31T10:00:00Z", "duration": "P1D", "email": "jo@example.com", "hostname": "example.com",
 	"ipv4": "10.0.0.1", "ipv6": "2001:db8::1", "time": "10:00:00Z", "uri": "https://example.com/a", "uuid": "123e4567-e89b-12d3-a456-426614174000",
 }
 
-func candidatesFor(t *model.Type) (c candidates) {
+func scalars(t *model.Type) (c samples) {
 	near := []string{"true", "false"}
 	if t.Kind == model.String {
 		near = texts(t)
 	} else if t.Kind != model.Bool {
 		near = numbers(t)
 	}
-	own := *t
-	own.Nullable, own.Bound, own.Def = false, nil, nil
-	checker := check.New(&own)
-	for _, text := range near {
+	checker := check.New(t.Unnamed())
+	for _, text := range lists.Distinct(near) {
 		if len(checker.Check(model.Value(text))) == 0 {
 			c.right = append(c.right, text)
 		} else if t.Format == "" { // CUE knows no @format
@@ -49,15 +43,18 @@ func candidatesFor(t *model.Type) (c candidates) {
 }
 
 func numbers(t *model.Type) (texts []string) {
-	anchors := slices.Concat([]model.Value{"0", "7"}, t.Enum, t.Excluded, t.MultipleOf)
+	anchors := slices.Concat(t.Enum, t.Excluded, t.MultipleOf)
 	for _, bound := range []*model.Bound{t.Min, t.Max} {
 		if bound != nil {
 			anchors = append(anchors, bound.Value)
 		}
 	}
-	for _, anchor := range anchors[:min(len(anchors), maxParts)] {
-		for _, halves := range []int64{0, -2, 2, 1} {
-			n := new(big.Rat).Add(anchor.Rat(), big.NewRat(halves, 2))
+	if anchors == nil {
+		anchors = []model.Value{"0"}
+	}
+	for _, anchor := range anchors[:min(len(anchors), maxValues)] {
+		for _, step := range []int64{0, -1, 1} {
+			n := new(big.Rat).Add(anchor.Rat(), big.NewRat(step, 1))
 			decimals, _ := n.FloatPrec()
 			if t.Kind == model.Number {
 				decimals = max(decimals, 1) // which number and float both admit
@@ -67,10 +64,10 @@ func numbers(t *model.Type) (texts []string) {
 			}
 		}
 	}
-	return texts
+	return append(texts, "0.5")
 }
 
-func texts(t *model.Type) (texts []string) {
+func texts(t *model.Type) []string {
 	middle := formatSamples[t.Format]
 	if len(t.Patterns) > 0 && t.Format == "" {
 		if pattern, err := syntax.Parse(t.Patterns[0], syntax.Perl); err == nil {
@@ -78,17 +75,14 @@ func texts(t *model.Type) (texts []string) {
 		}
 	}
 	core := strings.Join(slices.Concat(t.Prefixes, []string{middle}, t.Contains, t.Suffixes), "")
-	near := []string{core}
+	near := []string{cmp.Or(core, "zz")}
 	if t.Format == "" {
 		near = append(near, "zz", core+strings.Repeat("a", min(max(t.Size.Min-len(core), 1), maxText)))
 	}
 	if most := t.Size.Max; most != nil && *most < maxText && t.Format == "" {
 		near = append(near, strings.Repeat("a", *most), strings.Repeat("a", *most+1))
 	}
-	for _, text := range slices.Concat(near, model.Texts(t.Enum), model.Texts(t.Excluded)) {
-		texts = append(texts, quote(text))
-	}
-	return texts
+	return lists.Map(slices.Concat(first(maxValues, model.Texts(t.Enum)), near, model.Texts(t.Excluded)), quote)
 }
 
 // matching returns a text that the pattern is likely to match.
