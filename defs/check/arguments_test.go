@@ -155,3 +155,22 @@ func TestBrokenJSONIsQuotedToTheModelAndNotToTheRecord(t *testing.T) {
 	assert.Contains(t, log.String(), "backslash")
 	assert.NotContains(t, log.String(), "Work")
 }
+
+func TestAForbiddenNameIsRefusedInAnyCaseAndLeftOutInSilence(t *testing.T) {
+	call := echo(t, `effect: "read", input: {user_id?: int, role?: _|_, ...}`)
+	assert.Contains(t, call(`{"Role":"admin"}`, "").String(), `could be taken for \"role\"`)
+	assert.False(t, call(`{"roles":1,"user_ip":"192.0.2.1"}`, "").IsError())
+
+	call = echo(t, `effect: "read", input: {...}, output: {id!: int, ssn?: _|_, ...}`)
+	assert.Equal(t, `{"status":"ok","result":{"id":1}}`, call(`{"id":1,"ssn":"1"}`, "").String())
+}
+
+func TestADurationOrBytesSpeltAnotherWayAreTheSameAction(t *testing.T) {
+	call := echo(t, `effect: "non_idempotent_write", identity: "all", input: {d?: time.Duration, b?: bytes}`)
+	for i, c := range [][2]string{
+		{`"d":"1h30m"`}, {`"d":"90m"`, runtime.CodePossibleDuplicate}, {`"d":"1h30m1s"`}, {`"d":"1h"`},
+		{`"b":"YQ=="`}, {`"b":"YR=="`, runtime.CodePossibleDuplicate}, {`"b":"Yg=="`}, {`"b":""`},
+	} {
+		assert.Equal(t, c[1], call(fmt.Sprintf(`{"idempotency_key":"k%d",%s}`, i, c[0]), "").Code(), c[0])
+	}
+}

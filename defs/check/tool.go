@@ -49,7 +49,7 @@ func Declare(tool *model.Tool) *runtime.Declaration[codec.Opaque, json.RawMessag
 	root := func(t *model.Type) opaque { return b.build(cmp.Or(t, &model.Type{Kind: model.Object})) }
 	spec := Spec(tool)
 	if tool.ApprovalWhen != nil {
-		spec.ApprovalWhen = codec.Meets(b.build(tool.ApprovalWhen))
+		spec.ApprovalWhen = codec.Meets(b.build(Condition(tool)))
 	}
 	for _, e := range tool.Errors {
 		spec.Errors = append(spec.Errors, runtime.DeclareError(codec.Bound[Error](root(e.Details)), ErrorInfo(e)))

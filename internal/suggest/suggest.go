@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -98,8 +99,9 @@ func SameName(a, b string) bool { return strings.EqualFold(fold(a), fold(b)) }
 
 // The shortest names in which one slip, and two, are more likely than another word.
 const (
-	oneSlipFrom  = 4
-	twoSlipsFrom = 8
+	oneSlipFrom       = 4
+	twoSlipsFrom      = 8
+	changedLetterFrom = 5 // of a word, where the slip is one letter for another
 )
 
 // IsSlip reports whether given is name misspelt, and hardly a name of its own. It
@@ -116,12 +118,30 @@ func IsSlip(given, name string) bool {
 	case longest < oneSlipFrom || gap > 2 || strings.TrimRight(a, digits) == strings.TrimRight(b, digits): // line2 is not line1
 		return false
 	}
-	if gap == 0 && a[1:] == b[1:] { // name and game
+	if gap == 0 && isOtherWord(a, name) {
 		return false
 	}
 	// Two changed letters make another word, as in min_price and max_price.
 	distance := Distance(a, b)
 	return distance == 1 || distance == 2 && gap > 0 && longest >= twoSlipsFrom
 }
+
+// isOtherWord reports whether a folded name differs from name in just one letter,
+// which is the first of a word or in a short one: game is not name, nor user_ip user_id.
+func isOtherWord(folded, name string) bool {
+	changes, makesWord := 0, false
+	for _, word := range words.FindAllString(name, -1) {
+		word = fold(word)
+		for i := range min(len(word), len(folded)) {
+			if word[i] != folded[i] {
+				changes, makesWord = changes+1, i == 0 || len(word) < changedLetterFrom
+			}
+		}
+		folded = folded[min(len(word), len(folded)):]
+	}
+	return changes == 1 && makesWord
+}
+
+var words = regexp.MustCompile(`[A-Z]*[^A-Z_. -]*`)
 
 const digits = "0123456789"

@@ -30,3 +30,12 @@ func TestRankedPutsTheClosestFirst(t *testing.T) {
 	got := suggest.Ranked("get_ordr", []string{"get_orders", "delete_user", "get_order"}, 3)
 	assert.Equal(t, []string{"get_order", "get_orders"}, got)
 }
+
+func TestAChangedLetterInAShortWordIsNoSlip(t *testing.T) {
+	for _, pair := range [][2]string{{"user_ip", "user_id"}, {"userIP", "userID"}, {"size_kb", "size_mb"}, {"data", "date"}, {"max_y", "max_x"}, {"game", "name"}} {
+		assert.False(t, suggest.IsSlip(pair[0], pair[1]), pair)
+	}
+	for _, pair := range [][2]string{{"organisation_id", "organization_id"}, {"user_di", "user_id"}, {"user_ids", "user_id"}, {"limet", "limit"}, {"userID", "user_id"}} {
+		assert.True(t, suggest.IsSlip(pair[0], pair[1]), pair)
+	}
+}

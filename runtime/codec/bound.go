@@ -2,9 +2,13 @@ package codec
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-faster/jx"
 )
@@ -20,12 +24,14 @@ func Bound[T, W any](wire Type[W]) Type[T] {
 }
 
 type boundNode struct {
-	wire, user *shape
-	goType     reflect.Type // as which the value is converted
-	asText     bool         // by its text methods
-	text       *textNode    // the wire, if that is a string
-	isNumeric  func() bool
-	valid      uintptr // the offset of a field Valid, or 0
+	wire, user            *shape
+	goType                reflect.Type // as which the value is converted
+	asText                bool         // by its text methods
+	text                  *textNode    // the wire, if that is a string
+	digits                *digitsNode  // the wire, if that is a number
+	layout                string       // for package time, if the wire is a time
+	isNumeric, isZoneless func() bool
+	valid                 uintptr // the offset of a field Valid, or 0
 }
 
 //go:noinline
@@ -34,20 +40,23 @@ func newBound(sample any, wire *shape) *shape {
 	n.user = shapeOf(sample, n).privateIf(wire.private)
 	goType := n.user.goType
 	n.goType = goType
-	n.isNumeric = sync.OnceValue(n.takesOnlyNumbers)
-	var kind jx.Type
-	switch inner := unwrap(wire.node).(type) {
+	n.isNumeric, n.isZoneless = sync.OnceValue(n.takesOnlyNumbers), sync.OnceValue(n.writesNoZone)
+	inner, isScalar := unwrap(wire.node).(scalar)
+	if !isScalar {
+		return n.user
+	}
+	kind := inner.kind()
+	switch inner := inner.(type) {
 	case *floatNode:
-		n.wire, kind = shapeOf((*string)(nil), &digitsNode{inner}), jx.Number
+		n.digits = &digitsNode{inner}
+		n.wire = shapeOf((*string)(nil), n.digits)
 		if wire.private {
 			n.wire = privately(n.wire)
 		}
 	case *textNode:
-		n.text, kind = inner, jx.String
-	case scalar:
-		kind = inner.kind()
-	default:
-		return n.user
+		n.text, n.layout = inner, inner.format.layout
+	case *timeNode:
+		n.layout = time.RFC3339Nano
 	}
 	if goType.Kind() == reflect.Struct && goType.NumField() > 1 { // such as sql.NullString
 		if last := goType.Field(goType.NumField() - 1); last.Name == "Valid" && last.Type.Kind() == reflect.Bool {
@@ -71,19 +80,44 @@ func (n *boundNode) decode(d *decoder, kind jx.Type, p pointer) {
 	d.spend(conversionCost + costPerByteSpeltOut*min(digits, maxKeptDigits))
 	if digits > 2*maxKeptDigits {
 		d.wrongShape(func() string { return d.mustBe("a number with fewer digits", shorten(view(data))) })
-	} else if err := n.unmarshal(data, p); err != nil {
-		d.wrongShape(func() string { return n.refusal(&d.findings, data, err) })
-	} else if d.findLossy && d.muted == 0 && !n.writesBack(p, wire) {
+		return
+	}
+	if err := n.unmarshal(data, p); err != nil {
+		d.wrongShape(func() string { return n.refusal(d, data, err) })
+		return
+	}
+	n.checkRounded(d, p)
+	if d.findLossy && d.muted == 0 && !n.writesBack(p, wire) {
 		d.lossy = n.user.goType.String()
 	}
 }
 
-func (n *boundNode) refusal(f *findings, data []byte, err error) string {
+// checkRounded judges a number again as the Go type holds it, which may be across a bound.
+func (n *boundNode) checkRounded(d *decoder, p pointer) {
+	if n.digits == nil {
+		return
+	}
+	held, _ := n.marshal(p)
+	if text := strings.TrimSpace(unquoted(view(held))); len(text) <= 2*maxKeptDigits && isNumber(text) {
+		n.digits.check(&d.findings, text)
+	}
+}
+
+func isNumber(text string) bool { return jx.Raw(text).Type() == jx.Number && jx.Valid(viewBytes(text)) }
+
+func (n *boundNode) refusal(d *decoder, data []byte, err error) string {
 	got := describe(jx.Raw(data).Type(), data)
 	if plainTypes[n.goType.Kind()].goType == n.goType { // encoding/json's words would add nothing
-		return f.mustBe("a number that "+n.goType.String()+" can hold", got)
+		return d.mustBe("a number that "+n.goType.String()+" can hold", got)
 	}
-	return f.mustBe("a valid "+n.user.goType.String(), got+" ("+shorten(err.Error())+")")
+	var misfit *json.UnmarshalTypeError
+	switch {
+	case d.sender != byModel: // a programmer is told the type's own words, which may tell of a server's insides
+		got += " (" + shorten(err.Error()) + ")"
+	case errors.As(err, &misfit) && misfit.Field != "":
+		got += " (its member " + misfit.Field + " does not fit)"
+	}
+	return d.mustBe("a valid "+n.user.goType.String(), got)
 }
 
 // writesBack reports whether the value at p, which was read from wire, gives JSON

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/runtime/internal/member"
 )
 
 // This file converts between the JSON of a bound value and its Go type.
@@ -53,14 +55,12 @@ var plainTypes = func() map[reflect.Kind]plainType {
 }()
 
 func (n *boundNode) unmarshal(data []byte, p pointer) error {
-	if n.valid > 0 {
-		*as[bool](p.plus(n.valid)) = true
-	}
+	n.markValid(p)
 	v := p.reflected(n.goType).Addr().Interface()
 	data = n.plainest(data)
 	switch t, isTime := v.(*time.Time); {
-	case isTime && n.layout() != "":
-		parsed, err := time.Parse(n.layout(), unquoted(view(data)))
+	case isTime && n.layout != "":
+		parsed, err := time.Parse(n.layout, unquoted(view(data)))
 		*t = parsed
 		return err
 	case n.asText:
@@ -70,24 +70,40 @@ func (n *boundNode) unmarshal(data []byte, p pointer) error {
 	}
 }
 
-// layout returns the time layout of the wire's format, or "".
-func (n *boundNode) layout() string {
-	if n.text == nil {
-		return ""
-	}
-	return n.text.format.layout
-}
-
 // plainest spells a value as most types read it: a number with no exponent, and a
-// time with its T and Z in capitals.
+// time with its T and Z in capitals, or in UTC for a type that has no zones.
 func (n *boundNode) plainest(data []byte) []byte {
-	switch _, isDigits := unwrap(n.wire.node).(*digitsNode); {
-	case n.layout() != "":
+	switch {
+	case n.isZoneless():
+		t, _ := parseDateTime(unquoted(view(data)))
+		return t.UTC().AppendFormat(nil, `"`+zonelessTime+`"`)
+	case n.layout != "":
 		return bytes.ToUpper(data)
-	case jx.Raw(data).Type() == jx.Number && hasExponent(data) && isDigits:
+	case n.digits != nil && hasExponent(data):
 		return []byte(allDigits(exact(json.Number(data))))
 	default:
 		return data
+	}
+}
+
+const zonelessTime = "2006-01-02T15:04:05.999999999"
+
+var lacksZone = matcher(`^"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?"\s*$`)
+
+// writesNoZone reports whether a date and time is held in a type such as pgtype.Timestamp.
+func (n *boundNode) writesNoZone() bool {
+	if n.layout != time.RFC3339Nano {
+		return false
+	}
+	zero := n.user.allocate()
+	n.markValid(zero)
+	data, _ := n.ownJSON(zero)
+	return lacksZone(view(data))
+}
+
+func (n *boundNode) markValid(p pointer) {
+	if n.valid > 0 {
+		*as[bool](p.plus(n.valid)) = true
 	}
 }
 
@@ -116,6 +132,14 @@ func (n *boundNode) padded(text string) string {
 }
 
 func (n *boundNode) marshal(p pointer) ([]byte, error) {
+	data, err := n.ownJSON(p)
+	if n.isZoneless() && lacksZone(view(data)) {
+		data = member.Quote(nil, unquoted(view(data))+"Z")
+	}
+	return data, err
+}
+
+func (n *boundNode) ownJSON(p pointer) ([]byte, error) {
 	if n.valid > 0 && !*as[bool](p.plus(n.valid)) {
 		return []byte("null"), nil
 	}
@@ -127,14 +151,11 @@ func (n *boundNode) marshal(p pointer) ([]byte, error) {
 		err := out.Encode(v)
 		return data.Bytes(), err
 	}
-	var quoted jx.Writer
-	if t, isTime := v.(*time.Time); isTime && n.layout() != "" {
-		quoted.Str(t.Format(n.layout()))
-		return quoted.Buf, nil
+	if t, isTime := v.(*time.Time); isTime && n.layout != "" {
+		return member.Quote(nil, t.Format(n.layout)), nil
 	}
 	text, err := v.(textMethods).MarshalText()
-	quoted.Str(n.padded(string(text))) // if wire is a number, this is read as the number that it holds
-	return quoted.Buf, err
+	return member.Quote(nil, n.padded(string(text))), err // if wire is a number, this is read as the number that it holds
 }
 
 // digitsIn returns about how many digits a numeric type would make of a value,
@@ -154,8 +175,5 @@ func (n *boundNode) digitsIn(data []byte) int {
 
 // takesOnlyNumbers tells a decimal from an id or a text, which may look like one.
 func (n *boundNode) takesOnlyNumbers() bool {
-	if _, ok := unwrap(n.wire.node).(*digitsNode); ok {
-		return true
-	}
-	return n.text != nil && n.unmarshal([]byte(`"-1"`), n.user.allocate()) == nil && n.unmarshal([]byte(`"x"`), n.user.allocate()) != nil
+	return n.digits != nil || n.text != nil && n.unmarshal([]byte(`"-1"`), n.user.allocate()) == nil && n.unmarshal([]byte(`"x"`), n.user.allocate()) != nil
 }

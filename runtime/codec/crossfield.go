@@ -2,11 +2,11 @@ package codec
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-faster/jx"
 
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
@@ -91,16 +91,10 @@ func shown(form string) string {
 
 // compareForms orders two numbers, or two strings.
 func compareForms(a, b string) int {
-	x, errX := strconv.ParseFloat(a, 64)
-	y, errY := strconv.ParseFloat(b, 64)
-	switch {
-	case errX != nil || errY != nil:
-		return cmp.Compare(unquoted(a), unquoted(b))
-	case x != y || a == b:
-		return cmp.Compare(x, y)
-	default: // large integers can differ by less than a float64 shows
-		return exact(json.Number(a)).Cmp(exact(json.Number(b)))
+	if jx.Raw(a).Type() == jx.Number && jx.Raw(b).Type() == jx.Number {
+		return parseDecimal(a).compare(parseDecimal(b))
 	}
+	return cmp.Compare(unquoted(a), unquoted(b))
 }
 
 // A Condition is a test of one field.

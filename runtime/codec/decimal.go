@@ -45,6 +45,17 @@ func (d decimal) isShortInteger() bool { return d.exponent >= 0 && d.length() <=
 // length returns how many digits d has before its point, or minus the zeros after it.
 func (d decimal) length() int64 { return int64(len(d.digits)) + d.exponent }
 
+func (d decimal) sign() int {
+	if d.negative {
+		return -1
+	}
+	return min(len(d.digits), 1)
+}
+
+func (d decimal) compare(other decimal) int {
+	return cmp.Or(cmp.Compare(d.sign(), other.sign()), d.sign()*cmp.Or(cmp.Compare(d.length(), other.length()), cmp.Compare(d.digits, other.digits)))
+}
+
 func (d decimal) isMultipleOf(factor decimal) bool {
 	if d.digits == "" {
 		return true
@@ -70,29 +81,4 @@ func (d decimal) appendTo(dst []byte) []byte {
 		return append(dst, zeros[:d.exponent]...)
 	}
 	return strconv.AppendInt(append(dst, 'e'), d.exponent, 10)
-}
-
-// parseInteger reads a well-formed JSON number that is whole and fits 64 bits.
-// The integer readers of jx refuse 5.0 and miss some overflows.
-func parseInteger(text []byte) (magnitude uint64, negative, ok bool) {
-	digits := text
-	if text[0] == '-' {
-		digits, negative = text[1:], true
-	}
-	for i, c := range digits {
-		if c-'0' > 9 || i == maxDigits-1 {
-			return parseAnyInteger(view(text))
-		}
-		magnitude = magnitude*10 + uint64(c-'0')
-	}
-	return magnitude, negative, true
-}
-
-func parseAnyInteger(text string) (magnitude uint64, negative, ok bool) {
-	d := parseDecimal(text)
-	if !d.isShortInteger() {
-		return 0, false, false
-	}
-	magnitude, err := strconv.ParseUint("0"+d.digits+zeros[:d.exponent], 10, 64)
-	return magnitude, d.negative, err == nil
 }

@@ -15,7 +15,7 @@ import (
 func Number[T ~float64](rules ...NumberRule) Type[T] { return shapeOf((*T)(nil), newFloat(rules)) }
 
 //go:noinline
-func newFloat(rules []NumberRule) node {
+func newFloat(rules []NumberRule) *floatNode {
 	r := newNumberRules(rules)
 	return &floatNode{
 		min:      r.min.float(-math.MaxFloat64),
@@ -23,7 +23,7 @@ func newFloat(rules []NumberRule) node {
 		plain:    len(r.only)+len(r.excluded)+len(r.factors) == 0,
 		only:     mapped(r.only, nearestFloat),
 		excluded: mapped(r.excluded, nearestFloat),
-		factors:  mapped(r.factors, func(r *big.Rat) decimal { return parseDecimal(allDigits(r)) }),
+		factors:  mapped(r.factors, decimalOf),
 		rules:    r,
 		phrase:   sync.OnceValue(r.phrase),
 	}
@@ -45,6 +45,8 @@ func nearestFloat(r *big.Rat) float64 {
 	return f
 }
 
+const heldBy64Bits = "a number that 64 bits can hold"
+
 type floatNode struct {
 	min, max       float64
 	plain          bool // the range is all that there is to check
@@ -65,20 +67,18 @@ func (n *floatNode) decode(d *decoder, kind jx.Type, p pointer) {
 		return
 	}
 	v, err := parseFloat(text)
-	if err != nil && d.hasty { // perhaps no number at all
-		d.check(errTooHasty)
-		return
-	}
-	if err != nil {
-		d.wrongShape(func() string { return d.mustBe("a number that 64 bits can hold", shorten(text)) })
-		return
-	}
+	*as[float64](p) = v
 	if math.Abs(v) >= manyDigits {
 		d.spendOnNumber(viewBytes(text))
 	}
-	*as[float64](p) = v
-	if !n.accepts(v) {
+	switch {
+	case err == nil && n.accepts(v), d.generous && n.rules.mayAdmit(text):
+	case err == nil:
 		d.brokenRule(func() string { return d.mustBe(n.phrase(), shorten(text)) })
+	case d.hasty: // perhaps it is no number at all
+		d.check(errTooHasty)
+	default:
+		d.wrongShape(func() string { return d.mustBe(heldBy64Bits, shorten(text)) })
 	}
 }
 

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/base64"
 	"math/big"
 	"net/netip"
 	"net/url"
@@ -147,4 +148,25 @@ func foldHost(u *url.URL) string {
 		host += ":" + port
 	}
 	return host
+}
+
+// withRootPath gives a URI back the path that foldURI takes for none.
+func withRootPath(s string) string {
+	if strings.Count(s, "/") == len("//") && strings.Contains(s, "://") {
+		return s + "/"
+	}
+	return s
+}
+
+// foldGoDuration gives the usual spelling, such as 1h30m.
+func foldGoDuration(s string) string {
+	d, _ := time.ParseDuration(s)
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+// foldBase64 clears the bits that fill up the last character.
+func foldBase64(s string) string {
+	last := max(0, len(s)-4)
+	data, _ := base64.StdEncoding.DecodeString(s[last:])
+	return s[:last] + base64.StdEncoding.EncodeToString(data)
 }

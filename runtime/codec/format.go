@@ -45,6 +45,16 @@ func Format(name string) TextRule {
 	}
 }
 
+// The patterns that stand for CUE's time.Duration and bytes. The first has few
+// enough digits and parts that time.ParseDuration cannot overflow.
+const (
+	DurationPattern = `^(0|-?([0-9]{1,5}(\.[0-9]+)?h|[0-9]{1,7}(\.[0-9]+)?(m|s|ms|us|µs|ns)){1,6})$`
+	Base64Pattern   = `^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`
+)
+
+// patternFolds has the patterns that are formats in all but name.
+var patternFolds = map[string]func(string) string{DurationPattern: foldGoDuration, Base64Pattern: foldBase64}
+
 // RFC 3339, appendix A.
 const (
 	durationTime   = `T(\d+H(\d+M(\d+S)?)?|\d+M(\d+S)?|\d+S)`

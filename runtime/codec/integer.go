@@ -2,9 +2,12 @@ package codec
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/go-faster/jx"
@@ -109,22 +112,33 @@ func (n *intNode[T]) decodeCarefully(d *decoder, p pointer) {
 	if d.err != nil {
 		return
 	}
-	magnitude, negative, ok := parseInteger(raw)
-	if magnitude >= manyDigits {
+	text := view(raw)
+	v, isHeld := parseInteger[T](text)
+	*as[T](p) = v
+	if math.Abs(float64(v)) >= manyDigits {
 		d.spendOnNumber(raw)
 	}
-	v := T(magnitude)
-	if negative {
-		v = -v
+	switch {
+	case isHeld && n.accepts(v):
+	case isHeld:
+		d.brokenRule(func() string { return d.mustBe(n.phrase(), shorten(text)) })
+	case d.generous && reflect.TypeFor[T]().Bits() == 64 && parseDecimal(text).exponent >= 0 && n.rules.mayAdmit(text):
+	default:
+		d.wrongShape(func() string { return d.mustBe(n.wantsInRange(raw), shorten(text)) })
 	}
-	if !ok || negative && (v > 0 || uint64(-int64(v)) != magnitude) || !negative && (v < 0 || uint64(v) != magnitude) {
-		d.wrongShape(func() string { return d.mustBe(n.wantsInRange(raw), shorten(view(raw))) })
-		return
+}
+
+// parseInteger reads a well-formed JSON number, and reports whether T holds it.
+func parseInteger[T Integer](text string) (v T, isHeld bool) {
+	if strings.ContainsAny(text, ".eE") || text == "-0" {
+		text = string(parseDecimal(text).appendTo(nil))
 	}
-	*as[T](p) = v
-	if !n.accepts(v) {
-		d.brokenRule(func() string { return d.mustBe(n.phrase(), shorten(view(raw))) })
+	if ^T(0) < 0 { // signed
+		wide, err := strconv.ParseInt(text, 10, 64)
+		return T(wide), err == nil && int64(T(wide)) == wide
 	}
+	wide, err := strconv.ParseUint(text, 10, 64)
+	return T(wide), err == nil && uint64(T(wide)) == wide
 }
 
 // wantsInRange says what is wanted in place of a number that T cannot hold.

@@ -197,6 +197,14 @@ func (x *extra) distinctKey(stem string, m pointer, mended map[string]int) (key 
 	return key
 }
 
+// forbidden returns the keys that are refused by name, as `role?: _|_` is.
+func (x *extra) forbidden() []string {
+	if text, ok := x.keys.(*textNode); ok {
+		return text.forbidden
+	}
+	return nil
+}
+
 func (x *extra) checkKey(f *findings, key string) bool {
 	if x.keys != nil && !x.keys.accepts(key) {
 		f.brokenRule(func() string { return "is not an allowed key: a key must be " + x.keys.wants() })

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/wording"
@@ -145,3 +146,25 @@ func decimalText(r *big.Rat) string {
 	}
 	return new(big.Float).SetPrec(53).SetRat(r).Text('g', -1)
 }
+
+// admits judges a number as it is written, however many digits that takes.
+func (r *numberRules) admits(text string) bool {
+	v := parseDecimal(text)
+	equals := func(other *big.Rat) bool { return v == decimalOf(other) }
+	return r.min.isOn(v, -1) && r.max.isOn(v, +1) && (len(r.only) == 0 || slices.ContainsFunc(r.only, equals)) && !slices.ContainsFunc(r.excluded, equals) &&
+		!slices.ContainsFunc(r.factors, func(factor *big.Rat) bool { return !v.isMultipleOf(decimalOf(factor)) })
+}
+
+// mayAdmit is admits for [Meets], which takes a number that is too long to judge.
+func (r *numberRules) mayAdmit(text string) bool { return len(text) > maxKeptDigits || r.admits(text) }
+
+// isOn reports whether b, if there is one, lies on the given side of v.
+func (b *bound) isOn(v decimal, side int) bool {
+	if b == nil {
+		return true
+	}
+	order := decimalOf(b.value).compare(v)
+	return order == side || order == 0 && !b.exclusive
+}
+
+func decimalOf(r *big.Rat) decimal { return parseDecimal(allDigits(r)) }

@@ -90,6 +90,11 @@ func (s *search) mistakeIn(key string, value cursor) string {
 	case s.d.depth == 0 && isAddedElsewhere(key, s.known):
 		return "is not an argument of this tool, and would not be honoured"
 	}
+	for _, name := range s.object.extra.forbidden() {
+		if key != name && suggest.SameName(key, name) { // a server may well ignore case
+			return "is not allowed, as it could be taken for " + strconv.Quote(name)
+		}
+	}
 	for _, name := range s.absent {
 		if suggest.IsSlip(key, name) {
 			return "is not a known field; did you mean " + strconv.Quote(name) + "?"

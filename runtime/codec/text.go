@@ -31,7 +31,15 @@ func MaxLength(n int) TextRule { return func(t *textNode) { t.length.max = n } }
 // Pattern requires a match of a Go regular expression.
 //
 //go:noinline
-func Pattern(expr string) TextRule { return textRule(wording.Match.Must(expr), matcher(expr)) }
+func Pattern(expr string) TextRule {
+	matches := matcher(expr)
+	return func(t *textNode) {
+		t.checks = append(t.checks, textCheck{wording.Match.Must(expr), matches})
+		if fold, ok := patternFolds[expr]; ok {
+			t.format = format{holds: matches, fold: fold}
+		}
+	}
+}
 
 // NotPattern forbids a match of a Go regular expression.
 //
@@ -66,7 +74,10 @@ func Contains(part string) TextRule {
 //
 //go:noinline
 func NotText(values ...string) TextRule {
-	return textRule("not be "+wording.Some(mapped(values, strconv.Quote)), func(s string) bool { return !slices.Contains(values, s) })
+	return func(t *textNode) {
+		t.forbidden = values
+		t.checks = append(t.checks, textCheck{"not be " + wording.Some(mapped(values, strconv.Quote)), func(s string) bool { return !slices.Contains(values, s) }})
+	}
 }
 
 func textRule(must string, holds func(string) bool) TextRule {
@@ -79,9 +90,10 @@ type textCheck struct {
 }
 
 type textNode struct {
-	length size
-	checks []textCheck
-	format format
+	length    size
+	checks    []textCheck
+	format    format
+	forbidden []string
 
 	// With this many bytes a string has the right length without counting, as
 	// a code point has one to four.
@@ -105,7 +117,7 @@ func (t *textNode) decode(d *decoder, kind jx.Type, p pointer) {
 	}
 	s := d.keep(d.text())
 	*as[string](p) = s
-	if d.err == nil && !t.accepts(s) {
+	if d.err == nil && !t.accepts(s) && (!d.generous || !t.accepts(withRootPath(s))) {
 		t.refuse(&d.findings, s)
 	}
 }

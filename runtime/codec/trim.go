@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/go-faster/jx"
 )
@@ -126,7 +127,7 @@ func (t *trimmer) object(n *objectNode) {
 	t.d.members(func(key string, kind jx.Type) {
 		mark, i := len(t.d.notes), n.names.find(key)
 		switch {
-		case i < 0 && n.extra == nil:
+		case i < 0 && (n.extra == nil || slices.Contains(n.extra.forbidden(), key)):
 			t.d.skip()
 		case kept[key]:
 			t.d.repeated()

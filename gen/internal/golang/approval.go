@@ -21,8 +21,10 @@ func approvalDeclarations(tool *model.Tool) []declaration {
 	if tool.ApprovalWhen == nil {
 		return nil
 	}
-	names := partNames{stem: approvalType(tool)}
-	t := names.named(tool.ApprovalWhen, true)
+	names := partNames{stem: approvalType(tool), count: 1}
+	t := check.Condition(tool)
+	t.GoName = names.stem
+	names.nameParts(t)
 	doc := t.GoName + " admits the arguments of " + tool.Name + " that need approval."
 	all := appendParts([]declaration{{name: t.GoName, doc: doc, typ: t}}, t, t.GoName)
 	for i := range all {
@@ -36,37 +38,28 @@ type partNames struct {
 	count int
 }
 
-// named returns a copy of t with Go names.
-func (n *partNames) named(t *model.Type, isRoot bool) *model.Type {
-	if t == nil {
-		return nil
-	}
-	c := t.Unnamed()
-	if isRoot || check.IsStruct(c) {
-		n.count++
-		c.GoName = n.stem
-		if !isRoot {
-			c.GoName += strconv.Itoa(n.count)
-		}
-	}
-	c.Fields, c.Elems, c.Branches, c.GoFields = slices.Clone(c.Fields), slices.Clone(c.Elems), slices.Clone(c.Branches), nil
+// nameParts gives Go names to all that is inside t.
+func (n *partNames) nameParts(t *model.Type) {
+	parts := slices.Concat(t.Elems, t.Branches, []*model.Type{t.Items, t.Rest})
 	taken := []string{"Extra"}
-	for i, f := range c.Fields {
-		field := *f
-		field.GoName, field.Type = casing.Pascal(f.Name), n.named(f.Type, false)
-		if !token.IsExported(field.GoName) || !token.IsIdentifier(field.GoName) || slices.Contains(taken, field.GoName) {
-			field.GoName = "field" + strconv.Itoa(i+1)
+	for i, f := range t.Fields {
+		f.GoName = casing.Pascal(f.Name)
+		if !token.IsExported(f.GoName) || !token.IsIdentifier(f.GoName) || slices.Contains(taken, f.GoName) {
+			f.GoName = "field" + strconv.Itoa(i+1)
 		}
-		c.Fields[i], taken = &field, append(taken, field.GoName)
+		parts, taken = append(parts, f.Type), append(taken, f.GoName)
 	}
-	for i, elem := range c.Elems {
-		c.Elems[i] = n.named(elem, false)
+	t.GoFields = nil
+	for i := range t.Branches {
+		t.GoFields = append(t.GoFields, "Case"+strconv.Itoa(i+1))
 	}
-	for i, branch := range c.Branches {
-		c.Branches[i], c.GoFields = n.named(branch, false), append(c.GoFields, "Case"+strconv.Itoa(i+1))
+	for _, part := range slices.DeleteFunc(parts, func(part *model.Type) bool { return part == nil }) {
+		if check.IsStruct(part) {
+			n.count++
+			part.GoName = n.stem + strconv.Itoa(n.count)
+		}
+		n.nameParts(part)
 	}
-	c.Items, c.Rest = n.named(c.Items, false), n.named(c.Rest, false)
-	return c
 }
 
 // approvalTest returns the ApprovalWhen field of a tool's Spec, if it has one.

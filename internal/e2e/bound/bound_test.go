@@ -91,7 +91,7 @@ func TestBoundScalars(t *testing.T) {
 	assert.Contains(t, pay("c", `"orders":[`+id+`],"amount":0.1,"from":"2001:db8::a"`), `"total":0.6}`)
 	assert.NotContains(t, audit.String(), "db8:")
 
-	assert.Contains(t, pay("d", `"orders":[`+id+`],"amount":1,"fee":"a lot"`), `{"path":"/fee","message":"must be a valid decimal.Decimal, got \"a lot\" (`)
+	assert.Contains(t, pay("d", `"orders":[`+id+`],"amount":1,"fee":"a lot"`), `{"path":"/fee","message":"must be a valid decimal.Decimal, got \"a lot\""}`)
 	assert.Contains(t, pay("d", `"orders":[`+id+`],"amount":1,"except":"00000000-0000-0000-0000-000000000000"`), `{"path":"/except"`)
 	assert.Contains(t, pay("d", `"orders":[`+id+`],"amount":1e-999999999`), `{"path":"/amount"`)
 	for _, fee := range []string{"1e40000000", "1e-99999999999999999999", strings.Repeat("7", 1<<20)} {
@@ -104,10 +104,12 @@ func TestBoundScalars(t *testing.T) {
 func TestAWriteIsJudgedByWhatItsHandlerGets(t *testing.T) {
 	_, audit, call := open(t)
 	for members, want := range map[string]string{
-		`"keep_days":0`:                        "APPROVAL_REQUIRED",
-		`"fee":"1"`:                            "APPROVAL_REQUIRED", // the handler would get 0 days
-		`"keep_days":30,"fee":"0.50"`:          `"status":"ok"`,
-		`"keep_days":30,"password":"12345678"`: "INTERNAL_ERROR",
+		`"keep_days":0`:               "APPROVAL_REQUIRED",
+		`"fee":"1"`:                   "APPROVAL_REQUIRED", // the handler would get 0 days
+		`"keep_days":30,"fee":"0.50"`: `"status":"ok"`,
+		`"keep_days":30,"refund":100.00000000000000001`: "APPROVAL_REQUIRED",
+		`"keep_days":30,"refund":100`:                   `"status":"ok"`,
+		`"keep_days":30,"password":"12345678"`:          "INTERNAL_ERROR",
 	} {
 		assert.Contains(t, call("purge", fmt.Sprintf(`{"idempotency_key":%q,%s}`, members, members)), want, members)
 	}
@@ -121,4 +123,24 @@ func TestWhatTheWireAdmitsComesBackFromTypesWithOtherSpellings(t *testing.T) {
 		assert.Equal(t, `{"status":"ok","result":`+fmt.Sprintf(members, "2030-01-31T09:30:00Z", amount)+`}`,
 			call("echo_invoice", fmt.Sprintf(members, "2030-01-31t09:30:00z", amount)))
 	}
+}
+
+func TestATimeWithNoZoneIsInUTC(t *testing.T) {
+	_, _, call := open(t)
+	const members = `{"due":"2030-01-31","sent":"2030-01-31T09:30:00Z","seen":%q,"rate":1,"amount":"1.00"}`
+	assert.Equal(t, `{"status":"ok","result":`+fmt.Sprintf(members, "2030-01-31T07:30:00.5Z")+`}`,
+		call("echo_invoice", fmt.Sprintf(members, "2030-01-31T09:30:00.5+02:00")))
+}
+
+func TestBoundsJudgeANumberAsItsTypeHoldsIt(t *testing.T) {
+	_, _, call := open(t)
+	for members, want := range map[string]string{
+		`"rate":1.00000000000000000001`: `"path":"/rate"`,
+		`"rate":0.99999999999999999999`: `"rate":0.99999999999999999999,`,
+		`"rate":1,"share":0.999999999`:  `"path":"/share"`, // which is 1 as a float32
+		`"rate":1,"share":0.5`:          `"share":0.5,`,
+	} {
+		assert.Contains(t, call("echo_invoice", `{"due":"2030-01-31","sent":"2030-01-31T09:30:00Z","amount":"1.00",`+members+`}`), want)
+	}
+	assert.Contains(t, call("pay", `{"idempotency_key":"k","orders":[`+id+`],"amount":1e-330,"fee":"0"}`), `"status":"ok"`, "a float64 would be 0")
 }

@@ -58,6 +58,7 @@ var whenPurgeNeedsApprovalCodec = codec.Union(func(v *whenPurgeNeedsApproval) []
 	return []codec.Branch{
 		codec.Case(&v.Case1, whenPurgeNeedsApproval2Codec),
 		codec.Case(&v.Case2, whenPurgeNeedsApproval3Codec),
+		codec.Case(&v.Case3, whenPurgeNeedsApproval4Codec),
 	}
 })
 
@@ -75,6 +76,13 @@ var whenPurgeNeedsApproval3Codec = codec.Struct(func(v *whenPurgeNeedsApproval3)
 	}
 })
 
+var whenPurgeNeedsApproval4Codec = codec.Struct(func(v *whenPurgeNeedsApproval4) []codec.Member {
+	return []codec.Member{
+		codec.Required("refund", &v.Refund, codec.Number[float64](codec.Above(100))),
+		codec.Extra(&v.Extra, codec.Any()),
+	}
+})
+
 var orderCodec = codec.Recursive[Order]()
 
 var orderIDCodec = codec.Bound[OrderID](codec.String[string](codec.Format("uuid")))
@@ -84,6 +92,7 @@ var purgeCodec = codec.Struct(func(v *Purge) []codec.Member {
 		codec.OptionalZero("keep_days", &v.KeepDays, codec.Bound[int](codec.Int[int64]())),
 		codec.OptionalZero("reason", &v.Reason, codec.Bound[sql.NullString](codec.String[string]())),
 		codec.OptionalZero("fee", &v.Fee, codec.Bound[decimal.NullDecimal](codec.String[string]())),
+		codec.Optional("refund", &v.Refund, codec.Bound[decimal.Decimal](codec.Number[float64]())),
 		codec.OptionalZero("password", &v.Password, codec.Bound[db.Secret](codec.String[string](codec.MinLength(8)))),
 	}
 })
@@ -93,7 +102,9 @@ var invoiceCodec = codec.Struct(func(v *Invoice) []codec.Member {
 		codec.Required("due", &v.Due, codec.Bound[time.Time](codec.String[string](codec.Format("date")))),
 		codec.OptionalZero("paid", &v.Paid, codec.Bound[sql.NullTime](codec.String[string](codec.Format("date")))),
 		codec.Required("sent", &v.Sent, codec.Bound[pgtype.Timestamptz](codec.String[string](codec.Format("date-time")))),
-		codec.Required("rate", &v.Rate, codec.Bound[pgtype.Numeric](codec.Number[float64]())),
+		codec.OptionalZero("seen", &v.Seen, codec.Bound[pgtype.Timestamp](codec.Time())),
+		codec.Required("rate", &v.Rate, codec.Bound[pgtype.Numeric](codec.Number[float64](codec.Max(1)))),
+		codec.Optional("share", &v.Share, codec.Bound[float32](codec.Number[float64](codec.Below(1)))),
 		codec.Required("amount", &v.Amount, codec.Bound[decimal.Decimal](codec.String[string](codec.Pattern(`^[0-9]+[.][0-9]{2}$`)))),
 	}
 })

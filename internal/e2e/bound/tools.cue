@@ -52,7 +52,7 @@ tools: pay: {
 tools: purge: {
 	effect:   "non_idempotent_write"
 	identity: "all"
-	approval: when: {keep_days: <30} | {reason: ""}
+	approval: when: {keep_days: <30} | {reason: ""} | {refund: >100}
 	input: #Purge
 }
 
@@ -60,6 +60,7 @@ tools: purge: {
 	keep_days?: int
 	reason?:    string
 	fee?:       string
+	refund?:    number
 	password?:  strings.MinRunes(8)
 } @go(type="github.com/toolgen-dev/toolgen/internal/e2e/bound/db".Purge)
 
@@ -74,6 +75,8 @@ tools: echo_invoice: {
 	due!:    string @format(date)
 	paid?:   string @format(date)
 	sent!:   string @format(date-time)
-	rate!:   number
+	seen?:   time.Time
+	rate!:   number & <=1
+	share?:  number & <1
 	amount!: =~"^[0-9]+[.][0-9]{2}$"
 } @go(type="github.com/toolgen-dev/toolgen/internal/e2e/bound/db".Invoice)

@@ -52,6 +52,7 @@ type PurgeOutput struct{}
 type whenPurgeNeedsApproval struct {
 	Case1 *whenPurgeNeedsApproval2
 	Case2 *whenPurgeNeedsApproval3
+	Case3 *whenPurgeNeedsApproval4
 }
 
 // whenPurgeNeedsApproval2 is one form of whenPurgeNeedsApproval.
@@ -66,6 +67,14 @@ type whenPurgeNeedsApproval2 struct {
 type whenPurgeNeedsApproval3 struct {
 	// Always "".
 	Reason string `json:"reason"`
+	// Extra holds all other members.
+	Extra map[string]json.RawMessage `json:"-"`
+}
+
+// whenPurgeNeedsApproval4 is one form of whenPurgeNeedsApproval.
+type whenPurgeNeedsApproval4 struct {
+	// Greater than 100.
+	Refund float64 `json:"refund"`
 	// Extra holds all other members.
 	Extra map[string]json.RawMessage `json:"-"`
 }

@@ -57,6 +57,7 @@ type Purge struct {
 	KeepDays int
 	Reason   sql.NullString
 	Fee      decimal.NullDecimal
+	Refund   *decimal.Decimal
 	Password Secret
 }
 
@@ -65,6 +66,8 @@ type Invoice struct {
 	Due    time.Time
 	Paid   sql.NullTime
 	Sent   pgtype.Timestamptz
+	Seen   pgtype.Timestamp
 	Rate   pgtype.Numeric
+	Share  *float32
 	Amount decimal.Decimal
 }
