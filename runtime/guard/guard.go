@@ -79,7 +79,7 @@ func Breaker(failures int, pause time.Duration) runtime.Middleware {
 		health := errUntested
 		defer func() { done(health) }()
 		result := next(ctx)
-		if req.Attempts() > 0 && ctx.Err() == nil {
+		if req.Attempts() > 0 && ctx.Err() == nil && result.Code() != runtime.CodeInProgress {
 			health = healthOf(result)
 		}
 		return result

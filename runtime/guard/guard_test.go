@@ -88,6 +88,21 @@ func TestBreaker(t *testing.T) {
 	})
 }
 
+func TestALongWriteIsNoFailure(t *testing.T) {
+	breaker := guard.Breaker(1, time.Minute)
+	outlasting := func(ctx context.Context, req runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+		return breaker(ctx, req, func(ctx context.Context) runtime.Result {
+			next(ctx)
+			return (&runtime.CallError{Code: runtime.CodeInProgress, Retryable: true}).Result()
+		})
+	}
+	guarded(t, outlasting, func(t *testing.T, send func(tool, item string) runtime.Result) {
+		for _, item := range []string{"bolt", "nut"} {
+			assert.Equal(t, runtime.CodeInProgress, send("ship_item", item).Code())
+		}
+	})
+}
+
 func TestSettingsMustBePositive(t *testing.T) {
 	assert.PanicsWithValue(t, "guard.Concurrency: n must be positive, got 0", func() { guard.Concurrency(0) })
 	assert.Panics(t, func() { guard.Rate(1, 0) })
