@@ -2,10 +2,12 @@ package loop
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/internal/isolate"
 )
 
 const (
@@ -27,7 +29,7 @@ func (d dispatcher) await(ctx context.Context, reply *Reply, last runtime.Result
 	deadline := time.Now().Add(spec.Timeout*time.Duration(spec.Retries+1) + leaseMargin)
 	for reply.inProgress() && !reply.Escalate && time.Now().Before(deadline) {
 		if progress, known := last.Progress(); known && d.caller.OnProgress != nil {
-			d.caller.OnProgress(progress)
+			d.report(ctx, progress)
 		}
 		select {
 		case <-ctx.Done():
@@ -35,6 +37,13 @@ func (d dispatcher) await(ctx context.Context, reply *Reply, last runtime.Result
 		case <-time.After(max(last.RetryAfter(), shortestPause)):
 			last = d.send(ctx, reply)
 		}
+	}
+}
+
+// report survives a panic, which on this goroutine the host could not recover.
+func (d dispatcher) report(ctx context.Context, progress runtime.Progress) {
+	if isolate.Do(func() { d.caller.OnProgress(progress) }) != nil {
+		slog.ErrorContext(ctx, "toolgen: OnProgress panicked") // its words may be private, and only the registry can mask them
 	}
 }
 
@@ -46,11 +55,13 @@ func (d dispatcher) mayHaveHappened(reply Reply) bool {
 	return slices.Contains([]string{runtime.CodeInProgress, runtime.CodeOutcomeUnknown, runtime.CodeInternalError, runtime.CodeInvalidOutput}, reply.Code)
 }
 
-// saysNothingOfTheWrite reports whether a resend failed before it met the
+// saysNothingOfTheWrite reports whether a resend ended before it met the
 // write's record. Its reply would tell the model that nothing was run.
 func saysNothingOfTheWrite(resend runtime.Result) bool {
 	switch resend.Code() {
-	case "", runtime.CodeInProgress:
+	case "":
+		return resend.DryRun()
+	case runtime.CodeInProgress:
 		return false
 	case runtime.CodeStoreUnavailable, runtime.CodeIdempotencyKeyReused: // as when host arguments have changed
 		return true

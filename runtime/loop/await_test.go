@@ -167,3 +167,56 @@ func TestTheHandlersOwnErrorEndsTheWait(t *testing.T) {
 	loop.Resume(t.Context(), b.Registry, owner, replies)
 	assert.Equal(t, []string{"ACCOUNT_FROZEN"}, codes(replies))
 }
+
+func TestAResendKeepsTheHostsKey(t *testing.T) {
+	lose := func(ctx context.Context, _ runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+		if res := next(ctx); res.Replayed() {
+			return res
+		}
+		return (&runtime.CallError{Code: runtime.CodeOutcomeUnknown, Escalate: true}).Result()
+	}
+	b := bank.Open(t, runtime.WithMiddleware(lose))
+	agent := loop.New(b.Registry, &script{turns: []loop.Turn{calls(loop.Call{Name: "pay_interest", Arguments: "{}"})}}, runtime.Call{Tenant: "owner", IdempotencyKey: "request-1"})
+	stopsAt(t, loop.Escalated)(agent.Send(t.Context(), "Pay."))
+	saved, err := agent.Save()
+	require.NoError(t, err)
+
+	agent = loop.New(b.Registry, &script{turns: []loop.Turn{done}}, runtime.Call{Tenant: "owner", IdempotencyKey: "request-2"})
+	require.NoError(t, agent.Restore(saved))
+	stopsAt(t, loop.Done)(agent.Resume(t.Context()))
+	assert.Len(t, b.Ledger(), 1)
+}
+
+func TestADryRunDoesNotSettleAnUnknownOutcome(t *testing.T) {
+	b := bank.Open(t)
+	replies := loop.Dispatch(t.Context(), b.Registry, owner, calls(send(bank.Remote, "a"), send(2, "b")))
+	loop.Resume(t.Context(), b.Registry, runtime.Call{Tenant: "owner", DryRun: true}, replies)
+	assert.Equal(t, []string{runtime.CodeOutcomeUnknown, loop.CodeSkipped}, codes(replies))
+}
+
+func TestNothingStartsAfterAnUnknownWriteThatMayBeResent(t *testing.T) {
+	b := bank.Open(t, runtime.WithLogger(slog.New(slog.DiscardHandler)))
+	b.BeforeWrite = func(ctx context.Context) {
+		_, err := runtime.Resendable(ctx, time.Hour)
+		assert.NoError(t, err)
+	}
+	replies := loop.Dispatch(t.Context(), b.Registry, owner, calls(send(bank.Remote, "a"), send(2, "b")))
+	assert.Equal(t, []string{runtime.CodeOutcomeUnknown, loop.CodeSkipped}, codes(replies))
+	assert.Nil(t, replies.Escalation(), "the model may send it again")
+}
+
+func TestAPanicInOnProgressDoesNotEndTheWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := bank.Open(t, runtime.WithLogger(slog.New(slog.DiscardHandler)))
+		b.BeforeWrite = func(ctx context.Context) {
+			runtime.ReportProgress(ctx, runtime.Progress{Done: 1})
+			time.Sleep(20 * time.Second)
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		caller := runtime.Call{Tenant: "owner", OnProgress: func(runtime.Progress) { panic("closed") }}
+		replies := loop.Dispatch(ctx, b.Registry, caller, calls(send(1, "a")))
+		loop.Resume(t.Context(), b.Registry, caller, replies)
+		assert.Equal(t, []string{""}, codes(replies))
+	})
+}

@@ -22,7 +22,7 @@ const maxParallelReads = 16
 
 // Dispatch answers every call of a turn, in order. Neighbouring reads run in
 // parallel. A write runs alone, after everything before it, and nothing starts
-// after an escalation. A write that answers IN_PROGRESS is waited for while ctx
+// after an escalation or an unknown outcome. A write that answers IN_PROGRESS is waited for while ctx
 // lasts. A turn that is not complete runs nothing.
 //
 // Each call takes its Tenant, Conversation and other settings from caller.
@@ -112,7 +112,7 @@ func (d dispatcher) run(ctx context.Context, replies Replies) {
 
 func (d dispatcher) skip(ctx context.Context, earlier Reply, replies Replies) {
 	why := "needed a person and did not succeed"
-	if earlier.inProgress() {
+	if earlier.inProgress() || earlier.Code == runtime.CodeOutcomeUnknown && !earlier.Escalate {
 		why = "had not finished"
 	}
 	message := fmt.Sprintf("This call was not run, because the call to %s before it %s. Make it again only if it is still right.", earlier.Call.Name, why)
@@ -173,7 +173,8 @@ func (d dispatcher) answer(ctx context.Context, reply *Reply) {
 // send makes the call once.
 func (d dispatcher) send(ctx context.Context, reply *Reply) runtime.Result {
 	sent := time.Now()
-	result := d.reg.Call(ctx, d.request(reply))
+	request := d.request(reply)
+	result := d.reg.Call(ctx, request)
 	if d.mayHaveHappened(*reply) && saysNothingOfTheWrite(result) {
 		if reply.inProgress() && ctx.Err() == nil {
 			reply.Escalate = !result.Retryable()
@@ -183,6 +184,10 @@ func (d dispatcher) send(ctx context.Context, reply *Reply) runtime.Result {
 	reply.set(result)
 	if reply.unfinished() {
 		reply.Sent = sent.UTC()
+	}
+	reply.HostKey = ""
+	if d.mayHaveHappened(*reply) {
+		reply.HostKey = request.IdempotencyKey
 	}
 	return result
 }
@@ -197,6 +202,7 @@ func (d dispatcher) request(reply *Reply) runtime.Call {
 	call, request := reply.Call, d.caller
 	request.ID, request.Name, request.Arguments = call.ID, call.Name, []byte(call.Arguments)
 	request.Model = cmp.Or(reply.Model, request.Model)
+	request.IdempotencyKey = cmp.Or(reply.HostKey, request.IdempotencyKey) // under another, a resend would be a new call
 	if call.Group != "" {
 		request.Name = call.Group + "/" + call.Name
 	}

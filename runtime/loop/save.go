@@ -30,8 +30,9 @@ type saved[History any] struct {
 
 // Save returns the conversation as JSON, so that it can wait for a person for
 // longer than the process lives. Nothing in it is masked. Of Caller it keeps
-// only the tenant and the conversation: HostArguments and the rest are those
-// of the agent that restores it. It fails during a Send or Resume, as in OnTurn.
+// only the tenant, the conversation and the key of an unfinished write:
+// HostArguments and the rest are those of the agent that restores it. It fails
+// during a Send or Resume, as in OnTurn.
 func (a *Agent) Save() ([]byte, error) {
 	if a.busy {
 		return nil, errors.New("loop: a conversation cannot be saved in the middle of a turn; save it once Send or Resume has returned")

@@ -71,14 +71,17 @@ type Reply struct {
 	Escalate    bool                     `json:"escalate,omitempty"`
 	Approval    *runtime.ApprovalRequest `json:"approval,omitempty"` // set if the call waits for one
 	Attachments []runtime.Attachment     `json:"attachments,omitempty"`
-	Sent        time.Time                `json:"sent,omitzero"` // when the call was last made, if it is unfinished
+	Sent        time.Time                `json:"sent,omitzero"`      // when the call was last made, if it is unfinished
+	HostKey     string                   `json:"host_key,omitempty"` // the caller's IdempotencyKey, if the call may have taken effect under it
 }
 
 // IsError reports whether the call failed or was not run.
 func (r Reply) IsError() bool { return r.Code != "" }
 
-// unfinished reports whether the call waits for a person or for its handler.
-func (r Reply) unfinished() bool { return r.Escalate || r.inProgress() }
+// unfinished reports whether the call waits for a person, for its handler or for a resend.
+func (r Reply) unfinished() bool {
+	return r.Escalate || r.inProgress() || r.Code == runtime.CodeOutcomeUnknown
+}
 
 func (r Reply) inProgress() bool { return r.Code == runtime.CodeInProgress }
 

@@ -138,7 +138,7 @@ func (t registryTool) InvokableRun(ctx context.Context, arguments string, _ ...t
 		}
 		return "", tool.StatefulInterrupt(ctx, &reply, string(state))
 	}
-	if p.failure == nil && (resumed && reply.IsError() || reply.Code == runtime.CodeInProgress) {
+	if p.failure == nil && (resumed && reply.IsError() || reply.Code == runtime.CodeInProgress || reply.Code == runtime.CodeOutcomeUnknown) {
 		p.failure = &reply
 	}
 	return new(bridge.Allowance).Text(reply.JSON, reply.Attachments), nil
