@@ -156,3 +156,24 @@ func TestTheMergeThatIsOfferedOpensTheToolAndKeepsTheEdits(t *testing.T) {
 	assert.Contains(t, n.read(pin), "Jot it down.")
 	assert.NotContains(t, n.read(pin), "secrets")
 }
+
+func TestAnOpenInputMayGainAnArgumentButNotLoseOne(t *testing.T) {
+	t.Parallel()
+	const list = `{"tools":[{"name":"read_note","annotations":{"readOnlyHint":true},"inputSchema":{"type":"object","properties":{
+		"text":{"type":"string"},"where":{"type":"object","properties":{"shelf":{"type":"string"}}}}}}]}`
+	for name, c := range map[string]struct{ before, after, want string }{
+		"a new argument":   {`"text":{`, `"cc":{"type":"string"},"text":{`, "ok"},
+		"a new member":     {`"shelf":{`, `"row":{"type":"integer"},"shelf":{`, "ok"},
+		"another name":     {`"text"`, `"title"`, toolClosed},
+		"a member is gone": {`"shelf"`, `"rack"`, toolClosed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := newNotes(t)
+			n.write(t, "list.json", list)
+			runs(t, 0, n.args("call", "read_note")...)
+			n.change(t, c.before, c.after)
+			assert.Equal(t, c.want, overStdio(t, n.args("serve"), nil).ends("read_note", `{"text":"a"}`))
+		})
+	}
+}

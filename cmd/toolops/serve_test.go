@@ -94,6 +94,13 @@ func TestAnOutputKeepsOnlyItsDeclaredMembers(t *testing.T) {
 	}
 }
 
+func TestATaskIsNotTakenForASuccess(t *testing.T) {
+	t.Parallel()
+	n := newNotes(t)
+	n.write(t, "result.json", `{"task":{"taskId":"1","status":"working"}}`)
+	assert.Equal(t, runtime.CodeOutcomeUnknown, overStdio(t, n.args("serve"), nil).ends("add_note", note("file", "1")))
+}
+
 func TestAnUpstreamsErrorIsRunAgainOnlyOnPurpose(t *testing.T) {
 	t.Parallel()
 	for text, words := range map[string]string{"fail": "Noted fail", "refuse": "The disk is full."} {

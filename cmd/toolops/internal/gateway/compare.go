@@ -2,8 +2,6 @@ package gateway
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -149,75 +147,4 @@ func (c *comparison) closes(pinned []*model.Tool) map[string][]string {
 		}
 	}
 	return closed
-}
-
-// breaks returns the ways in which a tool has stopped fitting its CUE. Where the
-// CUE departed from the accepted tool in the same way, its author meant that.
-func breaks(pinned *model.Tool, before, after importedTool) []string {
-	reasons := misfits(pinned, after.Tool)
-	riskier := risk(after.Tool) > risk(pinned)
-	if before.Tool == nil {
-		// Lowering an effect is a common edit. Only a write that passes for a read is doubted.
-		riskier = riskier && after.told != unsaid && !pinned.Effect.Writes()
-	} else {
-		reasons = lists.Without(reasons, misfits(pinned, before.Tool))
-		// A guess that its author corrected is not the server's word that they overruled.
-		riskier = riskier && (risk(after.Tool) > risk(before.Tool) || after.told > before.told)
-	}
-	if riskier {
-		reasons = append(reasons, fmt.Sprintf("its annotations make it %s, and it is pinned as %s", effectOf(after.Tool), effectOf(pinned)))
-	}
-	return reasons
-}
-
-// risk orders tools by how much care their calls need.
-func risk(tool *model.Tool) int {
-	effects := []model.Effect{model.Read, model.IdempotentWrite, model.NonIdempotentWrite, model.Destructive}
-	rank := 2 * slices.Index(effects, tool.Effect)
-	if tool.Approval {
-		rank++
-	}
-	return rank
-}
-
-func effectOf(tool *model.Tool) string {
-	if tool.Approval && tool.Effect != model.Destructive {
-		return string(tool.Effect) + " with approval"
-	}
-	return string(tool.Effect)
-}
-
-// misfits returns how a call that the CUE admits could be wrong for the upstream's
-// tool, or its result wrong for the CUE.
-func misfits(pinned, offered *model.Tool) []string {
-	alone := func(input, output *model.Type) *model.Toolset {
-		return &model.Toolset{Tools: []*model.Tool{{Name: pinned.Name, Effect: model.Read, Input: input, Output: output}}}
-	}
-	output := offered.Output
-	if pinned.Output == nil || output == nil || output.Resolve().Kind == model.Any { // nothing is taken, or nothing is promised
-		output = pinned.Output
-	}
-	var reasons []string
-	for _, change := range diff.Toolsets(alone(asSent(pinned.Input), pinned.Output), alone(offered.Input, output)) {
-		// The gateway fills in the pinned defaults, and masks by the pinned marks.
-		if change.Impact == diff.Breaking && change.Kind != "default-changed" && change.Kind != "pii-removed" {
-			reasons = append(reasons, cmp.Or(change.Path, "it")+": "+change.Message)
-		}
-	}
-	return reasons
-}
-
-// asSent returns an input as the upstream gets it: with the host's fields and the defaults.
-func asSent(input *model.Type) *model.Type {
-	sent := *input.Resolve()
-	sent.Fields, sent.Branches = nil, nil
-	for _, field := range input.Resolve().Fields {
-		f := *field
-		f.Required, f.Default, f.Host = !field.Optional(), "", false
-		sent.Fields = append(sent.Fields, &f)
-	}
-	for _, branch := range input.Resolve().Branches {
-		sent.Branches = append(sent.Branches, asSent(branch))
-	}
-	return &sent
 }

@@ -59,6 +59,7 @@ func readResult(ctx context.Context, raw json.RawMessage) (*result, error) {
 		StructuredContent json.RawMessage
 		IsError           bool
 		ResultType        string
+		Task              *struct{}
 	}
 	if err := json.Unmarshal(raw, &wire); err != nil || wire == nil {
 		return nil, errors.Join(errors.New("the upstream's answer is no result of a tool"), err)
@@ -72,6 +73,8 @@ func readResult(ctx context.Context, raw json.RawMessage) (*result, error) {
 		return nil, runtime.Failed("The tool asks its client for input, which the gateway does not pass on.")
 	case wire.ResultType != "" && wire.ResultType != "complete":
 		return nil, fmt.Errorf("the upstream's result is of the unknown type %.40q", wire.ResultType)
+	case wire.Task != nil && wire.Content == nil:
+		return nil, errors.New("the upstream has answered with a task, whose end the gateway does not follow")
 	case wire.IsError:
 		return nil, r.failure(ctx)
 	}
