@@ -130,9 +130,7 @@ func (inv *invocation) logPanic(ctx context.Context, who string, panicked error)
 		return
 	}
 	defer func() { _ = recover() }() // as in finish
-	r := inv.redactor(inv.arguments())
-	defer r.Release()
-	inv.log().ErrorContext(ctx, "toolgen: "+who+" panicked", "tool", inv.call.Name, "cause", r.Text(panicked.Error()))
+	inv.log().ErrorContext(ctx, "toolgen: "+who+" panicked", "tool", inv.call.Name, "cause", inv.masked(panicked.Error()))
 }
 
 func (c *config) emit(ctx context.Context, record *audit.Record) {

@@ -3,15 +3,19 @@ package runtime_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
+	"net/netip"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/internal/testkit/kit"
 	"github.com/toolgen-dev/toolgen/runtime"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
 
@@ -62,4 +66,19 @@ func TestAKeyMadeOfANameShowsNoneOfIt(t *testing.T) {
 	assert.Equal(t, "no account for [pii]", b.last().Cause)
 	assert.JSONEq(t, `{"item":"bolt","owner":{"name":"[pii]"},"idempotency_key":"[pii]"}`, string(b.last().Arguments))
 	assert.NotRegexp(t, "Bartholomew|Sample|Oneton", b.log.String())
+}
+
+func TestAValueIsMaskedAsItsGoTypePrintsIt(t *testing.T) {
+	var log transcript
+	d := runtime.Declaration[netip.Addr, struct{}]{
+		Spec:  runtime.Spec{Name: "ping", Effect: runtime.Read, Timeout: time.Minute},
+		Input: oneField(codec.PII(codec.Bound[netip.Addr](codec.Erase(codec.String[string]())))), Output: noMembers,
+	}
+	ping := d.BindRead(func(_ context.Context, ip netip.Addr) (struct{}, error) {
+		return struct{}{}, fmt.Errorf("%s is down", ip)
+	})
+	reg, err := runtime.New(runtime.WithTools(runtime.NewToolset(`{"tools":[{"name":"ping"}]}`, ping)), runtime.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+	require.NoError(t, err)
+	reg.Call(t.Context(), runtime.Call{Name: "ping", Arguments: []byte(`{"x":"2001:0DB8:0000:0000:0000:0000:00a1:0042"}`)})
+	assert.Contains(t, log.String(), `cause="[pii] is down"`)
 }

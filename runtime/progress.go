@@ -124,11 +124,7 @@ func (inv *invocation) progressJSON() []byte {
 		return nil
 	}
 	p := *last
-	if p.Message != "" {
-		r := inv.redactor(inv.arguments())
-		defer r.Release()
-		p.Message = r.Text(p.Message)
-	}
+	p.Message = inv.masked(p.Message)
 	text, _ := json.Marshal(p) // NaN is no progress
 	return text
 }

@@ -15,6 +15,9 @@ func (inv *invocation) record(kind audit.Kind, result *Result, c cause) audit.Re
 	r := inv.redactor(arguments, payload)
 	defer r.Release()
 	r.Learn(inv.seen...)
+	if c.text != "" || inv.preview != "" {
+		r.Learn(inv.input())
+	}
 
 	call := &inv.call
 	record := audit.Record{
@@ -54,8 +57,7 @@ func (inv *invocation) arguments() redact.Document {
 	case !inv.decoded:
 		return redact.Document{}
 	case inv.tool.hasHostFields:
-		merged, report := inv.freshJob().input().Encode(nil, codec.Options{FindPrivate: true})
-		return redact.Document{JSON: merged, Private: report.Private}
+		return inv.input()
 	case len(trimmed) == 0 || string(trimmed) == "null":
 		return redact.Document{JSON: []byte("{}")}
 	case inv.mayTell():
@@ -64,6 +66,26 @@ func (inv *invocation) arguments() redact.Document {
 		_, report := inv.read(true)
 		return redact.Document{JSON: inv.call.Arguments, Private: report.Private, Key: report.KeySpan}
 	}
+}
+
+// input returns the arguments as the handler's Go types spell them, which is how
+// its errors and other texts will.
+func (inv *invocation) input() redact.Document {
+	if !inv.decoded {
+		return redact.Document{}
+	}
+	encoded, report := inv.freshJob().input().Encode(nil, codec.Options{FindPrivate: true})
+	return redact.Document{JSON: encoded, Private: report.Private}
+}
+
+// masked returns a text from the call's handler or host without its private values.
+func (inv *invocation) masked(text string) string {
+	if text == "" {
+		return ""
+	}
+	r := inv.redactor(inv.arguments(), inv.input())
+	defer r.Release()
+	return r.Text(text)
 }
 
 // redactor knows the private values of docs. The caller releases it.

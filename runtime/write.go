@@ -85,11 +85,7 @@ func (w *write) act(ctx context.Context, answer *journal.Answer) (_ Result, done
 func (w *write) seekApproval(ctx context.Context, id string) (_ Result, done bool) {
 	if w.intent.Preview == nil {
 		preview, refusal := w.runPreview(ctx)
-		r := w.redactor(w.arguments())
-		defer r.Release()
-		masked := r.Preview(preview, w.intent.Shown.Arguments)
-		w.request.Preview, w.intent.Preview = preview, &journal.Preview{Masked: masked, Real: preview}
-		w.intent.Shown.Sensitive = w.intent.Shown.Sensitive || r.Text(preview) != masked
+		w.setPreview(preview)
 		return refusal, refusal.IsError()
 	}
 	w.request.ID = id
@@ -98,6 +94,17 @@ func (w *write) seekApproval(ctx context.Context, id string) (_ Result, done boo
 	}
 	w.asked, w.began = true, time.Now() // a caller who waited for a person will wait for the handler
 	return Result{}, false
+}
+
+func (w *write) setPreview(preview string) {
+	w.request.Preview, w.intent.Preview = preview, &journal.Preview{Real: preview}
+	if preview == "" {
+		return
+	}
+	r, shown := w.redactor(w.arguments(), w.input()), &w.intent.Shown
+	defer r.Release()
+	w.intent.Preview.Masked = r.Preview(preview, shown.Arguments)
+	shown.Sensitive = shown.Sensitive || r.Text(preview) != w.intent.Preview.Masked
 }
 
 func (inv *invocation) missingField() string {

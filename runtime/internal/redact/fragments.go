@@ -157,13 +157,14 @@ type scan struct {
 	found    func(start, end int)
 
 	count  int
+	breaks int32     // bytes that the alphabet has dropped
 	recent [16]place // of the bytes in the tail, by count
 }
 
 // A place is where a byte of the tail comes from.
 type place struct {
-	start       int32
-	c, previous byte
+	start, breaks int32
+	c, previous   byte
 }
 
 // find reports each stretch of text that spells a fragment, as it stands or once
@@ -172,7 +173,7 @@ func (f *fragments) find(a *alphabet, text []byte, found func(start, end int)) {
 	if f.firstEnd(a, text) >= 0 {
 		(&scan{fragments: f, alphabet: a, text: text, found: found}).run(false)
 	}
-	if !f.empty() && holdsEscape(text) && f.firstEnd(a, unescaped(text)) >= 0 {
+	if !f.empty() && holdsEscape(text) && f.firstEnd(a, plain(text, true)) >= 0 {
 		(&scan{fragments: f, alphabet: a, text: text, found: found}).run(true)
 	}
 }
@@ -184,13 +185,20 @@ func (f *fragments) firstEnd(a *alphabet, text []byte) int {
 		return -1
 	}
 	var t tail
-	for i, c := range text {
-		if a[c] == 0 {
-			continue
-		}
-		t = t.push(a[c])
-		for left := f.lengths[t.slot()]; left != 0; left &= left - 1 {
-			if _, known := f.reaches[t.hash(bits.TrailingZeros16(left))]; known {
+	var buf [utf8.UTFMax]byte
+	for i := 0; i < len(text); i++ {
+		if c := text[i]; isWide(c) {
+			meaning, width := nextPlain(buf[:0], text[i:], false)
+			i += width - 1
+			for _, c := range a.filter(meaning[:0], meaning) {
+				t = t.push(c)
+				if f.endsIn(t) {
+					return i
+				}
+			}
+		} else if a[c] != 0 {
+			t = t.push(a[c])
+			if f.lengths[t.slot()] != 0 && f.endsIn(t) {
 				return i
 			}
 		}
@@ -198,22 +206,30 @@ func (f *fragments) firstEnd(a *alphabet, text []byte) int {
 	return -1
 }
 
+func (f *fragments) endsIn(t tail) bool {
+	for left := f.lengths[t.slot()]; left != 0; left &= left - 1 {
+		if _, known := f.reaches[t.hash(bits.TrailingZeros16(left))]; known {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *scan) run(undoEscapes bool) {
 	var t tail
 	var previous byte
-	var buf [2 * utf8.UTFMax]byte
+	var buf [utf8.UTFMax]byte
 	for i := 0; i < len(s.text); {
-		meaning, width := s.text[i:i+1], 1
-		if undoEscapes && startsEscape(s.text[i]) {
-			meaning, width = unescape(buf[:0], s.text[i:])
-		}
+		meaning, width := nextPlain(buf[:0], s.text[i:], undoEscapes)
 		for _, c := range meaning {
 			if heeded := s.alphabet[c]; heeded != 0 {
 				t = t.push(heeded)
-				s.note(place{int32(i), c, previous})
+				s.note(place{int32(i), s.breaks, c, previous})
 				if s.lengths[t.slot()] != 0 {
 					s.match(t, i+width)
 				}
+			} else {
+				s.breaks++
 			}
 			previous = c
 		}
@@ -234,8 +250,8 @@ func (s *scan) match(t tail, end int) {
 		left &^= 1 << n
 		r, known := s.reaches[t.hash(n)]
 		first := s.recent[(s.count-n)&15]
-		if start := int(first.start); known && (r == anywhere || r == unbroken && end-start == n || s.isWord(first, end)) {
-			s.found(start, end)
+		if known && (r == anywhere || r == unbroken && first.breaks == s.breaks || s.isWord(first, end)) {
+			s.found(int(first.start), end)
 			return
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-faster/jx"
 )
@@ -22,8 +23,9 @@ const (
 	maxNameBytes = 256
 	maxNameWords = 8
 
-	minWordBytes  = 3
-	minWordDigits = 4
+	// A value within these bounds is found in base64 and hexadecimal too.
+	minEncodedBytes = 4
+	maxEncodedBytes = 16 << 10
 )
 
 // values finds the values of JSON documents in text, in any case, punctuation or
@@ -117,26 +119,49 @@ func (v *values) learnNext(d *jx.Decoder) error {
 }
 
 // learnString notes s, and what a handler makes of it: the JSON that a repair
-// reads from it, or the day of a time, which Go prints in many layouts.
+// reads from it, the text in its base64, or the day of a time, which Go prints
+// in many layouts.
 func (v *values) learnString(s []byte) {
 	const day = len(time.DateOnly)
 	s = bytes.TrimSpace(s)
 	inEachSpelling(s, v.add)
+	v.addEncodings(s)
 	switch {
 	case len(s) >= day && isDigit(s[0]) && s[4] == '-' && s[7] == '-' && (len(s) == day || !isDigit(s[day])):
 		v.add(s[:day])
+		if t, err := time.Parse(time.RFC3339, string(s)); err == nil {
+			v.add([]byte(t.UTC().Format(time.DateOnly)))
+		}
 	case v.layers < maxLayers && len(s) > 0 && strings.IndexByte("[{-0123456789", s[0]) >= 0 && jx.Valid(s):
-		v.layers++
-		v.learnJSON(s)
-		v.layers--
-	case v.wantsPartsOf(s):
+		v.withinString(v.learnJSON, s)
+	case v.wantsPartsOf(s, maxNameBytes):
 		v.addWords(s)
 	}
-	v.addEncodings(s)
+	if v.layers < maxLayers && v.wantsPartsOf(s, maxEncodedBytes) {
+		v.withinString(v.learnBase64, s)
+	}
 }
 
-func (v *values) wantsPartsOf(value []byte) bool {
-	return v.inParts && len(value) <= maxNameBytes && len(v.byLetters.reaches) < maxOverlapping
+// learnBase64 passes over a word that only happens to be base64.
+func (v *values) learnBase64(s []byte) {
+	if len(s)%4 != 0 {
+		return
+	}
+	text, err := base64.StdEncoding.AppendDecode(nil, s)
+	isNoise := func(r rune) bool { return r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) }
+	if err == nil && len(text) >= distinct && !bytes.ContainsFunc(text, isNoise) {
+		v.learnString(text)
+	}
+}
+
+func (v *values) withinString(learn func([]byte), content []byte) {
+	v.layers++
+	learn(content)
+	v.layers--
+}
+
+func (v *values) wantsPartsOf(value []byte, maxBytes int) bool {
+	return v.inParts && len(value) <= maxBytes && len(v.byLetters.reaches) < maxOverlapping
 }
 
 // learnNumber notes n, and the ways in which Go prints it.
@@ -156,18 +181,17 @@ func (v *values) learnNumber(n []byte) {
 	}
 }
 
-// inEachSpelling calls add with a value, and with the forms of it that a search
-// does not take for it.
+// inEachSpelling calls add with what a search makes of a value, in each way that
+// it may be repeated.
 func inEachSpelling(value []byte, add func([]byte)) {
-	add(value)
 	if holdsEscape(value) {
-		add(unescaped(value))
-		add(unescaped(bytes.ToLower(value)))
+		add(plain(value, true))
+		add(plain(bytes.ToLower(value), true))
 	}
 	if slices.ContainsFunc(value, isWide) {
-		add(bytes.ToLower(value))
-		add(bytes.ToUpper(value))
+		value = plain(value, false)
 	}
+	add(value)
 }
 
 func (v *values) add(value []byte) {
@@ -190,10 +214,22 @@ func (v *values) addWords(value []byte) {
 		return
 	}
 	for word := range bytes.FieldsFuncSeq(value, partsWords) {
-		if len(word) < minWordBytes || len(word) < minWordDigits && isDigit(word[0]) {
-			continue
+		if isTelling(word) {
+			inEachSpelling(word, v.addWord)
 		}
-		inEachSpelling(word, v.addWord)
+	}
+}
+
+// isTelling passes over initials, small numbers, and words such as "of".
+func isTelling(word []byte) bool {
+	const minDigits, minLetters, minCapitalized = 4, 3, 2
+	switch first := word[0]; {
+	case isDigit(first):
+		return len(word) >= minDigits
+	case 'A' <= first && first <= 'Z':
+		return len(word) >= minCapitalized
+	default:
+		return len(word) >= minLetters
 	}
 }
 
@@ -210,13 +246,18 @@ func (v *values) addWord(word []byte) {
 // addEncodings covers each place that a value can have in base64's groups of three bytes.
 func (v *values) addEncodings(value []byte) {
 	const group = 3
-	if len(value) < distinct || !v.wantsPartsOf(value) {
+	if len(value) < minEncodedBytes || !v.wantsPartsOf(value, maxEncodedBytes) {
 		return
 	}
 	var buf [2 * maxNameBytes]byte
-	v.byLetters.addValue(hex.AppendEncode(buf[:0], value), false)
+	add := func(encoded []byte) { v.byLetters.addValue(v.filter(letters, encoded), false) }
+	add(hex.AppendEncode(buf[:0], value))
+	if len(value) < distinct { // too little of it would be the same in each place
+		add(base64.StdEncoding.AppendEncode(buf[:0], value))
+		return
+	}
 	for skipped := range group {
 		rest := value[skipped:]
-		v.byLetters.addValue(v.filter(letters, base64.StdEncoding.AppendEncode(buf[:0], rest[:len(rest)/group*group])), false)
+		add(base64.StdEncoding.AppendEncode(buf[:0], rest[:len(rest)/group*group]))
 	}
 }
