@@ -37,6 +37,7 @@ type ErrorSpec struct {
 	is      func(error) bool // without unwrapping
 	find    func(error) error
 	details func(declared error) codec.Value
+	parse   func(details []byte) error // nil if they do not fit
 }
 
 // DeclareError declares that a handler which returns an E or a *E, wrapped or
@@ -66,6 +67,13 @@ func DeclareError[E error](details codec.Type[E], info ErrorInfo) ErrorSpec {
 		details: func(declared error) codec.Value {
 			value, _ := errors.AsType[E](declared)
 			return codec.Of(details, &value)
+		},
+		parse: func(data []byte) error {
+			var value E
+			if report := codec.Of(details, &value).Decode(data, codec.Options{}); !report.OK() {
+				return nil
+			}
+			return value
 		},
 	}
 }

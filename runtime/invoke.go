@@ -55,15 +55,27 @@ func invoke(ctx context.Context, reg *Registry, call Call, spec *Spec, in, out c
 	switch {
 	case result.DryRun():
 		return &CallError{Code: CodeDryRun, Message: result.dryRunMessage()}
-	case result.IsError() && result.failure.declared != nil:
-		return result.failure.declared
 	case result.IsError():
-		return result.failure
+		return spec.errorOf(result.failure)
 	}
 	if report := out.Decode(result.output, codec.Options{MaxDepth: reg.limits.Depth}); !report.OK() {
 		return invalidOutput(spec.Effect) // stored under an earlier definition
 	}
 	return nil
+}
+
+// errorOf returns the declared error that a reply stands for, or else the reply.
+func (s *Spec) errorOf(reply *CallError) error {
+	declared := reply.declared
+	for _, e := range s.Errors {
+		if declared == nil && reply.stored && e.Code == reply.Code {
+			declared = e.parse(reply.Details)
+		}
+	}
+	if declared == nil {
+		return reply
+	}
+	return declared
 }
 
 // withMember adds a string to a compact JSON object.

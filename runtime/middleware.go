@@ -79,9 +79,8 @@ func OnlyRuns(m Middleware) Middleware {
 		return nil
 	}
 	return func(ctx context.Context, req Request, next func(context.Context) Result) Result {
-		key := runMiddlewareKey{req.chain.inv}
-		outer, _ := ctx.Value(key).([]Middleware)
-		return next(context.WithValue(ctx, key, append(slices.Clip(outer), m)))
+		inv := req.chain.inv
+		return next(context.WithValue(ctx, runMiddlewareKey{inv}, append(slices.Clip(inv.runMiddleware(ctx)), m)))
 	}
 }
 
@@ -95,6 +94,15 @@ func (inv *invocation) runMiddleware(ctx context.Context) []Middleware {
 	}
 	middleware, _ := ctx.Value(runMiddlewareKey{inv}).([]Middleware)
 	return middleware
+}
+
+// keepRunMiddleware sees that a middleware which starts a context afresh drops
+// nothing that [OnlyRuns] has left.
+func (inv *invocation) keepRunMiddleware(outer, inner context.Context) context.Context {
+	if left := inv.runMiddleware(outer); len(left) > len(inv.runMiddleware(inner)) {
+		return context.WithValue(inner, runMiddlewareKey{inv}, left)
+	}
+	return inner
 }
 
 // A chain keeps an invocation whole under middleware that calls next twice at
@@ -130,7 +138,7 @@ func (inv *invocation) through(ctx context.Context, middleware []Middleware, las
 
 func (c *chain) from(ctx context.Context, i int) Result {
 	if i < len(c.middleware) {
-		next := func(ctx context.Context) Result { return c.from(ctx, i+1) }
+		next := func(inner context.Context) Result { return c.from(c.inv.keepRunMiddleware(ctx, inner), i+1) }
 		return c.middleware[i](ctx, Request{Tool{c.inv.tool}, c.inv.call, c}, next)
 	}
 	c.mu.Lock()

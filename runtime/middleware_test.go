@@ -2,10 +2,14 @@ package runtime_test
 
 import (
 	"context"
+	"io"
 	goruntime "runtime"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/toolgen-dev/toolgen/internal/testkit/kit"
 	"github.com/toolgen-dev/toolgen/runtime"
@@ -77,4 +81,52 @@ func TestNextCannotRunAWriteTwiceOrAfterTheAnswer(t *testing.T) {
 	b.send("get_item")
 	assert.True(t, kept(t.Context()).IsError())
 	assert.Equal(t, 1, runs)
+}
+
+func forbidding(context.Context, runtime.Request, func(context.Context) runtime.Result) runtime.Result {
+	return runtime.Forbid("The cap is reached.")
+}
+
+func TestAFreshContextDropsNoMiddlewareForRuns(t *testing.T) {
+	afresh := func(_ context.Context, _ runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+		return next(context.Background())
+	}
+	b := newBench(t, kit.Echo, runtime.WithMiddleware(runtime.OnlyRuns(forbidding), afresh))
+	assert.Equal(t, runtime.CodePermissionDenied, b.send("get_item").Code())
+	assert.Equal(t, runtime.CodePermissionDenied, b.send("ship_item").Code())
+}
+
+func TestMiddlewareForRunsDoesNotSeeAResumedWriteAgain(t *testing.T) {
+	seen := 0
+	b := newBench(t, kit.Handle(func(ctx context.Context, _ kit.Input) (kit.Output, error) {
+		again, err := runtime.Resendable(ctx, time.Hour)
+		if !again {
+			err = io.ErrUnexpectedEOF
+		}
+		return kit.Output{}, err
+	}), runtime.WithMiddleware(runtime.OnlyRuns(func(ctx context.Context, _ runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+		seen++
+		return next(ctx)
+	})))
+	call := kit.Call("ship_item", `"item":"bolt"`)
+	assert.Equal(t, runtime.CodeOutcomeUnknown, b.Call(t.Context(), call).Code())
+	assert.False(t, b.Call(t.Context(), call).IsError())
+	assert.Equal(t, 1, seen)
+}
+
+func TestALateRefusalByMiddlewareForRunsReachesTheResend(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := func(ctx context.Context, req runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+			time.Sleep(time.Second)
+			return forbidding(ctx, req, next)
+		}
+		b, call := newBench(t, kit.Echo, runtime.WithMiddleware(runtime.OnlyRuns(slow))), kit.Call("ship_item", `"item":"bolt"`)
+		for _, want := range []string{runtime.CodeInProgress, runtime.CodePermissionDenied} {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second/2)
+			assert.Equal(t, want, b.Call(ctx, call).Code())
+			cancel()
+			time.Sleep(time.Second)
+		}
+		require.NoError(t, b.Shutdown(t.Context()))
+	})
 }

@@ -96,6 +96,25 @@ func TestTheTypedClientWaitsForALongWrite(t *testing.T) {
 	})
 }
 
+func TestTheTypedClientGetsALateErrorAsItsDeclaredType(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		want := kit.NotFoundError{Nearest: new("nut")}
+		b := newBench(t, kit.Handle(func(context.Context, kit.Input) (kit.Output, error) {
+			time.Sleep(time.Second / 2)
+			return kit.Output{}, want
+		}))
+		client := kit.TestClient{Registry: b.Registry, Call: runtime.Call{Tenant: "acme", IdempotencyKey: "k1"}}
+		impatient, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		defer cancel()
+		_, err := client.ShipItem(impatient, kit.ShipItemInput{Item: "bolt"})
+		require.ErrorContains(t, err, runtime.CodeInProgress)
+		time.Sleep(time.Second)
+		_, err = client.ShipItem(t.Context(), kit.ShipItemInput{Item: "bolt"})
+		assert.Equal(t, want, err)
+		require.NoError(t, b.Shutdown(t.Context()))
+	})
+}
+
 func TestStuckHandlersAreBounded(t *testing.T) {
 	if testenv.RanUnderMemoryCap(t) {
 		return

@@ -41,7 +41,8 @@ func (s Toolset) Prefix(prefix string) Toolset {
 
 // nameOf returns the name under which the registry has a declared tool.
 func (r *Registry) nameOf(declared *Spec) (string, error) {
-	if t, ok := r.byName[declared.Name]; ok && t.declared == declared {
+	namesake, taken := r.byName[declared.Name]
+	if taken && namesake.declared == declared {
 		return declared.Name, nil
 	}
 	var names []string
@@ -50,11 +51,14 @@ func (r *Registry) nameOf(declared *Spec) (string, error) {
 			names = append(names, t.Name())
 		}
 	}
-	switch len(names) {
-	case 0:
-		return declared.Name, nil
-	case 1:
+	switch {
+	case len(names) == 1:
 		return names[0], nil
+	case len(names) > 1:
+		return "", &CallError{Code: CodeInvalidCall, Message: fmt.Sprintf("The registry has %s as each of %v. Choose one with Only.", declared.Name, names)}
+	case taken:
+		return "", &CallError{Code: CodeUnknownTool, Message: fmt.Sprintf("The registry's %s is another toolset's.", declared.Name)}
+	default:
+		return declared.Name, nil // which the pipeline refuses, and records
 	}
-	return "", &CallError{Code: CodeInvalidCall, Message: fmt.Sprintf("The registry has %s as each of %v. Choose one with Only.", declared.Name, names)}
 }

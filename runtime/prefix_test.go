@@ -62,6 +62,10 @@ func TestOneToolsetUnderTwoPrefixesIsTwoSetsOfTools(t *testing.T) {
 	out, err := client.SendMoney(t.Context(), bank.SendMoneyInput{To: 2, Cents: 5})
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, out.Receipt)
+	client.Registry, err = runtime.New(runtime.WithTools(toolsetOf(`[{"name":"send_money"}]`)))
+	require.NoError(t, err)
+	_, err = client.SendMoney(t.Context(), bank.SendMoneyInput{To: 2, Cents: 5})
+	assert.ErrorContains(t, err, "send_money is another toolset's")
 
 	_, err = runtime.New(runtime.WithTools(sets...), runtime.WithStore(store.NewMemory()), runtime.WithDryRun("send_money"))
 	assert.ErrorContains(t, err, `no tool named "send_money"`)

@@ -131,6 +131,7 @@ type CallError struct {
 
 	example  []byte // a valid call
 	declared error  // what the handler returned, unwrapped
+	stored   bool   // it was kept for a caller who had been told to ask again
 	refusal  bool   // the handler's own word that the call cannot be done, declared or not
 	approval *ApprovalRequest
 }

@@ -89,7 +89,7 @@ func storedFailure(reply []byte) *CallError {
 		return toolFailed()
 	}
 	return &CallError{
-		Code: stored.Error, Message: stored.Message, Suggestion: stored.Suggestion, Details: stored.Details,
+		Code: stored.Error, Message: stored.Message, Suggestion: stored.Suggestion, Details: stored.Details, stored: true,
 		Retryable: stored.Retryable, Escalate: stored.Escalate, RetryAfter: time.Duration(stored.Seconds) * time.Second,
 	}
 }

@@ -26,7 +26,7 @@ const (
 // start runs a claimed write, unless its caller has left meanwhile.
 func (w *write) start(ctx context.Context, claim *journal.Attempt) Result {
 	if ctx.Err() != nil {
-		claim.Withdraw()
+		claim.Withdraw(nil)
 		return interrupted(ctx).Result()
 	}
 	w.holds++
@@ -137,21 +137,33 @@ func (w *write) perform(claim *journal.Attempt) Result {
 
 // once calls run inside the middleware for runs, at most once, and takes the claim
 // back if that middleware never lets it.
-func (w *write) once(claim *journal.Attempt, run func(context.Context) Result) Result {
+func (w *write) once(claim *journal.Attempt, run func(context.Context) Result) (reply Result) {
+	around := w.around
+	if claim.Resumed() { // it has seen this action, which may have happened
+		around = nil
+	}
 	var ran bool
 	var result Result
 	defer func() {
 		if !ran {
-			claim.Withdraw()
+			claim.Withdraw(w.forResend(reply))
 		}
 	}()
-	return w.through(claim.Context(), w.around, func(ctx context.Context) Result {
+	return w.through(claim.Context(), around, func(ctx context.Context) Result {
 		if !ran {
 			ran = true
 			result = run(ctx)
 		}
 		return result
 	})
+}
+
+// forResend returns a failure to keep for a caller who has left, or nil.
+func (w *write) forResend(result Result) []byte {
+	if !result.IsError() || !w.callerLeft() {
+		return nil
+	}
+	return result.JSON()
 }
 
 // conclude words the reply of an outcome that keeps its action from running again.
@@ -188,9 +200,6 @@ func (w *write) ending(o *outcome) journal.Ending {
 		return journal.Ending{State: store.Unknown}
 	}
 	// A downstream that remembers ids would repeat its refusal, even once the cause is gone.
-	end := journal.Ending{State: store.Released, IDRefused: o.resendable && o.verdict == unchanged && !o.result.Retryable()}
-	if w.callerLeft() {
-		end.Result = o.result.JSON()
-	}
-	return end
+	idRefused := o.resendable && o.verdict == unchanged && !o.result.Retryable()
+	return journal.Ending{State: store.Released, IDRefused: idRefused, Result: w.forResend(o.result)}
 }

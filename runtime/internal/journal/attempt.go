@@ -75,7 +75,7 @@ func (a *Attempt) start(err error) error {
 		err = a.renew(nil)
 	}
 	if err != nil {
-		go a.Withdraw() // it may have been stored, though its write failed
+		go a.Withdraw(nil) // it may have been stored, though its write failed
 		return err
 	}
 	a.startBeating()
@@ -189,16 +189,18 @@ func (a *Attempt) release() {
 
 // Withdraw takes the claim back, and its approval, because its handler never
 // started. A drain waits for the first try only: there may be no claim at all.
-func (a *Attempt) Withdraw() {
+// A reply is kept for a caller who was told to ask again.
+func (a *Attempt) Withdraw(reply []byte) {
 	if a.atomic != nil {
 		a.Rollback(false)
 	} else if a.finish() {
 		defer a.release()
-		a.insist(func() error { return a.transition(0, a.withdraw) })
+		withdraw := func(v *view, e entry) *entry { return a.withdraw(v, e, reply) }
+		a.insist(func() error { return a.transition(len(reply), withdraw) })
 	}
 }
 
-func (a *Attempt) withdraw(v *view, e entry) *entry {
+func (a *Attempt) withdraw(v *view, e entry, reply []byte) *entry {
 	if !e.unsettled() {
 		return nil
 	}
@@ -210,7 +212,7 @@ func (a *Attempt) withdraw(v *view, e entry) *entry {
 	if a.resumed {
 		return settle(v, e, Ending{State: store.Unknown})
 	}
-	return settle(v, e, Ending{State: store.Released})
+	return settle(v, e, Ending{State: store.Released, Result: reply})
 }
 
 // Finish records the ending once the handler has returned. If the store is down
