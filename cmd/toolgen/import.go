@@ -17,6 +17,7 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/folder"
 	"github.com/toolgen-dev/toolgen/internal/toolspec"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 func importCommand() *cobra.Command {
@@ -134,7 +135,7 @@ func printImport(stdout, stderr io.Writer, path string, result *importer.Result)
 			lost++
 		}
 	}
-	fmt.Fprintf(stdout, "Wrote %s to %s.\n", display.Count(len(result.Tools), "tool"), display.Clean(path))
+	fmt.Fprintf(stdout, "Wrote %s to %s.\n", wording.Count(len(result.Tools), "tool"), display.Clean(path))
 	printReview(stdout, result.Tools)
 	isUnsafe := func(tool importer.Tool) bool { return tool.Request != "" && tool.Effect == model.NonIdempotentWrite }
 	if slices.ContainsFunc(result.Tools, isUnsafe) && !slices.ContainsFunc(result.Tools, func(tool importer.Tool) bool { return tool.Key != "" }) {
@@ -144,7 +145,7 @@ func printImport(stdout, stderr io.Writer, path string, result *importer.Result)
 		fmt.Fprintf(stdout, "Credentials come from the environment: %s.\n", strings.Join(result.Variables, ", "))
 	}
 	if lost > 0 {
-		fmt.Fprintf(stdout, "%s could not be carried over: see the warnings, and the IMPORT comments in the file.\n", display.Count(lost, "place"))
+		fmt.Fprintf(stdout, "%s could not be carried over: see the warnings, and the IMPORT comments in the file.\n", wording.Count(lost, "place"))
 	}
 }
 
@@ -164,6 +165,6 @@ func printReview(stdout io.Writer, tools []importer.Tool) {
 		}
 	}
 	if lines != nil {
-		fmt.Fprintf(stdout, "Review the effect of %s %s:\n%s", display.Count(len(lines), "tool"), why, strings.Join(lines, ""))
+		fmt.Fprintf(stdout, "Review the effect of %s %s:\n%s", wording.Count(len(lines), "tool"), why, strings.Join(lines, ""))
 	}
 }

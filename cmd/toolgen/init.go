@@ -13,6 +13,7 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/internal/report"
 	"github.com/toolgen-dev/toolgen/cmd/toolgen/internal/starter"
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 func initCommand() *cobra.Command {
@@ -89,11 +90,12 @@ var plainWord = regexp.MustCompile(`^[\w@=:./\\-]+$`)
 
 // shellLine writes a command so that it can be pasted into a shell.
 func shellLine(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+	return display.Clean(strings.Join(lists.Map(words, shellWord), " "))
+}
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
 	}
-	return display.Clean(strings.Join(quoted, " "))
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

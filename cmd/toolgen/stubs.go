@@ -9,6 +9,7 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/internal/report"
 	"github.com/toolgen-dev/toolgen/cmd/toolgen/internal/stubs"
 	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // maxNamed is how many new methods are worth naming one by one.
@@ -44,7 +45,7 @@ The methods go to the end of a file or into a new one. No existing line changes.
 			} else if added.File != "" {
 				methods := strings.Join(added.Methods, ", ")
 				if len(added.Methods) > maxNamed {
-					methods = display.Count(len(added.Methods), "method")
+					methods = wording.Count(len(added.Methods), "method")
 				}
 				line = fmt.Sprintf("added %s to %s in %s", methods, added.Type, report.Path(added.File))
 			}

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
-	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
@@ -83,7 +83,7 @@ func printReply(stdout, stderr io.Writer, res runtime.Result) error {
 		return err
 	}
 	if n := len(res.Attachments()); n > 0 {
-		fmt.Fprintf(stderr, "toolops: An MCP client would also get %s of content.\n", display.Count(n, "block"))
+		fmt.Fprintf(stderr, "toolops: An MCP client would also get %s of content.\n", wording.Count(n, "block"))
 	}
 	if res.IsError() {
 		return errFindings

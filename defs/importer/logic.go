@@ -99,13 +99,7 @@ func (r *reading) refuse(at *place) bool {
 	case hasKeywords(at) && typed != 0 && typed&model.Numbers != model.Integers:
 		r.own.kinds &^= typed
 	case hasKeywords(at, "pattern") && (typed == model.AllKinds || typed == model.Strings):
-		pattern, err := translatePattern(at.Get("pattern").Str())
-		if err != nil {
-			return false
-		}
-		r.own.kinds &^= typed &^ model.Strings
-		r.own.implied |= model.Strings
-		r.own.addLimits("!~", pattern)
+		return r.refusePattern(at)
 	case hasKeywords(at, "not") && typed == model.AllKinds:
 		r.s.parts = append(r.s.parts, r.schema(at.child("not")))
 	case hasKeywords(at, "anyOf") && typed == model.AllKinds:
@@ -113,6 +107,17 @@ func (r *reading) refuse(at *place) bool {
 	default:
 		return false
 	}
+	return true
+}
+
+func (r *reading) refusePattern(at *place) bool {
+	pattern, err := translatePattern(at.Get("pattern").Str())
+	if err != nil {
+		return false
+	}
+	r.own.kinds &^= typeOf(at) &^ model.Strings
+	r.own.implied |= model.Strings
+	r.own.addLimits("!~", pattern)
 	return true
 }
 

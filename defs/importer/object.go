@@ -128,9 +128,8 @@ func (c *clause) schemasFor(name string) []*schema {
 	return schemas
 }
 
-// addField adds the named field, unless no value fits it.
-func (o *object) addField(name string, required bool, admitsKey func(string) bool) bool {
-	var schemas []*schema
+// memberSchemas returns all that the named member is held to.
+func (o *object) memberSchemas(name string) (schemas []*schema) {
 	for _, c := range o.clauses {
 		o.steps -= 1 + len(c.patterned) + len(o.evaluated[c])
 		schemas = append(schemas, c.schemasFor(name)...)
@@ -138,6 +137,12 @@ func (o *object) addField(name string, required bool, admitsKey func(string) boo
 			schemas = append(schemas, c.unevaluated)
 		}
 	}
+	return schemas
+}
+
+// addField adds the named field, unless no value fits it.
+func (o *object) addField(name string, required bool, admitsKey func(string) bool) bool {
+	schemas := o.memberSchemas(name)
 	var def *model.Definition
 	if admitsKey(name) {
 		def = o.all(schemas...)

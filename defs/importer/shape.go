@@ -67,12 +67,8 @@ func (o *outliner) gather(at *place) bool {
 	}
 	o.seen[at.Node] = true
 	before, typed := len(o.objects), o.own(at)
-	if ref := at.child("$ref"); ref.Kind() == jsontree.String {
-		target, err := o.target(ref)
-		if err != nil {
-			o.broken, o.kinds = append(o.broken, at), model.AllKinds
-		}
-		typed = err == nil && o.gather(target) || typed
+	if at.Get("$ref").Kind() == jsontree.String {
+		typed = o.gatherTarget(at) || typed
 	}
 	for _, part := range at.child("allOf").children() {
 		typed = o.gather(part) || typed
@@ -94,6 +90,15 @@ func (o *outliner) gather(at *place) bool {
 	}
 	o.seen[at.Node] = typed
 	return typed
+}
+
+func (o *outliner) gatherTarget(at *place) bool {
+	target, err := o.target(at.child("$ref"))
+	if err != nil {
+		o.broken, o.kinds = append(o.broken, at), model.AllKinds
+		return false
+	}
+	return o.gather(target)
 }
 
 // own reads the keywords of one schema object.

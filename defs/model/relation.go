@@ -55,7 +55,7 @@ func Same(a, b *Type) bool {
 	}
 	return a.Kind == b.Kind && slices.EqualFunc(a.Fields, b.Fields, sameField) &&
 		slices.EqualFunc(a.Elems, b.Elems, Same) && slices.EqualFunc(a.Branches, b.Branches, Same) &&
-		Same(a.Items, b.Items) && Same(a.Keys, b.Keys) && Same(a.Rest, b.Rest) &&
+		slices.EqualFunc([]*Type{a.Items, a.Keys, a.Rest}, []*Type{b.Items, b.Keys, b.Rest}, Same) &&
 		reflect.DeepEqual(ownConstraints(*a), ownConstraints(*b))
 }
 

@@ -40,14 +40,6 @@ func Unseen(r rune) bool {
 		unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// Count returns "1 error" or "2 errors".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Age writes a time that has passed, in its two largest units.
 func Age(age time.Duration) string {
 	const day = 24 * time.Hour

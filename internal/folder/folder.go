@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // Holding returns the nearest folder that holds name, from dir upward, as an
@@ -53,15 +55,9 @@ func PackageName(dir string) string {
 // Create writes new files into dir and returns their paths. If any of them
 // exists, it writes none.
 func Create(dir string, files map[string][]byte) ([]string, error) {
-	var paths, taken []string
 	names := slices.Sorted(maps.Keys(files))
-	for _, name := range names {
-		path := filepath.Join(dir, name)
-		if paths = append(paths, path); Exists(path) {
-			taken = append(taken, path)
-		}
-	}
-	if len(taken) > 0 {
+	paths := lists.Map(names, func(name string) string { return filepath.Join(dir, name) })
+	if taken := lists.Keep(paths, Exists); taken != nil {
 		return nil, fmt.Errorf("nothing was written, because of %s: %w", strings.Join(taken, ", "), fs.ErrExist)
 	}
 	for i, name := range names {

@@ -62,7 +62,7 @@ func (t Table) AddTo(source []byte) ([]byte, error) {
 	return slices.Concat(source[:end], []byte(missing.declaration()), source[end:]), nil
 }
 
-// declaration groups the imports as importnames does, the standard library first.
+// declaration groups the imports as goimports does, the standard library first.
 func (t Table) declaration() string {
 	if len(t) == 0 {
 		return ""

@@ -11,6 +11,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/lists"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // Formats are those that Write takes.
@@ -63,7 +64,7 @@ func summary(changes []Change) string {
 	for _, c := range changes {
 		counts[c.Impact]++
 	}
-	return fmt.Sprintf("%s, %d safe, %d to prose.", display.Count(counts[Breaking], "breaking change"), counts[Safe], counts[Prose])
+	return fmt.Sprintf("%s, %d safe, %d to prose.", wording.Count(counts[Breaking], "breaking change"), counts[Safe], counts[Prose])
 }
 
 func (c Change) subject() string { return strings.TrimSpace(cmp.Or(c.Tool, c.Toolset) + " " + c.Path) }

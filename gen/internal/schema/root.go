@@ -16,15 +16,15 @@ func plainObject(input *model.Type) (*model.Type, string) {
 	if input.Resolve().Kind != model.Union {
 		return input, ""
 	}
-	forms := leaves(input, map[*model.Type]bool{})
+	forms := model.Alternatives(input)
 	merged := &model.Type{Kind: model.Object, Doc: new(builder).doc(input)}
 	var names []string
 	variants := map[string][]*model.Field{}
 	for _, form := range forms {
-		if form.Resolve().Rest != nil {
+		if form.Rest != nil {
 			merged.Rest = &model.Type{Kind: model.Any}
 		}
-		for _, f := range form.Resolve().Fields {
+		for _, f := range form.Fields {
 			if variants[f.Name] == nil {
 				names = append(names, f.Name)
 			}
@@ -43,23 +43,6 @@ func plainObject(input *model.Type) (*model.Type, string) {
 		lines = append(lines, "- "+describeForm(form, varies))
 	}
 	return merged, strings.Join(lines, "\n")
-}
-
-// leaves returns the branches of a union, and of the unions among them.
-func leaves(t *model.Type, seen map[*model.Type]bool) []*model.Type {
-	resolved := t.Resolve()
-	if seen[resolved] {
-		return nil
-	}
-	seen[resolved] = true
-	if resolved.Kind != model.Union {
-		return []*model.Type{t}
-	}
-	var all []*model.Type
-	for _, branch := range resolved.Branches {
-		all = append(all, leaves(branch, seen)...)
-	}
-	return all
 }
 
 // mergeFields returns a field that admits what any of the variants does, and
@@ -107,9 +90,9 @@ func mergeEnums(types []*model.Type) *model.Type {
 
 // describeForm lists a form's arguments, with the constraints of those that
 // other forms constrain differently.
-func describeForm(form *model.Type, varies map[string]bool) string {
+func describeForm(form model.Alternative, varies map[string]bool) string {
 	var required, optional, parts []string
-	for _, f := range form.Resolve().Fields {
+	for _, f := range form.Fields {
 		name := wording.Name(f.Name)
 		if varies[f.Name] {
 			name += " (" + prose.Noun(newOutliner().field(f)) + ")"
@@ -127,5 +110,5 @@ func describeForm(form *model.Type, varies map[string]bool) string {
 		parts = append(parts, "optionally "+wording.And(optional))
 	}
 	line := cmp.Or(strings.Join(parts, "; "), "none of them") + "."
-	return prose.Join(prose.Join(line, new(builder).doc(form)), TypeProse(form))
+	return prose.Join(prose.Join(line, form.Comment), TypeProse(form.Type))
 }

@@ -22,6 +22,11 @@ type Rule struct {
 	risky bool   // each place needs a decision of its own, so Condense keeps them all
 }
 
+// withArguments returns an example in which only the lines of the input matter.
+func withArguments(lines ...string) string {
+	return "tools: search_orders: {\n\teffect: \"read\"\n\tinput: {\n\t\t" + strings.Join(lines, "\n\t\t") + "\n\t}\n}"
+}
+
 // Rules returns every rule, in the order in which they are listed.
 func Rules() []Rule {
 	return slices.Concat(nameRules, proseRules, schemaRules, safetyRules, surfaceRules, settingRules())

@@ -65,20 +65,8 @@ tools: get_shipment: effect: "read"`,
 		Reason:   "A model carries one tool's casing over to the next, and keys must match exactly.",
 		check:    checkPropertyCasing,
 		many:     "are cased unlike most of the toolset",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		order_id?: string
-		maxRows?:  int
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		order_id?: string
-		max_rows?: int
-	}
-}`,
+		Bad:      withArguments(`order_id?: string`, `maxRows?:  int`),
+		Good:     withArguments(`order_id?: string`, `max_rows?: int`),
 	},
 	{
 		ID:       "target-refuses",
@@ -95,17 +83,7 @@ tools: get_shipment: effect: "read"`,
 		Summary:  "A target refuses a property's name.",
 		Reason:   "That target is told of the property in prose only, so models use it less surely.",
 		check:    checkPropertyNames,
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		"where[bin]"?: int
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		where_bin?: int
-	}
-}`,
+		Bad:      withArguments(`"where[bin]"?: int`),
+		Good:     withArguments(`where_bin?: int`),
 	},
 }

@@ -20,19 +20,8 @@ tools: get_order: effect: "read"`,
 		Reason:   "A type says what is allowed, not what is meant or where to find it. A comment on the field's definition counts.",
 		check:    checkMissingFieldDescriptions,
 		many:     "have no description",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		since?: int
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		// Only orders from this year on.
-		since?: int
-	}
-}`,
+		Bad:      withArguments(`since?: int`),
+		Good:     withArguments(`// Only orders from this year on.`, `since?: int`),
 	},
 	{
 		ID:       "redundant-description",
@@ -52,20 +41,8 @@ tools: search_orders: effect: "read"`,
 		Summary:  "A description gives another bound or default than the field has.",
 		Reason:   "Models heed prose over keywords, so they send what the validator then refuses.",
 		check:    checkContradictions,
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		// How many to return, at most 100.
-		limit: *10 | int & >=1 & <=50
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		// How many to return.
-		limit: *10 | int & >=1 & <=50
-	}
-}`,
+		Bad:      withArguments(`// How many to return, at most 100.`, `limit: *10 | int & >=1 & <=50`),
+		Good:     withArguments(`// How many to return.`, `limit: *10 | int & >=1 & <=50`),
 	},
 	{
 		ID:       "unknown-tool",
@@ -91,17 +68,7 @@ tools: get_order: {
 		Reason:   "Models copy an example far better than they read a regular expression. One in the field's description or the tool's examples counts.",
 		check:    checkPatternExamples,
 		many:     "have a pattern and no example",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		order_id!: =~"^ord_[a-z0-9]{6}$"
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		order_id!: =~"^ord_[a-z0-9]{6}$" @example("ord_4k2p9x")
-	}
-}`,
+		Bad:      withArguments(`order_id!: =~"^ord_[a-z0-9]{6}$"`),
+		Good:     withArguments(`order_id!: =~"^ord_[a-z0-9]{6}$" @example("ord_4k2p9x")`),
 	},
 }

@@ -75,18 +75,8 @@ var safetyRules = []Rule{
 		check:    checkUnmarkedPII,
 		risky:    true,
 		many:     "look personal or secret, and would be logged as they are",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		phone_number!: string
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		phone_number!: string @pii()
-	}
-}`,
+		Bad:      withArguments(`phone_number!: string`),
+		Good:     withArguments(`phone_number!: string @pii()`),
 	},
 	{
 		ID:       "open-output",

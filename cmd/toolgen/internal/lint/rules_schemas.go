@@ -10,18 +10,8 @@ var schemaRules = []Rule{
 		Reason:   "The model has to guess the keys, and a misspelt one passes unnoticed.",
 		check:    checkOpenObjects,
 		many:     "take keys that they do not name",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		options?: {...}
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		options?: {newest_first?: bool}
-	}
-}`,
+		Bad:      withArguments(`options?: {...}`),
+		Good:     withArguments(`options?: {newest_first?: bool}`),
 	},
 	{
 		ID:       "any-input",
@@ -30,18 +20,8 @@ var schemaRules = []Rule{
 		Reason:   "The model gets no guidance and the handler no validation.",
 		check:    checkAnyInputs,
 		many:     "take any JSON value",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		filter?: _
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		filter?: "open" | "closed"
-	}
-}`,
+		Bad:      withArguments(`filter?: _`),
+		Good:     withArguments(`filter?: "open" | "closed"`),
 	},
 	{
 		ID:       "unbounded-string",
@@ -50,18 +30,8 @@ var schemaRules = []Rule{
 		Reason:   "A runaway model can fill it with megabytes. An enum, a short format or a pattern of limited length is a bound too.",
 		check:    checkUnboundedStrings,
 		many:     "have no maximum length",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		query!: string
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		query!: strings.MaxRunes(200)
-	}
-}`,
+		Bad:      withArguments(`query!: string`),
+		Good:     withArguments(`query!: strings.MaxRunes(200)`),
 	},
 	{
 		ID:       "unbounded-list",
@@ -70,18 +40,8 @@ var schemaRules = []Rule{
 		Reason:   "One call can then ask for any amount of work.",
 		check:    checkUnboundedLists,
 		many:     "have no maximum size",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		years?: [...int]
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		years?: [...int] & list.MaxItems(10)
-	}
-}`,
+		Bad:      withArguments(`years?: [...int]`),
+		Good:     withArguments(`years?: [...int] & list.MaxItems(10)`),
 	},
 	{
 		ID:       "deep-nesting",
@@ -89,18 +49,8 @@ var schemaRules = []Rule{
 		Summary:  "An input nests deeper than max_depth.",
 		Reason:   "Models misplace values in deep structures, and strict modes refuse them. Each object and list is a level, the input itself included; the default limit is 5.",
 		check:    checkDeepNesting,
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		filter?: any?: [...{customer?: address?: city?: string}]
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		cities?: [...string]
-	}
-}`,
+		Bad:      withArguments(`filter?: any?: [...{customer?: address?: city?: string}]`),
+		Good:     withArguments(`cities?: [...string]`),
 	},
 	{
 		ID:       "large-integer",
@@ -109,18 +59,8 @@ var schemaRules = []Rule{
 		Reason:   "JavaScript clients and some SDKs hold numbers as floats, and round larger ones without a word. This finds ranges that reach so far, such as int64, and unbounded integers named as ids, hashes or nanoseconds.",
 		check:    checkLargeIntegers,
 		many:     "may pass 2^53, where some clients round them",
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		order_id!: int
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		order_id!: =~"^[0-9]{1,19}$"
-	}
-}`,
+		Bad:      withArguments(`order_id!: int`),
+		Good:     withArguments(`order_id!: =~"^[0-9]{1,19}$"`),
 	},
 	{
 		ID:       "unlimited-result",
@@ -144,18 +84,8 @@ var schemaRules = []Rule{
 		Summary:  "A search's query or a write's id is optional, like all its other arguments.",
 		Reason:   "An empty call is then valid, and the model is not told what it left out.",
 		check:    checkNothingRequired,
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		query?: string
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		query!: string
-	}
-}`,
+		Bad:      withArguments(`query?: string`),
+		Good:     withArguments(`query!: string`),
 	},
 	{
 		ID:       "unportable-pattern",
@@ -163,18 +93,8 @@ var schemaRules = []Rule{
 		Summary:  "A pattern means something else in JavaScript or Python.",
 		Reason:   `Clients that check arguments themselves would disagree with toolgen. Most Go syntax is translated for them, but \b, \B, (?m) anchors and large Unicode classes cannot be.`,
 		check:    checkUnportablePatterns,
-		Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		code!: =~#"\bEU"#
-	}
-}`,
-		Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		code!: =~"^EU"
-	}
-}`,
+		Bad:      withArguments(`code!: =~#"\bEU"#`),
+		Good:     withArguments(`code!: =~"^EU"`),
 	},
 	{
 		ID:       "not-strict",

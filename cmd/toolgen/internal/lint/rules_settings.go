@@ -22,18 +22,8 @@ tools: orders_search: effect: "read"`,
 			Summary:  "An ignore silences nothing.",
 			Reason:   "It would hide the next real finding at that place.",
 			check:    checkUnusedIgnores,
-			Bad: `tools: search_orders: {
-	effect: "read"
-	input: {
-		query!: strings.MaxRunes(200) @nolint(unbounded-string)
-	}
-}`,
-			Good: `tools: search_orders: {
-	effect: "read"
-	input: {
-		query!: string @nolint(unbounded-string)
-	}
-}`,
+			Bad:      withArguments(`query!: strings.MaxRunes(200) @nolint(unbounded-string)`),
+			Good:     withArguments(`query!: string @nolint(unbounded-string)`),
 		},
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/report"
 	"github.com/toolgen-dev/toolgen/defs/model"
-	"github.com/toolgen-dev/toolgen/internal/display"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 // Formats are those that Write takes.
@@ -34,7 +34,7 @@ func writeText(w io.Writer, findings model.Diagnostics) error {
 	for _, d := range findings {
 		counts[d.Severity]++
 	}
-	summary := fmt.Sprintf("\n%s, %s.\n", display.Count(counts[model.SeverityError], "error"), display.Count(counts[model.SeverityWarning], "warning"))
+	summary := fmt.Sprintf("\n%s, %s.\n", wording.Count(counts[model.SeverityError], "error"), wording.Count(counts[model.SeverityWarning], "warning"))
 	if slices.ContainsFunc(findings, func(d model.Diagnostic) bool { return d.Rule != "" }) {
 		summary += "`toolgen lint --explain RULE` gives a rule's reason, and @nolint(RULE) silences it.\n"
 	}

@@ -12,11 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/internal/checkout"
-
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/toolgen-dev/toolgen/internal/checkout"
 	"github.com/toolgen-dev/toolgen/internal/folder"
 )
 

@@ -88,7 +88,8 @@ func (s *Starter) render(files map[string][]byte) error {
 			return err
 		}
 		name := strings.TrimSuffix(strings.TrimPrefix(source, "files/"), ".tmpl")
-		if files[name] = text.Bytes(); path.Ext(name) == ".go" {
+		files[name] = text.Bytes()
+		if path.Ext(name) == ".go" {
 			files[name], err = format.Source(text.Bytes())
 		}
 		return err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -97,13 +96,7 @@ func (p *program) implementers() []*implementer {
 			if !ok || object.IsAlias() || types.IsInterface(object.Type()) || ast.IsGenerated(fileOf(pkg, object)) {
 				continue
 			}
-			i := &implementer{pkg: pkg, named: object.Type().(*types.Named)}
-			for want := range p.methods() {
-				if has, ok := i.member(want.Name()).(*types.Func); ok && types.Identical(has.Type(), want.Type()) {
-					i.methods++
-				}
-			}
-			found[object] = i
+			found[object] = p.implementer(pkg, object.Type().(*types.Named))
 		}
 	}
 	for _, pkg := range p.packages {
@@ -121,8 +114,14 @@ func (p *program) implementers() []*implementer {
 	return slices.SortedFunc(maps.Values(found), func(a, b *implementer) int { return cmp.Compare(a.String(), b.String()) })
 }
 
-func (p *program) methods() iter.Seq[*types.Func] {
-	return p.handler.Underlying().(*types.Interface).Methods()
+func (p *program) implementer(pkg *packages.Package, named *types.Named) *implementer {
+	i := &implementer{pkg: pkg, named: named}
+	for want := range p.handler.Underlying().(*types.Interface).Methods() {
+		if isMethodLike(i.member(want.Name()), want) {
+			i.methods++
+		}
+	}
+	return i
 }
 
 // member returns the type's method or field of that name, promoted ones too.

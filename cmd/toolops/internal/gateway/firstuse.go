@@ -12,6 +12,7 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/folder"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 )
 
 const pinPackage = "tools"
@@ -76,7 +77,7 @@ func (g *Gateway) announce(dir string, imported *importer.Result) {
 			assumed = append(assumed, tool.Name)
 		}
 	}
-	lines = append(lines, fmt.Sprintf("Pinned %s in %s. That CUE is now what the model sees, and is yours to edit.", display.Count(len(imported.Tools), "tool"), dir))
+	lines = append(lines, fmt.Sprintf("Pinned %s in %s. That CUE is now what the model sees, and is yours to edit.", wording.Count(len(imported.Tools), "tool"), dir))
 	if assumed != nil {
 		lines = append(lines, "The server does not say what these do, so they count as destructive and need approval until you set their effect: "+strings.Join(assumed, ", "))
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
-	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/lists"
+	"github.com/toolgen-dev/toolgen/internal/wording"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/httpcall"
 )
@@ -132,7 +132,7 @@ func (g *Gateway) bind(s *source) (runtime.Toolset, error) {
 	if len(idle) > 0 {
 		also := ""
 		if len(idle) > 1 {
-			also = ", like " + display.Count(len(idle)-1, "other tool")
+			also = ", like " + wording.Count(len(idle)-1, "other tool")
 		}
 		faults.Errorf(idle[0].Pos, "give it an http request, or give the toolset an upstream: under toolgen: upstream, or after -- on the command line",
 			"the tool %s has nothing to do its work%s", idle[0].Name, also)
