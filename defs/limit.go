@@ -17,6 +17,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/lists"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
 var (
@@ -39,12 +40,6 @@ var (
 		cue.NullKind: model.Nulls, cue.BoolKind: model.Bools, cue.IntKind: model.Integers, cue.FloatKind: model.Numbers,
 		cue.StringKind: model.Strings, cue.BytesKind: model.Strings, cue.ListKind: model.Lists, cue.StructKind: model.Objects,
 	}
-)
-
-const (
-	// goDuration has few enough digits and parts that time.ParseDuration cannot overflow.
-	goDuration = `^(0|-?([0-9]{1,5}(\.[0-9]+)?h|[0-9]{1,7}(\.[0-9]+)?(m|s|ms|us|µs|ns)){1,6})$`
-	base64Text = `^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$`
 )
 
 func kindsIn(kind cue.Kind) (kinds model.Kinds) {
@@ -90,7 +85,7 @@ func (l *loader) leaf(v cue.Value, syntax ast.Expr, op cue.Op, operands []cue.Va
 	case isUncalledValidator(v, syntax):
 		return l.validator(v, syntax, nameOf(v), nil)
 	case v.IncompleteKind() == cue.BytesKind:
-		return l.limited(v, syntax, "=~", quote(base64Text))
+		return l.limited(v, syntax, "=~", quote(codec.Base64Pattern))
 	}
 	return []shape{{value: v, kinds: kindsIn(v.IncompleteKind())}}
 }
@@ -167,7 +162,7 @@ func (l *loader) validator(v cue.Value, syntax ast.Expr, name string, args []cue
 	case formatValidators[name] != nil:
 		return lists.Map(formatValidators[name], formatted)
 	case name == "time.Duration":
-		return l.limited(v, syntax, "=~", quote(goDuration))
+		return l.limited(v, syntax, "=~", quote(codec.DurationPattern))
 	case name == "time.Format":
 		const hint = "the layouts are time.RFC3339 and time.RFC3339Date; for another, write a pattern with =~"
 		format := timeLayouts[operand.Text()]
