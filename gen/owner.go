@@ -64,12 +64,12 @@ func (o owner) mayReplace(name string, content []byte) bool {
 
 // whenStale returns what to do about a file that is no longer generated, or "".
 func (o owner) whenStale(name string, content []byte) Action {
-	switch {
+	switch sum := o.listed[name]; {
 	case content == nil:
-	case o.wrote(name, content) || o.listed[name] == checksum(content):
-		return Remove
-	case o.listed[name] != "":
+	case sum != "" && sum != checksum(content):
 		return Keep
+	case sum != "" || o.wrote(name, content):
+		return Remove
 	}
 	return ""
 }

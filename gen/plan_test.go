@@ -156,17 +156,20 @@ func TestOnlyOwnStaleFilesAreRemoved(t *testing.T) {
 	}
 	w := newWorkspace(t, map[string]string{
 		"tools.cue": twoTools + withTeam, "t/out/{tool}.txt.tmpl": "{{.Name}}", "t/deep/{tool}/x.ts.tmpl": "x", "t/{tool}.md.tmpl": "x",
+		"t/go/{tool}.go.tmpl": "package p\n",
 	})
 	w.write()
 	for name, content := range others {
 		w.put(name, content)
 	}
 	w.put("get_b.md", "edited")
+	w.put("go/get_b.go", w.files()["go/get_b.go"]+"// edited\n")
 	w.put("tools.cue", oneTool+withTeam)
 
 	actions := w.write()
 	assert.Equal(t, gen.Remove, actions["out/get_b.txt"])
 	assert.Equal(t, gen.Keep, actions["get_b.md"])
+	assert.Equal(t, gen.Keep, actions["go/get_b.go"], "though it has the notice")
 	assert.NoFileExists(t, w.path("out/get_b.txt"))
 	assert.NoDirExists(t, w.path("deep/get_b"))
 	assert.Empty(t, w.write())
