@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -13,7 +14,10 @@ const escapeLeads = `\%&`
 
 func startsEscape(c byte) bool { return c == '\\' || c == '%' || c == '&' }
 
-func holdsEscape(text []byte) bool { return bytes.ContainsAny(text, escapeLeads) }
+// holdsEscape is quicker than bytes.ContainsAny, which reads a byte at a time.
+func holdsEscape(text []byte) bool {
+	return slices.ContainsFunc([]byte(escapeLeads), func(lead byte) bool { return bytes.IndexByte(text, lead) >= 0 })
+}
 
 // unescape returns the meaning of the Go, JSON, URL or HTML escape that starts
 // text, and its width. Escaping twice in one style changes nothing.

@@ -11,9 +11,15 @@ import (
 // nextPlain appends what a search makes of the character that starts text, and
 // returns its width. With undoEscapes that may be an escape.
 func nextPlain(dst, text []byte, undoEscapes bool) ([]byte, int) {
-	r, width := utf8.DecodeRune(text)
-	if undoEscapes && startsEscape(text[0]) {
+	var r rune
+	var width int
+	switch c := text[0]; {
+	case isWide(c):
+		r, width = utf8.DecodeRune(text)
+	case undoEscapes && startsEscape(c):
 		r, width = unescape(text)
+	default:
+		return append(dst, c), 1
 	}
 	if r >= utf8.RuneSelf && r < foldedRunes {
 		r = rune(folds()[r])

@@ -42,12 +42,15 @@ func (d *draft) finish() []byte {
 		return d.text
 	}
 	masks := [...]string{asPrivate: plainMask, asKey: d.keyMask}
-	var text []byte
-	for i, c := range d.covers {
-		switch {
-		case c == shown:
-			text = append(text, d.text[i])
-		case i == 0 || d.covers[i-1] != c:
+	text := make([]byte, 0, len(d.text))
+	for start, end := 0, 0; start < len(d.text); start = end {
+		c := d.covers[start]
+		for end < len(d.text) && d.covers[end] == c {
+			end++
+		}
+		if c == shown {
+			text = append(text, d.text[start:end]...)
+		} else {
 			text = append(text, masks[c]...)
 		}
 	}
