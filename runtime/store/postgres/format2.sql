@@ -4,6 +4,15 @@ UPDATE toolgen_format SET version = 2;
 ALTER TABLE toolgen_records RENAME COLUMN alias TO second_key;
 DROP FUNCTION IF EXISTS toolgen_read, toolgen_write;
 
+-- A connection keeps the plan of a statement until the table is next analysed. One
+-- that was made for a small table would scan all of it, however fast it then grew.
+-- So the table gets 128 empty pages, by a row on each, and keeps them.
+ALTER TABLE toolgen_records SET (vacuum_truncate = false, fillfactor = 10);
+INSERT INTO toolgen_records (key, version, shelf, written, data)
+    SELECT lpad(n::text, 32, '0')::uuid, 0, 0, now(), repeat('x', 500)::bytea FROM generate_series(1, 128) n;
+DELETE FROM toolgen_records WHERE key <= lpad('128', 32, '0')::uuid; -- no hash is so small
+ALTER TABLE toolgen_records RESET (fillfactor);
+
 -- The functions keep one plan each, and it must use the indexes even if it was
 -- made while the table was empty. Hence their settings.
 

@@ -127,6 +127,23 @@ func TestARoleNeedsNoRightToCreateOnceTheStoreExists(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestPlansMadeForAnEmptyStoreUseItsIndexes(t *testing.T) {
+	for _, history := range []string{`SELECT`, `VACUUM ANALYZE toolgen_records`} {
+		url := pgtest.URL(t)
+		require.NoError(t, mustOpen(t, url).Close())
+		execute(t, url, history)
+		tx, err := mustOpen(t, url+"&plan_cache_mode=force_generic_plan").Begin(t.Context(), nil, time.Minute)
+		require.NoError(t, err)
+		names := []store.Key{{1}, {2}, {3}, {4}, {5}}
+		_, _, err = tx.Read(t.Context(), names, names)
+		require.NoError(t, err)
+		var scans int
+		assert.NoError(t, postgres.Tx(tx.Attach(t.Context())).QueryRow(t.Context(), `SELECT pg_stat_get_xact_numscans('toolgen_records'::regclass)`).Scan(&scans))
+		assert.Zero(t, scans, history)
+		tx.Rollback()
+	}
+}
+
 func TestExpiredRowsAreClearedUnasked(t *testing.T) {
 	url := pgtest.URL(t)
 	require.NoError(t, mustOpen(t, url).Close())
