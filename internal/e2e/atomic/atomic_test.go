@@ -183,6 +183,21 @@ func TestALongAtomicWriteTellsItsProgressAndItsFailure(t *testing.T) {
 	})
 }
 
+func TestAskingAfterALongIdempotentWriteDoesNotRunItAgain(t *testing.T) {
+	onBoth(t, func(s *site) {
+		idempotent := func(spec *runtime.Spec) { spec.Effect, spec.IdentityAll = runtime.IdempotentWrite, false }
+		release := make(chan struct{})
+		slow := s.start(s.payThen(func(context.Context) error { <-release; return nil }),
+			idempotent, func(spec *runtime.Spec) { spec.AnswerWithin = time.Millisecond })
+		other := s.start(s.pay, idempotent)
+		require.Equal(s, runtime.CodeInProgress, slow.send("k1", 1).Code())
+		close(release)
+		assert.Equal(s, paid, other.insist("k2", 2).String())
+		assert.Equal(s, paidReplayed, other.insist("k1", 1).String())
+		assert.Equal(s, 2, s.count())
+	})
+}
+
 func TestASlowAtomicHandlerTurnsNoOtherWriteUnknown(t *testing.T) {
 	t.Parallel()
 	const lease = 5 * time.Second // which a loaded machine can renew in time

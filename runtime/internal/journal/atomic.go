@@ -140,7 +140,9 @@ func (a *Attempt) Commit(result []byte) error {
 		return errFenced
 	}
 	defer a.release()
-	settle(a.atomic.view, *a.entry, Ending{State: store.Succeeded, Result: result})
+	e := *a.entry
+	e.Detached = a.detached.Load()
+	settle(a.atomic.view, e, Ending{State: store.Succeeded, Result: result})
 	failure := a.atomic.commit()
 	if failure == nil || errors.Is(failure, store.ErrConflict) {
 		return failure

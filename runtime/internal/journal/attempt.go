@@ -43,9 +43,9 @@ type Attempt struct {
 	held        context.Context // until the claim is lost
 	lose        context.CancelCauseFunc
 
-	mu       sync.Mutex // one transition at a time
-	known    []*entry
-	finished atomic.Bool
+	mu                 sync.Mutex // one transition at a time
+	known              []*entry
+	finished, detached atomic.Bool
 }
 
 func (c *claim) newAttempt(ctx context.Context, asked time.Time) *Attempt {
@@ -172,11 +172,19 @@ func (a *Attempt) Overdue() {
 	a.insist(func() error { return a.amend(func(e *entry) { e.State = store.Unknown }) })
 }
 
-// Detach records that the caller has been told to ask again.
+// Detach records that the caller has been told to ask again, even if the handler has just
+// returned. Only an idempotent write needs that: it may be run again, or followed by another.
 func (a *Attempt) Detach() {
-	if a.claim.Idempotent && a.atomic == nil { // only there does another call depend on it
-		a.insist(func() error { return a.amend(func(e *entry) { e.Detached = true }) })
+	a.detached.Store(a.claim.Idempotent)
+	if !a.claim.Idempotent || a.atomic != nil {
+		return
 	}
+	a.insist(func() error {
+		return a.transition(0, func(v *view, e entry) *entry {
+			e.Detached = true
+			return v.move(e)
+		})
+	})
 }
 
 // finish reports whether this is the first call to end the attempt, whose caller must release it.

@@ -170,11 +170,8 @@ func (c *claim) run(v *view) {
 	switch {
 	case own != nil && own.State != store.Released && !c.same(&own.fingerprint):
 		c.meet(v, KeyReused, own)
-	case c.awaitsFailure(v, own):
-		c.meet(v, Failed, own)
-		told := *own
-		told.body = nil
-		v.move(told)
+	case c.asksAfter(v, own):
+		c.tellEnding(v, own)
 	case c.Idempotent:
 		c.runIdempotent(v, own, latest)
 	default:
@@ -182,11 +179,21 @@ func (c *claim) run(v *view) {
 	}
 }
 
-// awaitsFailure reports whether the claim asks again after own, whose failure
-// nobody has been told. Were it run instead, its caller would wait for ever.
-func (c *claim) awaitsFailure(v *view, own *entry) bool {
-	return own != nil && own.State == store.Released && own.body != nil && !c.elsewhere(own) &&
-		c.same(&own.fingerprint) && own.age(v.now) < resendWindow
+// asksAfter reports whether the claim is the first to ask again after own has ended,
+// as own's caller was told to. Were it run instead, that caller might ask for ever.
+func (c *claim) asksAfter(v *view, own *entry) bool {
+	untold := own != nil && (own.State == store.Released && own.body != nil || own.State == store.Succeeded && own.Detached)
+	return untold && !c.elsewhere(own) && c.same(&own.fingerprint) && own.age(v.now) < resendWindow
+}
+
+func (c *claim) tellEnding(v *view, own *entry) {
+	told, verdict := *own, Replay
+	told.Detached = false
+	if own.State == store.Released {
+		told.body, verdict = nil, Failed
+	}
+	c.meet(v, verdict, own)
+	v.move(told)
 }
 
 func (c *claim) runOnce(v *view, own, latest *entry, scopes []store.Key) {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	mathrand "math/rand/v2"
 	"time"
+	"unicode/utf8"
 
 	"github.com/toolgen-dev/toolgen/runtime/store"
 )
@@ -37,7 +38,7 @@ type entry struct {
 	Token     string        `json:"token,omitempty"`     // the attempt that may change the entry
 	Lease     time.Duration `json:"lease,omitempty"`     // counts from when it was last heard of
 	Returned  bool          `json:"ended,omitempty"`     // unknown, though its handler is over
-	Detached  bool          `json:"detached,omitempty"`  // its caller was told to ask again
+	Detached  bool          `json:"detached,omitempty"`  // its caller was told to ask again, and has not had its result
 	Fault     string        `json:"fault,omitempty"`     // the error code that a resend gets in place of a result
 	Unchecked bool          `json:"unchecked,omitempty"` // its result was not held against the tool's schema
 	Repeats   *store.Key    `json:"repeats,omitempty"`   // the success that this one repeats on purpose
@@ -133,19 +134,29 @@ func (e *entry) hasBody() bool {
 	return !e.Logged && (e.State == store.Succeeded || e.State == store.Released || e.State == "")
 }
 
+// A head is an entry as it is stored, but for its body or arguments.
+type head struct {
+	*entry
+	Arguments []byte `json:"arguments,omitempty"` // which hides the record's
+
+	// JSON has no string for an id that is not UTF-8.
+	RawTenant       []byte `json:"raw_tenant,omitempty"`
+	RawConversation []byte `json:"raw_conversation,omitempty"`
+}
+
 // row encodes e as a line of JSON and then, byte for byte, its body or arguments.
 func (e *entry) row(ring *keyring, now time.Time) (store.Row, error) {
-	head := struct {
-		*entry
-		Arguments []byte `json:"arguments,omitempty"` // which hides the record's
-	}{entry: e}
+	h := head{entry: e}
+	if !utf8.ValidString(e.Tenant) || !utf8.ValidString(e.Conversation) {
+		h.RawTenant, h.RawConversation = []byte(e.Tenant), []byte(e.Conversation)
+	}
 	tail := []byte(e.Arguments)
 	if e.hasBody() {
 		tail = e.body
 	}
 	const usualHead = 448
 	data := bytes.NewBuffer(make([]byte, 0, usualHead+len(e.Description)+len(tail)))
-	if err := json.NewEncoder(data).Encode(head); err != nil {
+	if err := json.NewEncoder(data).Encode(h); err != nil {
 		return store.Row{}, err
 	}
 	row := store.Row{Key: e.key, Alias: e.alias, Shelf: e.shelf(), Data: append(data.Bytes(), tail...)}
@@ -175,10 +186,12 @@ func decode(ring *keyring, row store.Row) (*entry, error) {
 		return nil, err
 	}
 	e := &entry{key: row.Key, alias: row.Alias}
-	head, tail, _ := bytes.Cut(data, []byte{'\n'})
-	if err := json.Unmarshal(head, e); err != nil {
+	h := head{entry: e}
+	line, tail, _ := bytes.Cut(data, []byte{'\n'})
+	if err := json.Unmarshal(line, &h); err != nil {
 		return nil, fmt.Errorf("%w: key %x: %w", errDamaged, row.Key, err)
 	}
+	e.Tenant, e.Conversation = cmp.Or(string(h.RawTenant), e.Tenant), cmp.Or(string(h.RawConversation), e.Conversation)
 	tail = append([]byte(nil), tail...)
 	if e.hasBody() {
 		e.body = tail

@@ -238,10 +238,13 @@ var keyScenarios = map[string]func(*testing.T, *world){
 				call := request(refund, text, `"order":`+string(quoted))
 				assert.Equal(t, fmt.Sprint(text, "#", 3*i+1), p.expect(kind, from(text, text, call)).Result.Receipt)
 				p.expect(kind, from(text+"\xfe", text, call))
-				p.expect(kind, from(text+"\xff", text, call))
+				p.expect(kind, from(text+"\xff", text+"\xff", call))
 			}
 		}
 		w.requireEffects(3 * len(texts))
+		id := p.park(from("\xfe", "c1", request(erase, "k", order)))
+		p.park(from("\xff", "c1", request(erase, "k", order)))
+		assert.Equal(t, [][]string{{id}}, p.pages(runtime.Query{Tenant: "\xfe"}))
 	},
 
 	"distinct actions that share commits all run": func(t *testing.T, w *world) {

@@ -70,6 +70,18 @@ var longScenarios = map[string]func(*testing.T, *world){
 		w.requireValues("open", "closed")
 	},
 
+	"whoever asks after a long idempotent write gets its result once, though another has followed": func(t *testing.T, w *world) {
+		g := w.gate()
+		slow, p := w.start(setup{change: answerSoon, handler: g.before(w.act)}), w.start(setup{})
+		slow.expect(inProgress, setTo("A", "open"))
+		g.open()
+		slow.drain()
+		p.expect(ran, setTo("B", "closed"))
+		assert.Equal(t, output{"open#1"}, p.expect(replayed, setTo("A", "open")).Result)
+		p.expect(ran, setTo("A", "open"))
+		w.requireValues("open", "closed", "open")
+	},
+
 	"middleware for runs sees each action once, and its refusal spends nothing": func(t *testing.T, w *world) {
 		allowed := 1
 		p := w.start(setup{options: []runtime.Option{runtime.WithMiddleware(runtime.OnlyRuns(
