@@ -58,6 +58,10 @@ func (d *draft) writeRaw(whole *jsontree.Node) error {
 		return &argumentError{d.Body, err}
 	}
 	d.body = f.data
+	// A definition has one type for an API that takes several kinds of image, say.
+	if family, _, _ := strings.Cut(d.ContentType, "/"); family != "application" && strings.HasPrefix(f.contentType, family+"/") {
+		d.header.Set("Content-Type", f.contentType)
+	}
 	return nil
 }
 
@@ -80,18 +84,24 @@ type file struct {
 	data              []byte
 }
 
-var dataURL = regexp.MustCompile(`^data:([\w.+-]+/[\w.+-]+)((?:;[\w-]+=[^;,]*)*)(;base64)?,`)
+var dataURL = regexp.MustCompile(`^data: *([\w.+-]+/[\w.+-]+)? *((?:; *[\w-]+=[^;,]*)*)(; *(?i:base64))?,`)
+
+// meantAsBase64 also matches malformed data URLs, which as text would be corrupt files.
+var meantAsBase64 = regexp.MustCompile(`(?i)^\s*data:[^\n<]{0,500};\s*base64\s*,`)
 
 // readFile reads a data URL, and takes any other text as the content itself.
 func readFile(content string) (f file, err error) {
 	match := dataURL.FindStringSubmatch(content)
-	if match == nil {
+	inBase64 := match != nil && match[3] != ""
+	if !inBase64 && meantAsBase64.MatchString(content) {
+		return f, errors.New(`must start as "data:type/subtype;name=file;base64," does, if it is a data URL`)
+	} else if match == nil {
 		return file{data: []byte(content)}, nil
 	}
 	parameters := map[string]string{}
 	for parameter := range strings.SplitSeq(match[2], ";") {
 		if key, value, ok := strings.Cut(parameter, "="); ok {
-			parameters[key] = unescape(value)
+			parameters[strings.TrimSpace(key)] = unescape(value)
 		}
 	}
 	f.name = cmp.Or(parameters["name"], parameters["filename"])
@@ -101,7 +111,7 @@ func readFile(content string) (f file, err error) {
 	delete(parameters, "name")
 	delete(parameters, "filename")
 	f.contentType, f.data = mime.FormatMediaType(match[1], parameters), []byte(unescape(content[len(match[0]):]))
-	if match[3] != "" {
+	if inBase64 {
 		if f.data, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(string(f.data), "=\r\n")); err != nil {
 			return f, errors.New(`must have base64 after ";base64,"`)
 		}

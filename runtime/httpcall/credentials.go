@@ -45,10 +45,11 @@ func (c *Client) credentials(names []string) (found secrets) {
 	return found
 }
 
-// secrets returns the first alternative whose credentials all have a value.
+// secrets returns the first alternative whose credentials all have a value, or else
+// those that have one of the first in which a variable is blank.
 func (c *Client) secrets(ctx context.Context, r *Request) (secrets, error) {
 	var missing []string
-	waived := false
+	var waived secrets
 	for _, names := range c.auth(r) {
 		found := c.credentials(names)
 		var lacks []string
@@ -61,15 +62,17 @@ func (c *Client) secrets(ctx context.Context, r *Request) (secrets, error) {
 			if s.value == "" {
 				lacks = append(lacks, cmp.Or(s.Env, s.Name))
 			}
-			waived = waived || blank
+			if blank && waived == nil {
+				waived = found
+			}
 		}
 		if lacks == nil {
 			return found, nil
 		}
 		missing = append(missing, strings.Join(lacks, " and "))
 	}
-	if waived {
-		return nil, nil
+	if waived != nil {
+		return slices.DeleteFunc(waived, func(s secret) bool { return s.value == "" }), nil
 	}
 	if c.options.Credentials != nil {
 		return nil, unusableCredential("the host application has no credential " + strings.Join(missing, " or ") + " for this call")
@@ -162,6 +165,9 @@ func spellings(s string) *regexp.Regexp {
 	var pattern strings.Builder
 	for _, r := range s {
 		plain := regexp.QuoteMeta(string(r))
+		if r == ' ' {
+			plain = `[ +]`
+		}
 		if escape(string(r)) == string(r) {
 			pattern.WriteString(plain)
 		} else {

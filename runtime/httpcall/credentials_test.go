@@ -46,6 +46,7 @@ func TestCredentialsFromTheEnvironment(t *testing.T) {
 		{auth: `[[], "TEST_TOKEN"]`},
 		{auth: `[]`, environment: "TEST_TOKEN=t"},
 		{auth: `["TEST_TOKEN"]`, environment: "TEST_TOKEN="},
+		{auth: either, environment: "TEST_HEADER=h TEST_QUERY=", sent: "token h"},
 		{auth: either, refusal: "the environment does not set TEST_HEADER and TEST_QUERY or TEST_TOKEN"},
 		{auth: `["TEST_TOKEN"]`, environment: "TEST_TOKEN=a\nb", refusal: "the credential TEST_TOKEN has a character that a header cannot carry"},
 	} {
@@ -64,6 +65,13 @@ func TestCredentialsFromTheEnvironment(t *testing.T) {
 			assert.Empty(t, server.take())
 		})
 	}
+}
+
+func TestASecretWithASpaceIsHiddenInAForm(t *testing.T) {
+	t.Setenv("TEST_QUERY", "abc def+ghi/jkl=")
+	server := newAPI(t, func(w http.ResponseWriter, r *http.Request) { answer(400, quote(r.URL.Query().Encode()))(w, r) })
+	h := serve(t, credentials+shop, httpcall.Options{BaseURL: server.URL})
+	assert.Contains(t, message(t, h.call("get", "{}")), "key=[TEST_QUERY]")
 }
 
 func TestCredentialsOfTheCall(t *testing.T) {

@@ -58,9 +58,9 @@ type (
 
 // A Client makes the requests of one API. It is safe for concurrent use.
 type Client struct {
-	api      API
-	options  Options
-	requests []*Request
+	api     API
+	options Options
+	routes  []route
 }
 
 // New returns a client for all the requests of a toolset, or an error if one of
@@ -73,11 +73,14 @@ func New(api API, options Options, requests ...*Request) (*Client, error) {
 	if options.Transport == nil {
 		options.Transport = defaultTransport
 	}
-	c := &Client{api, options, requests}
+	c := &Client{api: api, options: options}
 	for _, r := range requests {
-		if _, err := c.baseURL(r); err != nil {
+		base, err := c.baseURL(r)
+		if err != nil {
 			return nil, err
 		}
+		pieces, _ := httpspec.SplitPath(r.Path)
+		c.routes = append(c.routes, route{r.Method, base, cleanPattern(patternOf(pieces))})
 	}
 	return c, nil
 }

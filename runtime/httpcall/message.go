@@ -2,6 +2,7 @@ package httpcall
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
@@ -22,16 +23,10 @@ var (
 // apiMessage returns what an error's body says is wrong. Some APIs add the whole
 // record that the call was about, which no definition has let through.
 func apiMessage(r *reply, secrets secrets) string {
-	said := strings.TrimPrefix(string(secrets.hide(r.body, 1)), "\uFEFF")
+	said := strings.TrimPrefix(string(secrets.hide(r.decoded(), 1)), "\uFEFF")
 	if tree, err := jsontree.Parse([]byte(said)); err == nil {
-		if kept := explanation(tree); kept.Len() > 0 {
-			tree = kept
-		}
-		for tree.Len() == 1 && tree.Kind() == jsontree.Object && explains.MatchString(tree.Keys()[0]) {
-			tree = tree.Get(tree.Keys()[0])
-		}
-		said = text(tree)
-	} else if r.mediaType() == "text/html" && strings.Contains(said, "</") || !isText(said) {
+		said = text(unwrap(explanation(tree)))
+	} else if r.isWebPage() || !isText(said) {
 		return ""
 	}
 	return strings.TrimSpace(said)
@@ -44,19 +39,38 @@ func clip(s string) string {
 	return s
 }
 
+// explanation returns the members of v that explain, or all of v if none does.
 func explanation(v *jsontree.Node) *jsontree.Node {
-	if v.Kind() != jsontree.Object {
-		return v
-	}
 	kept := jsontree.NewObject()
 	for key, member := range v.Members() {
 		switch {
 		case member.Kind() == jsontree.Null:
-		case listsFaults.MatchString(key):
+		case listsFaults.MatchString(key) || isComplaints(member):
 			kept.Set(key, member)
 		case explains.MatchString(key):
 			kept.Set(key, explanation(member))
 		}
 	}
+	if kept.Len() == 0 {
+		return v
+	}
 	return kept
+}
+
+// isComplaints reports whether v is a list of sentences, as Rails and Django
+// give under the name of each field that is wrong.
+func isComplaints(v *jsontree.Node) bool {
+	return len(v.Items()) > 0 && !slices.ContainsFunc(v.Items(), func(item *jsontree.Node) bool { return !strings.Contains(item.Str(), " ") })
+}
+
+// unwrap takes off the names that only say that there is an error.
+func unwrap(v *jsontree.Node) *jsontree.Node {
+	if v.Kind() != jsontree.Object || v.Len() != 1 {
+		return v
+	}
+	key := v.Keys()[0]
+	if listsFaults.MatchString(key) || explains.MatchString(key) && v.Get(key).Kind() != jsontree.Array {
+		return unwrap(v.Get(key))
+	}
+	return v
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"mime/multipart"
@@ -63,15 +64,22 @@ func (d *draft) parts(m member) (parts []part, err error) {
 		return nil, nil
 	case m.File:
 		return fileParts(m)
-	case m.Style == httpspec.JSON, m.Style == httpspec.Form && m.value.Kind() == jsontree.Object,
-		httpspec.Encoding(m.ContentType) == httpspec.JSONType && m.value.Kind() != jsontree.String:
+	case m.isOneJSONPart():
 		return []part{{m.WireName, file{contentType: cmp.Or(m.ContentType, httpspec.JSONType), data: m.value.Compact()}}}, nil
+	case m.Style != httpspec.DeepObject && slices.ContainsFunc(m.value.Items(), isNested):
+		m.ContentType = cmp.Or(m.ContentType, httpspec.JSONType)
 	}
 	pairs, err := d.pairs(m)
 	for _, p := range pairs {
 		parts = append(parts, part{p.name, file{contentType: m.ContentType, data: []byte(strings.Join(p.items, ","))}})
 	}
 	return parts, err
+}
+
+// isOneJSONPart is false for a string that is JSON already, which goes as it is.
+func (m member) isOneJSONPart() bool {
+	return m.Style == httpspec.JSON || m.Style == httpspec.Form && m.value.Kind() == jsontree.Object ||
+		httpspec.Encoding(m.ContentType) == httpspec.JSONType && !json.Valid([]byte(m.value.Str()))
 }
 
 func fileParts(m member) (parts []part, err error) {

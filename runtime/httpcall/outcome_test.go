@@ -67,6 +67,41 @@ func TestWhatEachAnswerMeans(t *testing.T) {
 	}
 }
 
+func TestAnErrorNamesTheFieldsThatAreWrong(t *testing.T) {
+	for _, said := range []string{
+		`{"message":{"name":["has already been taken"]},"error_code":5}`, `{"error":{"email":"is taken"},"code":5}`,
+		`{"email":["Enter a valid email"],"description":["too long"]}`, `{"title":["This field is required."]}`,
+	} {
+		h := serve(t, shop, httpcall.Options{BaseURL: newAPI(t, answer(400, said)).URL})
+		assert.Equal(t, "The API answered 400 Bad Request: "+said, message(t, h.call("get", "{}")))
+	}
+}
+
+func TestAReplyIsReadInItsCharset(t *testing.T) {
+	for _, c := range []struct {
+		status              int
+		tool, charset, body string
+	}{
+		{200, "text", "ISO-8859-1", "caf\xe9"},
+		{200, "text", "ISO-8859-1", "café"},
+		{200, "text", "utf-16le", "c\x00a\x00f\x00\xe9\x00"},
+		{200, "get", "windows-1252", "{\"id\":\"caf\xe9\"}"},
+		{400, "get", "latin1", "No caf\xe9."},
+	} {
+		server := newAPI(t, answer(c.status, c.body, "Content-Type", "text/plain;charset="+c.charset))
+		h := serve(t, shop+`tools: text: {effect: "read", output: string, http: "GET /text"}`, httpcall.Options{BaseURL: server.URL})
+		assert.Contains(t, h.call(c.tool, "{}").String(), "café", c.body)
+	}
+}
+
+func TestAWebPageIsNoResultOfARead(t *testing.T) {
+	h := serve(t, shop, httpcall.Options{BaseURL: newAPI(t, answer(200, "<p>Log in</p>", "Content-Type", "text/html")).URL})
+	result := h.call("get", "{}")
+	assert.Equal(t, runtime.CodeToolFailed, result.Code())
+	assert.Contains(t, message(t, result), "web page")
+	h.succeed("pay", "{}")
+}
+
 func TestRetryAfter(t *testing.T) {
 	for value, want := range map[string]time.Duration{
 		"17": 17 * time.Second, "Mon, 04 Jan 2027 10:02:00 GMT": 2 * time.Minute, "soon": time.Second, "-1": time.Second, "1e30": 24 * time.Hour,

@@ -27,32 +27,28 @@ func escapeFixed(s string) string {
 
 func (d *draft) writePath(base string) error {
 	pieces, query := httpspec.SplitPath(d.Path)
-	d.address = base
-	withSlash := ""
-	for _, piece := range pieces {
+	texts := patternOf(pieces)
+	own := route{d.Method, base, cleanPattern(texts)}
+	for i, piece := range pieces {
 		if piece.Argument == "" {
-			d.address += escapeFixed(piece.Text)
 			continue
 		}
 		value := d.arguments.Get(piece.Argument)
 		if value == nil || value.Kind() == jsontree.Null {
 			return &argumentError{piece.Argument, errEmptySegment}
 		}
-		written := expand(d.declared[piece.Argument], value, escape)
-		if strings.Contains(written, "%2F") {
-			withSlash = piece.Argument
-		}
+		texts[i] = expand(d.declared[piece.Argument], value, escape)
 		if piece.Slashes {
-			written = strings.ReplaceAll(written, "%2F", "/")
+			texts[i] = strings.ReplaceAll(texts[i], "%2F", "/")
 		}
-		if err := checkSegments(written); err != nil {
+		if err := checkSegments(texts[i]); err != nil {
 			return &argumentError{piece.Argument, err}
 		}
-		d.address += written
+		if d.client.leadsElsewhere(own, texts) {
+			return &argumentError{piece.Argument, errors.New("must not have this value, with which the path would be another tool's")}
+		}
 	}
-	if withSlash != "" && d.posesAsAnother(base) {
-		return &argumentError{withSlash, errors.New(`must not have this "/", with which the path would be another tool's`)}
-	}
+	d.address = base + strings.Join(texts, "")
 	if query != "" {
 		d.query = append(d.query, escapeFixed(query))
 	}
@@ -78,31 +74,33 @@ func checkSegments(written string) error {
 	return nil
 }
 
-// posesAsAnother reports whether the address is that of another tool's request
-// to a server that decodes a path before it routes, as WSGI and ASGI ones do.
-// The call would then escape that tool's validation and approval. A slash alone
-// is no fault: many APIs have ids such as group/project.
-func (d *draft) posesAsAnother(base string) bool {
-	decoded := escapeFixed(unescape(strings.TrimPrefix(d.address, base))) // spelt as a pattern's text is
-	decoded = strings.ToLower(path.Clean(decoded))
-	own := pathPattern(d.Path)
-	return slices.ContainsFunc(d.client.requests, func(other *Request) bool {
-		if other.Method != d.Method {
-			return false
-		}
-		pattern := pathPattern(other.Path)
-		matches, _ := path.Match(pattern, decoded) // its fixed text is escaped
-		otherBase, _ := d.client.baseURL(other)    // checked by New
-		return matches && pattern != own && otherBase == base
-	})
+// A route is where a tool's requests go. Its pattern has * for each placeholder.
+type route struct{ method, base, pattern string }
+
+func patternOf(pieces []httpspec.Piece) []string {
+	texts := make([]string, len(pieces))
+	for i, piece := range pieces {
+		texts[i] = cmp.Or(escapeFixed(piece.Text), "*")
+	}
+	return texts
 }
 
-// pathPattern returns a request's path with * for each placeholder.
-func pathPattern(template string) string {
-	var pattern strings.Builder
-	pieces, _ := httpspec.SplitPath(template)
-	for _, piece := range pieces {
-		pattern.WriteString(cmp.Or(escapeFixed(piece.Text), "*"))
-	}
-	return strings.ToLower(path.Clean(pattern.String()))
+// cleanPattern spells a path as it is to a server that decodes it before it routes,
+// as WSGI and ASGI ones do, and that heeds neither case nor a last slash.
+func cleanPattern(texts []string) string {
+	return strings.ToLower(path.Clean(escapeFixed(unescape(strings.Join(texts, "")))))
+}
+
+// leadsElsewhere reports whether the values in a path make it that of another tool,
+// whose validation and approval the call would escape: purge-all or 7/purge for
+// /jobs/{id}. A route that takes this one's paths whatever their values is no other.
+func (c *Client) leadsElsewhere(own route, texts []string) bool {
+	filled := cleanPattern(texts)
+	return slices.ContainsFunc(c.routes, func(other route) bool {
+		takes := func(text string) bool {
+			matches, _ := path.Match(other.pattern, text) // its fixed text is escaped
+			return matches
+		}
+		return other.method == own.method && other.base == own.base && takes(filled) && !takes(own.pattern)
+	})
 }

@@ -14,6 +14,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/runtime"
@@ -34,6 +37,22 @@ func (r *reply) mediaType() string {
 }
 
 func (r *reply) isJSON() bool { return httpspec.Encoding(r.mediaType()) == httpspec.JSONType }
+
+func (r *reply) isWebPage() bool {
+	return r.mediaType() == "text/html" && bytes.Contains(r.body, []byte("</")) && !json.Valid(r.body)
+}
+
+// decoded returns the body in UTF-8, if it is text in a charset that it names. Text that
+// is UTF-8 already stays, since servers name their default whatever they send.
+func (r *reply) decoded() []byte {
+	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	charset, err := htmlindex.Get(parameters["charset"])
+	if err != nil || charset == unicode.UTF8 || isText(string(r.body)) {
+		return r.body
+	}
+	text, _ := charset.NewDecoder().Bytes(r.body) // it replaces what it cannot read
+	return text
+}
 
 // status has the standard phrase, since the server's own is free text.
 func (r *reply) status() string {
@@ -115,7 +134,13 @@ func (x *exchange) result(ctx context.Context, r *reply) ([]byte, error) {
 	case r.readErr != nil:
 		return nil, x.failed(r.readErr)
 	}
+	if x.wants != httpspec.NoReply { // a download stays as it is
+		r.body = r.decoded()
+	}
 	r.body = x.secrets.hide(r.body, shortestSecretInData)
+	if !x.effect.Writes() && x.wants == httpspec.JSONReply && r.isWebPage() {
+		return nil, refusal(runtime.CodeToolFailed, runtime.CategoryFatal, "The API answered with a web page in place of JSON. It may be a login page.")
+	}
 	return x.output(ctx, r), nil
 }
 

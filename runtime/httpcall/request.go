@@ -123,7 +123,7 @@ func (d *draft) place(name string, value *jsontree.Node) error {
 }
 
 func (d *draft) placeHeader(a Argument, value *jsontree.Node) error {
-	if a.Style == httpspec.Simple && !isScalar(value) {
+	if a.Style == httpspec.Simple && isNested(value) {
 		if err := checkItems(words(value), ","); err != nil {
 			return err
 		}

@@ -240,6 +240,50 @@ tools: put_note: http: "PUT /orders/{id}/note"`, httpcall.Options{BaseURL: serve
 	}
 }
 
+func TestAValueNamesNoOtherToolsEndpoint(t *testing.T) {
+	server := newAPI(t, answer(200, "{}"))
+	h := serve(t, `tools: [_]: effect: "idempotent_write"
+tools: touch: {http: "POST /{team}/jobs/{id}", input: {team: *"a" | string, id!: string}}
+tools: purge: {http: "POST /{team}/jobs/{id}:purge", input: {team: *"a" | string, id!: string}}
+tools: purge_all: {http: "POST /{team}/jobs/purge-all", input: team: *"a" | string}
+tools: admin: {http: "POST /admin/jobs/{id}", input: id!: string}`, httpcall.Options{BaseURL: server.URL})
+	for arguments, blamed := range map[string]string{
+		`{"id":"purge-all"}`: "id", `{"id":"Purge-All"}`: "id", `{"id":"7:purge"}`: "id", `{"team":"admin","id":"7"}`: "team",
+	} {
+		assert.Contains(t, message(t, h.call("touch", arguments)), "No request was sent: "+blamed+" must not", arguments)
+	}
+	assert.Empty(t, server.take())
+	for tool, arguments := range map[string]string{"touch": `{"id":"purge"}`, "purge": `{"id":"7"}`, "purge_all": `{}`, "admin": `{"id":"7"}`} {
+		h.succeed(tool, arguments)
+	}
+}
+
+func TestPartsThatAreJSONSaySo(t *testing.T) {
+	server := newAPI(t, answer(200, "{}"))
+	h := serve(t, `tools: x: {effect: "idempotent_write", input: {pets?: [...{a!: int}], note?: string}
+	http: {request: "POST /x", content_type: "multipart", arguments: note: content_type: "application/json"}}`, httpcall.Options{BaseURL: server.URL})
+	for arguments, content := range map[string]string{`{"pets":[{"a":1}]}`: `{"a":1}`, `{"note":"hi"}`: `"hi"`, `{"note":"{\"a\": 1}"}`: `{"a": 1}`} {
+		h.succeed("x", arguments)
+		assert.Contains(t, server.only(t).body, "Content-Type: application/json\r\n\r\n"+content+"\r\n")
+	}
+}
+
+func TestAFileIsSentAsItsDataURLSays(t *testing.T) {
+	server := newAPI(t, answer(200, "{}"))
+	h := serve(t, `tools: x: {effect: "idempotent_write", input: f!: string
+	http: {request: "PUT /x", body: "f", content_type: "image/png", arguments: f: file: true}}`, httpcall.Options{BaseURL: server.URL})
+	for file, contentType := range map[string]string{
+		"data:;base64,aGk=": "image/png", "data:,hi": "image/png", "data:text/plain; charset=utf-8; BASE64,aGk=": "image/png", "data:image/jpeg;base64,aGk=": "image/jpeg",
+	} {
+		h.succeed("x", `{"f":`+quote(file)+`}`)
+		got := server.only(t)
+		assert.Equal(t, []string{contentType, "hi"}, []string{got.Header.Get("Content-Type"), got.body}, file)
+	}
+	for _, file := range []string{"data:png;base64,aGk=", " data:image/png;base64,aGk=", "DATA:image/png;base64,aGk=", "data:image/png;name=a,b.png;base64,aGk="} {
+		assert.Equal(t, runtime.CodeInvalidArguments, h.call("x", `{"f":`+quote(file)+`}`).Code(), file)
+	}
+}
+
 func TestBaseURL(t *testing.T) {
 	for _, c := range []struct{ toolset, tool, option, want string }{
 		{"https://a.example/v1/", "", "", "PUT https://a.example/v1/x\n"},

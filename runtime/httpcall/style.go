@@ -136,9 +136,9 @@ func (w *pairWriter) write(a Argument, v *jsontree.Node) {
 		for key, member := range v.Members() {
 			w.repeated(key, member)
 		}
-	case *a.Explode || isScalar(v):
+	case *a.Explode || !isNested(v):
 		w.repeated(a.WireName, v)
-	case slices.ContainsFunc(v.Items(), func(item *jsontree.Node) bool { return !isScalar(item) }):
+	case slices.ContainsFunc(v.Items(), isNested):
 		w.add(a.WireName, v.String()) // no style covers it, and the APIs that take one want JSON
 	case delimiter == "":
 		w.add(a.WireName, words(v)...)
@@ -148,8 +148,8 @@ func (w *pairWriter) write(a Argument, v *jsontree.Node) {
 	}
 }
 
-func isScalar(v *jsontree.Node) bool {
-	return v.Kind() != jsontree.Array && v.Kind() != jsontree.Object
+func isNested(v *jsontree.Node) bool {
+	return v.Kind() == jsontree.Array || v.Kind() == jsontree.Object
 }
 
 // repeated writes a pair for each item of a list, and one for any other value.
@@ -172,7 +172,7 @@ func checkItems(items []string, delimiter string) error {
 // deep writes a[b][0]=c. An empty list is written a=, which is how the APIs that
 // nest this way are told to clear one. They refuse that for an object.
 func (w *pairWriter) deep(name string, v *jsontree.Node) {
-	if isScalar(v) || v.Kind() == jsontree.Array && v.Len() == 0 {
+	if !isNested(v) || v.Kind() == jsontree.Array && v.Len() == 0 {
 		w.add(name, words(v)...)
 		return
 	}
