@@ -71,6 +71,9 @@ func (r *answer) prose(path string, pos model.Pos, what, inA, inB string) {
 	}
 }
 
+// about gives the last gap its aspect.
+func (r *answer) about(a aspect) { r.gaps[len(r.gaps)-1].aspect = a }
+
 // undecided marks the last gap as one that may be none.
 func (r *answer) undecided() { r.gaps[len(r.gaps)-1].undecided = true }
 

@@ -88,6 +88,7 @@ func (r *answer) field(a, b *model.Field) {
 	r.inner = append(r.inner, step{pair: pair{a: a.Type, b: b.Type, reversed: r.reversed}, path: path, pos: pos})
 	if r.always(b) && !r.always(a) {
 		r.gapAt(path, pos, "is now required", "is no longer required")
+		r.about(presence)
 	}
 	if r.reversed {
 		return
@@ -152,6 +153,6 @@ func (r *answer) gainedFields(added []*model.Field) {
 // branch of a union, which no field was removed from.
 func (r *answer) lackedFields(lacked []*model.Field) {
 	for _, f := range lists.Keep(lacked, r.always) {
-		r.gaps = append(r.gaps, gap{Change: Change{Path: pathOf(f), Message: "is no longer required", ifStillThere: true}})
+		r.gaps = append(r.gaps, gap{Change: Change{Path: pathOf(f), Message: "is no longer required", aspect: absence}})
 	}
 }

@@ -35,8 +35,18 @@ type Change struct {
 
 	Before, After string // the two texts of a Prose change
 
-	ifStillThere bool // it goes without saying if the field was removed
+	aspect aspect
 }
+
+// An aspect is what about a value has changed, where that has further consequences.
+type aspect int
+
+const (
+	presence  aspect = iota + 1 // whether it is always there
+	absence                     // it is not there, which goes without saying if the field was removed
+	valueKind                   // which kinds of JSON value it can be
+	spelling                    // which spellings are one value
+)
 
 // Breaks reports whether any of the changes is breaking.
 func Breaks(changes []Change) bool {
@@ -125,7 +135,14 @@ func proseChange(pos model.Pos, path, what, before, after string) Change {
 func (d *differ) compare(old, tool *model.Tool) {
 	d.tool = old.Name
 	d.settings(old, tool)
-	d.record(d.inputs.changes("input", at(tool, "input"), old.Input, tool.Input)...)
+	d.condition(old, tool)
+	d.hostIdentity(old, tool)
+	inInput := d.inputs.changes("input", at(tool, "input"), old.Input, tool.Input)
+	if slices.ContainsFunc(inInput, isWidening) {
+		d.testedArguments(old, tool)
+		d.identityArguments(old, tool)
+	}
+	d.record(inInput...)
 	d.record(d.outputs.changes("output", at(tool, "output"), orEmpty(old.Output), orEmpty(tool.Output))...)
 	d.errors(old, tool)
 	d.prose(tool.Pos, "", "description", old.Doc, tool.Doc)

@@ -207,6 +207,31 @@ func TestARequestThatGoesToAnotherToolBreaks(t *testing.T) {
 	assert.Equal(t, "breaking: the request changed from GET /x to GET /y\nsafe: the tool was added, as read", brief(changes))
 }
 
+func TestAWiderInputMustNotWeakenASafeguard(t *testing.T) {
+	const before = `#ID: string @format(uuid)
+tools: t: {effect: "non_idempotent_write", identity: ["id", "n"], approval: when: cents: >5, http: "POST /a/{id}"
+	input: {other?: #ID, id!: #ID, n!: int, cents!: int & <=50, note!: string}}`
+	for edit, want := range map[[2]string]string{
+		{" @format(uuid)", ""}:                           "identity-changed",
+		{"n!: int", "n!: number"}:                        "identity-changed",
+		{"n!: int", "n!: int, account?: string @host()"}: "identity-changed",
+		{"cents!:", "cents?:"}:                           "approval-changed",
+		{"<=50", "<=50 | null"}:                          "approval-changed",
+		{"/a/", "/b/"}:                                   "request-changed",
+		{"<=50", "<=90"}:                                 "",
+		{"other?: #ID", "other?: string"}:                "",
+		{"note!:", "note?:"}:                             "",
+	} {
+		var kinds []string
+		for _, c := range between(t, before, strings.Replace(before, edit[0], edit[1], 1)) {
+			if c.Impact == diff.Breaking {
+				kinds = append(kinds, c.Kind)
+			}
+		}
+		assert.Equal(t, want, strings.Join(kinds, " "), edit)
+	}
+}
+
 // cue trim deletes a field that a template has too, and its attributes with it.
 func TestPIIThatOnlyARepeatedFieldCarried(t *testing.T) {
 	const template = `tools: [string]: input: ssn: string, tools: t: {effect: "read"`

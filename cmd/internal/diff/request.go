@@ -37,7 +37,7 @@ func (d *differ) requestSettings(old, tool *model.Tool) []setting {
 	keyBreaks := was.Idempotency.In != "" && is.Idempotency != sameKey
 	changedHands := d.requestsAfter[requestLine(was)] || d.requestsBefore[requestLine(is)]
 	all := []setting{
-		moved(changedHands, change(was.Method != is.Method, "the request", requestLine(was), requestLine(is))),
+		moved(changedHands, change(was.Method != is.Method || tool.Effect.Writes() && route(was) != route(is), "the request", requestLine(was), requestLine(is))),
 		change(true, "the base URL", cmp.Or(was.BaseURL, before.HTTP.BaseURL), cmp.Or(is.BaseURL, after.HTTP.BaseURL)),
 		change(len(lists.Without(authBefore, authAfter)) > 0 && !slices.Contains(authAfter, "none"),
 			"the credentials", strings.Join(authBefore, " or "), strings.Join(authAfter, " or ")),
@@ -61,6 +61,12 @@ func slot(a httpspec.Argument) string {
 		return string(a.In)
 	}
 	return string(a.In) + " " + cmp.Or(a.WireName, a.Name)
+}
+
+// route is a request's path without the names of its arguments.
+func route(r *model.Request) string {
+	pieces, query := httpspec.SplitPath(r.Path)
+	return strings.Join(lists.Map(pieces, func(p httpspec.Piece) string { return cmp.Or(p.Text, "{}") }), "") + "?" + query
 }
 
 func requestLines(set *model.Toolset) map[string]bool {

@@ -48,10 +48,12 @@ func (r *answer) scalars() {
 	}
 	if a.Kind == model.Number && b.Kind == model.Int {
 		r.changed("type", nouns[a.Kind], nouns[b.Kind])
+		r.about(spelling)
 		return
 	}
 	if b.Format != "" && a.Format != b.Format {
 		r.changed("format", a.Format, b.Format)
+		r.about(spelling)
 	}
 	r.limits()
 }

@@ -28,7 +28,6 @@ func (d *differ) settings(old, tool *model.Tool) {
 			d.add(at(tool, s.key), impactOf(s.breaks), s.kind, "%s changed from %s to %s", s.what, s.before, s.after)
 		}
 	}
-	d.condition(old, tool)
 }
 
 func impactOf(breaks bool) Impact {
@@ -90,21 +89,6 @@ func writeSettings(old, tool *model.Tool) []setting {
 			period("idempotency", "window-changed", "the repeat window", old.Idempotency.RepeatWindow, tool.Idempotency.RepeatWindow))
 	}
 	return all
-}
-
-// condition compares the calls that need approval.
-func (d *differ) condition(old, tool *model.Tool) {
-	if !old.Approval || !tool.Approval {
-		return
-	}
-	every := &model.Type{Kind: model.Object, Rest: &model.Type{Kind: model.Any}}
-	before, after := cmp.Or(old.ApprovalWhen, every), cmp.Or(tool.ApprovalWhen, every)
-	switch c := newComparer(conditions); {
-	case !c.fits(pair{a: before, b: after}):
-		d.add(at(tool, "approval"), Breaking, "approval-changed", "some calls that needed approval may no longer need it")
-	case !c.fits(pair{a: after, b: before}):
-		d.add(at(tool, "approval"), Safe, "approval-changed", "more calls need approval")
-	}
 }
 
 func approver(tool *model.Tool) string {

@@ -39,7 +39,7 @@ func (c *comparer) match(r *answer) {
 	plain := len(as) == 1 && len(bs) == 1
 	for i, a := range as {
 		b, found := c.counterpart(r, a, bs, min(i, len(bs)-1))
-		values := constants(a.Type, b.Type)
+		values, known := constants(a.Type, b.Type), len(r.gaps)
 		switch {
 		case !found && plain:
 			r.changed("type", nouns[a.Kind], nouns[bs[0].Kind])
@@ -47,6 +47,9 @@ func (c *comparer) match(r *answer) {
 			r.lose(texts(refused(values, bs))...)
 		case !found:
 			r.lose(noun(a.Type))
+		}
+		if !found && len(r.gaps) > known {
+			r.about(valueKind)
 		}
 		if !found || a.Kind == model.Null {
 			continue

@@ -21,7 +21,7 @@ func (c *comparer) changes(path string, pos model.Pos, before, after *model.Type
 		w.visit(step{pair: root, path: path, pos: pos})
 	}
 	removed := lists.ByKey(lists.Keep(w.found, func(c Change) bool { return c.Kind == "field-removed" }), func(c Change) string { return c.Path })
-	return lists.Drop(w.found, func(c Change) bool { return c.ifStillThere && removed[c.Path].Kind != "" })
+	return lists.Drop(w.found, func(c Change) bool { return c.aspect == absence && removed[c.Path].Kind != "" })
 }
 
 type walk struct {

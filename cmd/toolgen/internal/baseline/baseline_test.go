@@ -96,6 +96,20 @@ tools: list_notes: {
 	assert.Equal(t, []string{"Then.50", "Now.20"}, []string{embedded(pairs[0].Before), embedded(pairs[0].After)})
 }
 
+func TestAnAbsoluteLinkLeadsToTheFileAsItWas(t *testing.T) {
+	repository(t)
+	require.NoError(t, os.Mkdir("linked", 0o755))
+	root := strings.TrimSpace(git(t, "rev-parse", "--show-toplevel"))
+	require.NoError(t, os.Symlink(filepath.Join(root, "old", "tools.cue"), "linked/tools.cue"))
+	git(t, "add", ".")
+	git(t, "commit", "-qm", "Second")
+	write(t, "old/tools.cue", "package old\ntools: get_date: effect: \"read\"\n")
+
+	pairs, err := baseline.Load(t.Context(), "main", "linked")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"get_time", "get_date"}, []string{pairs[0].Before.Tools[0].Name, pairs[0].After.Tools[0].Name})
+}
+
 func TestToolsetsThatAreNewOrGone(t *testing.T) {
 	repository(t)
 	require.NoError(t, os.RemoveAll("old"))

@@ -139,7 +139,7 @@ func (r repository) copy(ctx context.Context, root *os.Root, entries []entry, wa
 		if err != nil {
 			return fmt.Errorf("git has no content for %s", e.name)
 		}
-		if err := write(root, e, rest[:size]); err != nil {
+		if err := r.write(root, e, rest[:size]); err != nil {
 			return err
 		}
 		blobs = rest[size+1:]
@@ -159,15 +159,19 @@ func (r repository) list(ctx context.Context, tree string) ([]entry, error) {
 	return entries, err
 }
 
-func write(root *os.Root, e entry, content []byte) error {
+func (r repository) write(root *os.Root, e entry, content []byte) error {
 	if err := root.MkdirAll(path.Dir(e.name), 0o700); err != nil {
 		return err
 	}
 	if !e.link {
 		return root.WriteFile(e.name, content, 0o600)
 	}
+	target := string(content)
+	if inside, err := filepath.Rel(r.root, target); err == nil && filepath.IsLocal(inside) { // it would lead to today's file
+		target, _ = filepath.Rel(path.Dir(e.name), inside) // both are local
+	}
 	// Most links have nothing to do with CUE, and not every system can make them.
-	if err := root.Symlink(string(content), e.name); path.Ext(e.name) == ".cue" {
+	if err := root.Symlink(target, e.name); path.Ext(e.name) == ".cue" {
 		return err
 	}
 	return nil

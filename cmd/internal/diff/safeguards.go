@@ -1,0 +1,89 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
+	"github.com/toolgen-dev/toolgen/internal/wording"
+)
+
+// This file finds the changes to an input that no caller minds, and that yet let
+// a write past its approval or its check for duplicates.
+
+// condition compares the calls that need approval.
+func (d *differ) condition(old, tool *model.Tool) {
+	if !old.Approval || !tool.Approval {
+		return
+	}
+	every := &model.Type{Kind: model.Object, Rest: &model.Type{Kind: model.Any}}
+	before, after := cmp.Or(old.ApprovalWhen, every), cmp.Or(tool.ApprovalWhen, every)
+	switch c := newComparer(conditions); {
+	case !c.fits(pair{a: before, b: after}):
+		d.add(at(tool, "approval"), Breaking, "approval-changed", "some calls that needed approval may no longer need it")
+	case !c.fits(pair{a: after, b: before}):
+		d.add(at(tool, "approval"), Safe, "approval-changed", "more calls need approval")
+	}
+}
+
+// testedArguments finds the widenings by which a call can avoid the test for approval.
+func (d *differ) testedArguments(old, tool *model.Tool) {
+	if !old.Approval || tool.ApprovalWhen == nil {
+		return
+	}
+	isTested := func(f *model.Field) bool {
+		return slices.ContainsFunc(model.Alternatives(tool.ApprovalWhen), func(test model.Alternative) bool { return test.Field(f.Name) != nil })
+	}
+	for _, c := range d.widenings(old, tool, isTested) {
+		if c.aspect == presence || c.aspect == absence || c.aspect == valueKind {
+			d.add(c.Pos, Breaking, "approval-changed", "approval tests %s, and a call may now get past that: %s", c.Path, c.Message)
+		}
+	}
+}
+
+const mayRunAgain = "so an action from before may run again"
+
+func hasIdentity(tool *model.Tool) bool {
+	return !tool.Effect.Repeatable() && (tool.Identity.All || len(tool.Identity.Fields) > 0)
+}
+
+// hostIdentity finds new host fields, which count in an identity that does not name them.
+func (d *differ) hostIdentity(old, tool *model.Tool) {
+	if !hasIdentity(old) || !hasIdentity(tool) {
+		return
+	}
+	name := func(f *model.Field) string { return f.Name }
+	hadIt := lists.Set(lists.Map(model.HostFields(old.Input), name))
+	for _, f := range model.HostFields(tool.Input) {
+		if !hadIt[f.Name] {
+			d.add(f.Pos, Breaking, "identity-changed", "the host's %s now counts in the identity, %s", wording.Name(f.Name), mayRunAgain)
+		}
+	}
+}
+
+// identityArguments finds the widenings after which a value has another spelling in an identity.
+func (d *differ) identityArguments(old, tool *model.Tool) {
+	if !hasIdentity(old) || !hasIdentity(tool) {
+		return
+	}
+	listed := lists.Set(tool.Identity.Fields)
+	for _, c := range d.widenings(old, tool, func(f *model.Field) bool { return tool.Identity.All || f.Host || listed[f.Name] }) {
+		if c.aspect == spelling {
+			d.add(c.Pos, Breaking, "identity-changed", "%s is in the identity and is compared differently, %s", c.Path, mayRunAgain)
+		}
+	}
+}
+
+// widenings returns those of some of a tool's arguments.
+func (d *differ) widenings(old, tool *model.Tool, wanted func(*model.Field) bool) []Change {
+	only := func(input *model.Type) *model.Type {
+		return model.EditForms(input, func(form *model.Type) {
+			*form = model.Type{Kind: model.Object, Fields: lists.Keep(form.Fields, wanted)}
+		})
+	}
+	changes := d.inputs.changes("input", at(tool, "input"), only(old.Input), only(tool.Input))
+	return lists.Keep(changes, isWidening)
+}
+
+func isWidening(c Change) bool { return c.Kind == "input-widened" }
