@@ -84,10 +84,14 @@ func isAlphanumeric(c byte) bool {
 	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
-// visible swaps a control character for its picture, such as ␛.
+// visible swaps a control character for its picture, such as ␛, and one that would
+// reorder the text after it for �.
 func visible(r rune) rune {
-	if r < ' ' && r != '\t' {
+	switch {
+	case r < ' ' && r != '\t':
 		return '␀' + r
+	case '\u202A' <= r && r <= '\u202E', '\u2066' <= r && r <= '\u2069':
+		return unicode.ReplacementChar
 	}
 	return r
 }

@@ -48,3 +48,7 @@ func TestEscapingLeavesPlainProseReadable(t *testing.T) {
 	assert.Equal(t, text, markdown(text))
 	assert.Equal(t, "One two<br>\\- three<br><br>four", cell("One\ntwo\n- three\n\nfour"))
 }
+
+func TestTextCannotReorderThePage(t *testing.T) {
+	assert.Equal(t, "a\uFFFDb `\uFFFD`", markdown("a\u202Eb `\u2067`"))
+}
