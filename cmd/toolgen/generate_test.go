@@ -129,7 +129,8 @@ func TestWatchFollowsDefinitionsTemplatesAndNewToolsets(t *testing.T) {
 		t.Helper()
 		seen := false
 		for lines.Scan() {
-			if seen = seen || strings.Contains(filepath.ToSlash(lines.Text()), text); seen && strings.HasSuffix(lines.Text(), "Watching for changes.") {
+			seen = seen || strings.Contains(filepath.ToSlash(lines.Text()), text)
+			if seen && strings.HasSuffix(lines.Text(), "Watching for changes.") {
 				return
 			}
 		}
@@ -145,6 +146,18 @@ func TestWatchFollowsDefinitionsTemplatesAndNewToolsets(t *testing.T) {
 	await("updated src/a/x.txt")
 	saveFile(t, "src/b/c/tools.cue", clockCUE)
 	await("created src/b/c/tools.json")
+
+	require.NoError(t, os.RemoveAll("src"))
+	await("there is no folder")
+	saveFile(t, "src/cue.mod/module.cue", "module: \"example.com/m\"\nlanguage: version: \"v0.17.0\"")
+	saveFile(t, "src/d/doc.txt", "First.")
+	saveFile(t, "shared/d.cue", "@extern(embed)\npackage d\ntools: get_a: {effect: \"read\", description: _ @embed(file=doc.txt, type=text)}")
+	require.NoError(t, os.Symlink("../../shared/d.cue", "src/d/d.cue"))
+	await("created src/d/tools.json")
+	saveFile(t, "src/d/doc.txt", "Second.")
+	await("updated src/d/tools.json")
+	saveFile(t, "shared/d.cue", "package d\ntools: get_b: efect: \"read\"")
+	await("did you mean effect?")
 
 	cancel()
 	_, _ = io.Copy(io.Discard, output)

@@ -8,21 +8,27 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/toolgen-dev/toolgen/internal/folder"
 )
 
 // quiet is how long changes must pause. One save is often several writes.
 const quiet = 50 * time.Millisecond
 
-// A Watcher notices changes to files with certain extensions, and to folders.
+// A Watcher notices changes to folders, to files with certain extensions, and to
+// what such a file links to or embeds.
 type Watcher struct {
 	events     *fsnotify.Watcher
 	extensions []string
 	folders    map[string]bool
+	embedded   map[string]bool // extensions
+	linked     map[string]bool // names of files
 }
 
 // New returns a watcher that watches no folder yet.
@@ -31,29 +37,55 @@ func New(extensions ...string) (*Watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Watcher{events, extensions, map[string]bool{}}, nil
+	return &Watcher{events, extensions, map[string]bool{}, map[string]bool{}, map[string]bool{}}, nil
 }
 
 // Close stops the watching.
 func (w *Watcher) Close() error { return w.events.Close() }
 
-// Add watches a folder, if it exists, and with deep its subfolders as they are now.
+// Add watches a folder, and with deep its subfolders as they are now. For one that
+// is missing it watches the nearest above, where it would come back.
 func (w *Watcher) Add(root string, deep bool) error {
+	root = filepath.Clean(root)
+	if !folder.Exists(root) && filepath.Dir(root) != root {
+		return w.Add(filepath.Dir(root), false)
+	}
 	// The final separator has WalkDir follow a root that is a link.
-	return filepath.WalkDir(filepath.Clean(root)+string(filepath.Separator), func(dir string, entry fs.DirEntry, err error) error {
-		dir = filepath.Clean(dir)
-		if err == nil && entry.IsDir() {
-			if dir != filepath.Clean(root) && (!deep || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
-				return fs.SkipDir
-			}
-			w.folders[dir] = true
-			err = w.events.Add(dir)
+	return filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		path = filepath.Clean(path)
+		switch {
+		case err != nil:
+		case !entry.IsDir():
+			err = w.addFile(path, entry)
+		case path != root && (!deep || strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
+			return fs.SkipDir
+		default:
+			w.folders[path] = true
+			err = w.events.Add(path)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("watching %s: %w", dir, err)
+			return fmt.Errorf("watching %s: %w", path, err)
 		}
 		return nil
 	})
+}
+
+var embedding = regexp.MustCompile(`@embed\(.*?(?:file|glob)=(?:"([^"]*)|([^,)]*))`)
+
+func (w *Watcher) addFile(path string, entry fs.DirEntry) error {
+	if !slices.Contains(w.extensions, filepath.Ext(path)) {
+		return nil
+	}
+	source, _ := os.ReadFile(path) // generating reports one that cannot be read
+	for _, match := range embedding.FindAllStringSubmatch(string(source), -1) {
+		w.embedded[filepath.Ext(match[1]+match[2])] = true
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil || entry.Type() != fs.ModeSymlink {
+		return nil
+	}
+	w.linked[filepath.Base(target)] = true
+	return w.events.Add(filepath.Dir(target))
 }
 
 // Wait returns once something has changed since the last call, or ctx ends.
@@ -82,7 +114,9 @@ func (w *Watcher) matters(event fsnotify.Event) bool {
 	if event.Op == fsnotify.Chmod {
 		return false
 	}
-	if slices.Contains(w.extensions, filepath.Ext(event.Name)) || w.folders[filepath.Clean(event.Name)] && !event.Has(fsnotify.Write) {
+	extension := filepath.Ext(event.Name)
+	isSource := slices.Contains(w.extensions, extension) || w.embedded[extension] || w.linked[filepath.Base(event.Name)]
+	if isSource || w.folders[filepath.Clean(event.Name)] && !event.Has(fsnotify.Write) {
 		return true
 	}
 	info, err := os.Stat(event.Name)
