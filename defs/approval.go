@@ -3,6 +3,7 @@ package defs
 import (
 	"cmp"
 
+	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/lists"
 )
@@ -22,8 +23,9 @@ func (l *loader) approvalCondition(s *setting, input *model.Type) *model.Type {
 		l.errorf(s.pos(), "name the arguments, as in when: amount_cents: >50000", "when must be a struct, or a union of structs")
 	default:
 		l.checks = append(l.checks, func() {
-			fitNumbers(when, rootTypes(input))
+			alongside(when, rootTypes(input), fitNumber)
 			l.report(unmet(when, input, "the input"))
+			alongside(when, rootTypes(input), addFoldedSpellings)
 		})
 	}
 	return when
@@ -47,22 +49,27 @@ func memberOf(t *model.Type, name string) *model.Type {
 	return t.Rest
 }
 
-// fitNumbers gives each number in a condition a Go type that holds all the values
-// of the input at its place, exactly. One that it could not hold would not meet
-// the condition, and so pass without approval.
-func fitNumbers(condition *model.Type, inputs []*model.Type) {
+// alongside visits each part of a condition with the input's types at its place.
+func alongside(condition *model.Type, inputs []*model.Type, visit func(part *model.Type, inputs []*model.Type)) {
+	visit(condition, inputs)
 	for _, branch := range condition.Branches {
-		fitNumbers(branch, inputs)
+		alongside(branch, inputs, visit)
 	}
 	for _, f := range condition.Fields {
-		fitNumbers(f.Type, typesAt(inputs, func(t *model.Type) *model.Type { return memberOf(t, f.Name) }))
+		alongside(f.Type, typesAt(inputs, func(t *model.Type) *model.Type { return memberOf(t, f.Name) }), visit)
 	}
 	for _, part := range unnamedParts(condition) {
-		fitNumbers(part, typesAt(inputs, func(t *model.Type) *model.Type { return &model.Type{Kind: model.Union, Branches: unnamedParts(t)} }))
+		alongside(part, typesAt(inputs, func(t *model.Type) *model.Type { return &model.Type{Kind: model.Union, Branches: unnamedParts(t)} }), visit)
 	}
-	numbers := lists.Keep(inputs, func(t *model.Type) bool { return t.Kind.Family() == model.Number || t.Kind == model.Any })
-	if condition.Kind.Family() == model.Number && numbers != nil {
-		fitNumber(condition, numbers)
+}
+
+// addFoldedSpellings has a text in a condition met by a call that spells it otherwise, as
+// it can a UUID. The runtime tests the input with such spellings folded too.
+func addFoldedSpellings(condition *model.Type, inputs []*model.Type) {
+	for _, input := range inputs {
+		if condition.Kind == model.String && input.Kind == model.String {
+			appendNew(&condition.Enum, lists.Map(condition.Enum, check.New(input).Folded)...)
+		}
 	}
 }
 
@@ -70,7 +77,14 @@ func unnamedParts(t *model.Type) []*model.Type {
 	return lists.Without(append([]*model.Type{t.Items, t.Rest}, t.Elems...), []*model.Type{nil})
 }
 
-func fitNumber(condition *model.Type, numbers []*model.Type) {
+// fitNumber gives a number in a condition a Go type that holds all the values of the
+// input at its place, exactly. One that it could not hold would not meet the
+// condition, and so pass without approval.
+func fitNumber(condition *model.Type, inputs []*model.Type) {
+	numbers := lists.Keep(inputs, func(t *model.Type) bool { return t.Kind.Family() == model.Number || t.Kind == model.Any })
+	if condition.Kind.Family() != model.Number || numbers == nil {
+		return
+	}
 	isUnsigned := numbers[0].Sized == "uint64"
 	isAlike := func(t *model.Type) bool { return t.Kind == model.Int && (t.Sized == "uint64") == isUnsigned }
 	isWhole := func(v model.Value) bool { return model.KindOf(v) != model.Fractions }
@@ -90,7 +104,7 @@ func fitNumber(condition *model.Type, numbers []*model.Type) {
 func unmet(condition, t *model.Type, name string) *problem {
 	const hint = "correct the condition or the input"
 	if condition.Kind == model.Union {
-		return cmp.Or(lists.Map(condition.Branches, func(branch *model.Type) *problem { return unmet(branch, t, name) })...)
+		return unmetBranch(condition.Branches, t, name)
 	}
 	for _, v := range condition.Enum {
 		if len(misfits(t, v)) > 0 {
@@ -113,6 +127,17 @@ func unmet(condition, t *model.Type, name string) *problem {
 		}
 	}
 	return found
+}
+
+// unmetBranch takes those from one place, such as the kinds that !=null leaves, as one.
+func unmetBranch(branches []*model.Type, t *model.Type, name string) *problem {
+	at := map[model.Pos]*problem{}
+	for _, branch := range branches {
+		if earlier, known := at[branch.Pos]; !known || earlier != nil {
+			at[branch.Pos] = unmet(branch, t, name)
+		}
+	}
+	return cmp.Or(lists.Map(branches, func(branch *model.Type) *problem { return at[branch.Pos] })...)
 }
 
 func unmetField(f *model.Field, object *model.Type, name string) *problem {

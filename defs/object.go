@@ -114,6 +114,9 @@ func (l *loader) field(n *node) *model.Field {
 	notes, attrs := l.notesOf(n), l.ownAttributes(n)
 	f := &model.Field{Pos: t.Pos, Name: n.name, GoName: l.goAttributes(attrs).name, Doc: notes.doc, Deprecated: notes.deprecated, Type: t, Required: true}
 	if l.inCondition {
+		if n.presence == cue.OptionalConstraint {
+			l.errorf(n.pos(), "remove the ?; for calls that leave it out, add a branch with "+n.name+"?: _|_", "a field in a condition cannot be optional")
+		}
 		return f
 	}
 	f.Host = named("host", attrs) != nil

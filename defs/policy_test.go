@@ -2,6 +2,7 @@ package defs_test
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,7 +33,7 @@ func TestPolicyKeys(t *testing.T) {
 
 func TestApprovalWhen(t *testing.T) {
 	when := mustLoad(t, `package p
-		#Large: {n?: >500}
+		#Large: {n: >500}
 		tools: pay: {
 			effect: "idempotent_write"
 			approval: when: #Large | {to: country: !="CH"} | {note?: _|_, urgent: true}
@@ -60,6 +61,32 @@ func TestApprovalComparesIntegersExactly(t *testing.T) {
 			tools: pay: {effect: "idempotent_write", input: n!: `+c[0]+`, approval: when: n: `+c[1]+`}`).Tools[0]
 		assert.Empty(t, check.Value(tool.ApprovalWhen, model.Value(`{"n":`+c[2]+`}`)), c)
 	}
+}
+
+func approvalOf(field, when string) (*model.Toolset, error) {
+	return loadText(withImports(`tools: pay: {effect: "idempotent_write", input: x!: ` + field + `, approval: when: ` + when + `}`))
+}
+
+func TestApprovalIsMetHoweverAConstantIsSpelt(t *testing.T) {
+	const id = "123E4567-E89B-12D3-A456-426614174000"
+	set, err := approvalOf("uuid.Valid", `x: "`+id+`"`)
+	require.NoError(t, err)
+	assert.Equal(t, []string{id, strings.ToLower(id)}, model.Texts(set.Tools[0].ApprovalWhen.Field("x").Type.Enum))
+}
+
+func TestApprovalOfAllButNull(t *testing.T) {
+	set, err := approvalOf("string | null", "x: !=null")
+	require.NoError(t, err)
+	assert.Empty(t, check.Value(set.Tools[0].ApprovalWhen, `{"x":"a"}`))
+	assert.NotEmpty(t, check.Value(set.Tools[0].ApprovalWhen, `{"x":null}`))
+
+	_, err = approvalOf("string", `x: =~"a" | >5`)
+	assert.ErrorContains(t, err, "x can never meet this condition")
+}
+
+func TestAnOptionalFieldInAConditionIsRefused(t *testing.T) {
+	_, err := approvalOf("int", "x?: >5")
+	assert.ErrorContains(t, err, "a field in a condition cannot be optional")
 }
 
 func TestHostFields(t *testing.T) {
