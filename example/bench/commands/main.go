@@ -73,8 +73,10 @@ func (w workshop) run() error {
 			return err
 		}
 	}
-	tools := shapes[0]
-	err = errors.Join(w.againstOgen(tools, tools.usual), w.againstOgen(tools, timesAsMuch*tools.usual), w.audit())
+	for _, tools := range shapes[:2] {
+		err = errors.Join(err, w.againstOgen(tools, tools.usual), w.againstOgen(tools, timesAsMuch*tools.usual))
+	}
+	err = errors.Join(err, w.audit())
 	for _, s := range shapes {
 		for _, j := range jobs {
 			err = errors.Join(err, w.grow(j, s))

@@ -13,6 +13,7 @@ type shape struct {
 // Each toolset has a limit of 500 characters, which was 600, so diff finds that it breaks.
 var shapes = []shape{
 	{"tools", 100, refundsInCUE, refundsInOpenAPI},
+	{"composed tools", 100, composedRefundsInCUE, refundsInOpenAPI},
 	{
 		"fields", 200,
 		oneToolInCUE + `#Thing: { {{range .}}
@@ -132,3 +133,36 @@ tools: issue_refund_{{.}}: {
                 required: [refund_id]
                 properties: {refund_id: {type: string, description: The new refund's id.}}{{end}}`
 )
+
+// composedRefundsInCUE has the same tools, put together from shared parts.
+const composedRefundsInCUE = `
+#OrderID: =~"^ord_[a-z0-9]{12}$"
+#Order: {
+	// The order to refund.
+	order_id!: #OrderID
+}
+#Refund: {
+	// The new refund's id.
+	refund_id?: string
+}
+_cents: int & >=1
+_write: {
+	effect: "non_idempotent_write"
+	// No order has this id.
+	errors: ORDER_NOT_FOUND: {}
+}
+{{range .}}
+// Give money back on a completed order of shop {{.}}.
+tools: issue_refund_{{.}}: _write & {
+	identity: ["order_id", "amount_cents"]
+	input: {
+		#Order
+
+		// How much to give back, in cents.
+		amount_cents!: _cents
+		// Why, in the customer's words.
+		reason?: strings.MaxRunes(500)
+	}
+	output: #Refund & {refund_id!: _}
+}
+{{end}}`
