@@ -19,7 +19,7 @@ const (
 	liveBytesPerValue = 750 // the collector lets that double
 	heapLeeway        = 256 << 20
 	timePerValue      = 30 * time.Microsecond // beyond the first minute
-	maxStack          = 128 << 20             // Go ends the process a second or two later, at 1 GB
+	maxStack          = 128 << 20             // Go ends the process at 1 GB
 	watchInterval     = 10 * time.Millisecond
 )
 

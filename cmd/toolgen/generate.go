@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/cmd/internal/report"
+	"github.com/toolgen-dev/toolgen/cmd/toolgen/internal/trial"
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
@@ -20,7 +21,7 @@ import (
 
 func generateCommand() *cobra.Command {
 	var g generation
-	var check, watch bool
+	var check bool
 	cmd := &cobra.Command{
 		Use:   "generate [DIR...]",
 		Short: "Write a toolset's Go, tools.json and TOOLS.md",
@@ -38,7 +39,7 @@ toolgen did not write is never replaced.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			g.patterns = orCurrentFolder(args)
 			switch {
-			case watch:
+			case g.isWatching:
 				return g.watch(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 			case check:
 				return g.check()
@@ -47,7 +48,7 @@ toolgen did not write is never replaced.`,
 		},
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and report the files that are out of date")
-	cmd.Flags().BoolVar(&watch, "watch", false, "keep running, and generate again when a definition or template changes")
+	cmd.Flags().BoolVar(&g.isWatching, "watch", false, "keep running, and generate again when a definition or template changes")
 	addTemplatesFlag(cmd, &g.templates)
 	cmd.MarkFlagsMutuallyExclusive("check", "watch")
 	return cmd
@@ -55,8 +56,9 @@ toolgen did not write is never replaced.`,
 
 // A generation is what one generate command line asks for.
 type generation struct {
-	patterns  []string
-	templates string // the flag
+	patterns   []string
+	templates  string // the flag
+	isWatching bool
 
 	loaded []*model.Toolset // by the last call of plans
 }
@@ -117,6 +119,11 @@ func (g *generation) plans() ([]*gen.Plan, error) {
 func (g *generation) folders() ([]string, error) { return findFolders(g.patterns, gen.HoldsOutput) }
 
 func (g *generation) plan(dir string) (*gen.Plan, error) {
+	if g.isWatching {
+		if err := trial.Check(dir); err != nil {
+			return nil, err
+		}
+	}
 	set, err := loadToolset(dir)
 	if errors.Is(err, defs.ErrNoToolset) && gen.HoldsOutput(dir) {
 		return nil, orphans(dir)

@@ -2,7 +2,9 @@ package naming
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/casing"
@@ -28,15 +30,20 @@ func (c claimant) givesWayTo(holder claimant) bool {
 // A scope hands out the identifiers of one Go namespace.
 type scope struct {
 	holders  map[string]claimant
+	reserved []string
 	problems *model.Diagnostics
 }
 
 func newScope(problems *model.Diagnostics, reserved ...string) scope {
-	s := scope{holders: map[string]claimant{}, problems: problems}
-	for _, name := range reserved {
-		s.holders[casing.Camel(name)] = claimant{what: "a name that toolgen generates"}
+	return scope{holders: map[string]claimant{}, reserved: reserved, problems: problems}
+}
+
+func (s scope) holder(key string) (claimant, bool) {
+	if slices.ContainsFunc(s.reserved, func(name string) bool { return strings.EqualFold(name, key) && casing.Camel(name) == key }) {
+		return claimant{what: "a name that toolgen generates"}, true
 	}
-	return s
+	holder, taken := s.holders[key]
+	return holder, taken
 }
 
 // claim returns want, or want with suffix if that is taken and c may give way.
@@ -45,7 +52,7 @@ func (s scope) claim(want, suffix string, c claimant) string {
 	name := want
 	for n := 1; ; n++ {
 		key := casing.Camel(name)
-		holder, taken := s.holders[key]
+		holder, taken := s.holder(key)
 		if !taken {
 			s.holders[key] = c
 			return name
