@@ -6,11 +6,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/toolgen-dev/toolgen/internal/echo"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
@@ -140,7 +140,7 @@ func byName(s secret) string { return "[" + s.Name + "]" }
 
 // shortestSecretInData keeps a password such as "admin" from rewriting results,
 // in which it is far more likely to be a word. Errors hide one of any length.
-const shortestSecretInData = 8
+const shortestSecretInData = echo.Distinctive
 
 // hide replaces each secret of at least the given length with its name.
 func (all secrets) hide(text []byte, shortest int) []byte {
@@ -153,26 +153,9 @@ func (all secrets) hide(text []byte, shortest int) []byte {
 		}
 		for _, form := range forms {
 			if len(form) >= shortest {
-				text = spellings(form).ReplaceAllLiteral(text, []byte(byName(s)))
+				text = echo.Pattern(form).ReplaceAllLiteral(text, []byte(byName(s)))
 			}
 		}
 	}
 	return text
-}
-
-// spellings matches s as it is, and as a URL, JSON or HTML may escape it.
-func spellings(s string) *regexp.Regexp {
-	var pattern strings.Builder
-	for _, r := range s {
-		plain := regexp.QuoteMeta(string(r))
-		if r == ' ' {
-			plain = `[ +]`
-		}
-		if escape(string(r)) == string(r) {
-			pattern.WriteString(plain)
-		} else {
-			fmt.Fprintf(&pattern, `(?:(?i:%s|\\u%04x|&#?\w+;)|\\?%s)`, escape(string(r)), r, plain)
-		}
-	}
-	return regexp.MustCompile(pattern.String())
 }

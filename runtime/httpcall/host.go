@@ -1,9 +1,6 @@
 package httpcall
 
 import (
-	"maps"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
@@ -22,38 +19,4 @@ func takeHostValues(arguments *jsontree.Node, names []string) hostValues {
 		}
 	}
 	return taken
-}
-
-// hide puts a stand-in wherever an API's message repeats a value.
-func (all hostValues) hide(message string) string {
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		for _, leaf := range leaves(all[name]) {
-			message = replaceEchoes(message, leaf, strings.ToUpper(name))
-		}
-	}
-	return message
-}
-
-// leaves returns the text of each string and number in v that has any.
-func leaves(v *jsontree.Node) (found []string) {
-	for _, item := range v.Items() {
-		found = append(found, leaves(item)...)
-	}
-	for _, member := range v.Members() {
-		found = append(found, leaves(member)...)
-	}
-	if v.Str() != "" || v.Kind() == jsontree.Number {
-		found = append(found, text(v))
-	}
-	return found
-}
-
-// replaceEchoes takes a short value only as a whole word, so that account 42
-// leaves the code 4221 alone. An escape before it parts words too.
-func replaceEchoes(message, value, standIn string) string {
-	if len(value) >= shortestSecretInData {
-		return spellings(value).ReplaceAllLiteralString(message, standIn)
-	}
-	word := regexp.MustCompile(`(^|\b|[\W_]|%[[:xdigit:]]{2}|\\[nrt])` + spellings(value).String() + `(\b|[\W_]|$)`)
-	return word.ReplaceAllString(message, "${1}"+strings.ReplaceAll(standIn, "$", "$$")+"${2}")
 }

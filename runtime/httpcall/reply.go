@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/toolgen-dev/toolgen/internal/echo"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/runtime"
@@ -67,7 +68,7 @@ func (x *exchange) judge(ctx context.Context, r *reply) ([]byte, error) {
 	}
 	code, words := "HTTP_"+strconv.Itoa(r.StatusCode), "The API answered "+r.status()+"."
 	if said := apiMessage(r, x.secrets); said != "" {
-		words = "The API answered " + r.status() + ": " + clip(x.fromHost.hide(said))
+		words = "The API answered " + r.status() + ": " + clip(echo.Hide(said, x.fromHost))
 	}
 	var e *runtime.Refusal
 	switch status := r.StatusCode; {
