@@ -42,16 +42,22 @@ func (f *Filter) Check() error {
 
 // picks reports whether r meets every condition.
 func (f *Filter) picks(r *audit.Record) bool {
-	holdsMask := func(value []byte) bool { return bytes.Contains(value, []byte(f.Mask)) }
-	return (len(f.Tools) == 0 || slices.Contains(f.Tools, r.Tool)) &&
-		(len(f.Statuses) == 0 || slices.Contains(f.Statuses, string(r.Status)) || slices.Contains(f.Statuses, r.Error)) &&
-		(f.Trace == "" || r.TraceID == f.Trace) &&
-		(f.Tenant == "" || r.Tenant == f.Tenant) &&
-		(f.Conversation == "" || r.Conversation == f.Conversation) &&
-		!r.Time.Before(f.Since) && (f.Until.IsZero() || r.Time.Before(f.Until)) &&
-		(!f.DryRuns || r.DryRun) &&
-		(f.Mask == "" || holdsMask(r.Arguments) || holdsMask(r.Result) || holdsMask(r.Details))
+	return admits(f.Tools, r.Tool) && (admits(f.Statuses, string(r.Status)) || admits(f.Statuses, r.Error)) &&
+		matches(f.Trace, r.TraceID) && matches(f.Tenant, r.Tenant) && matches(f.Conversation, r.Conversation) &&
+		f.covers(r.Time) && (!f.DryRuns || r.DryRun) && (f.findsMask(r.Arguments) || f.findsMask(r.Result) || f.findsMask(r.Details))
 }
+
+func admits(wanted []string, value string) bool {
+	return len(wanted) == 0 || slices.Contains(wanted, value)
+}
+
+func matches(wanted, value string) bool { return wanted == "" || wanted == value }
+
+func (f *Filter) covers(t time.Time) bool {
+	return !t.Before(f.Since) && (f.Until.IsZero() || t.Before(f.Until))
+}
+
+func (f *Filter) findsMask(value []byte) bool { return bytes.Contains(value, []byte(f.Mask)) }
 
 // String describes the filter, and is empty if it picks all.
 func (f *Filter) String() string {
