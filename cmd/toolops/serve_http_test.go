@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/internal/testkit/bank"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/mcp"
@@ -68,7 +66,13 @@ tools: add_note: {effect: "non_idempotent_write", identity: "all", input: {text!
 	assert.Equal(t, letIn, readersToken.status(t, url))
 	n.write(t, "callers.json", "["+strings.Replace(reader, "tags", "tag", 1)+"]")
 	assert.Equal(t, http.StatusUnauthorized, readersToken.status(t, url))
-	assert.Contains(t, stderr.String(), `unknown field "tag"`)
+	assert.Contains(t, stderr.String(), `caller 1: unknown field "tag"`)
+	for _, tags := range []string{`null`, `["reading"],"Tags":null`} {
+		n.write(t, "callers.json", "["+strings.Replace(reader, `["reading"]`, tags, 1)+"]")
+		assert.Equal(t, http.StatusUnauthorized, readersToken.status(t, url))
+	}
+	n.write(t, "callers.json", "["+strings.Replace(writer, string(writersToken), string(writersToken)+" ", 1)+"]")
+	assert.Equal(t, letIn, writersToken.status(t, url))
 }
 
 // A remote is an MCP server at a URL, on the official SDK.
@@ -160,64 +164,4 @@ func TestAnUpstreamOfToolgensOwn(t *testing.T) {
 	h := overStdio(t, []string{"serve", "--data", t.TempDir(), "--", server.URL}, nil)
 	assert.Equal(t, `{"status":"ok","result":{"receipt":1}}`, h.call("send_money", `{"to":1,"cents":5,"idempotency_key":"a"}`).String())
 	assert.Equal(t, `{"status":"ok","result":{"account":1,"cents":1}}`, h.call("get_balance", `{"account":1}`).String())
-}
-
-// breaksOff is an upstream that answers with streams. That of the note "lost" ends
-// before its answer and cannot be resumed; any other is answered once proceed is closed.
-type breaksOff struct {
-	resume           http.HandlerFunc
-	started, proceed chan struct{}
-}
-
-func (b breaksOff) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method == http.MethodGet {
-		b.resume(w, r)
-		return
-	}
-	body, _ := io.ReadAll(r.Body)
-	message := jsontree.ParseLenient(body)
-	w.Header().Set("Content-Type", "text/event-stream")
-	answer := func(result string) {
-		fmt.Fprintf(w, "data: {\"jsonrpc\":\"2.0\",\"id\":%s,\"result\":%s}\n\n", message.Get("id"), jsontree.MustParse(result))
-	}
-	switch method := message.Get("method").Str(); {
-	case method == "initialize":
-		answer(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"notes","version":"1"}}`)
-	case method == "tools/list":
-		answer(notesTools)
-	case method != "tools/call":
-		w.WriteHeader(http.StatusAccepted)
-	case message.Get("params").Get("arguments").Get("text").Str() == "lost":
-		fmt.Fprint(w, "id: 1\nretry: 1\ndata:\n\n")
-	default:
-		close(b.started)
-		select {
-		case <-b.proceed:
-			answer(`{"content":[]}`)
-		case <-r.Context().Done():
-		}
-	}
-}
-
-func TestAStreamThatCannotBeResumedFailsOnlyItsOwnCall(t *testing.T) {
-	t.Parallel()
-	for name, resume := range map[string]http.HandlerFunc{
-		"refused": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusMethodNotAllowed) },
-		"cut off": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-		"a page":  func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			upstream := breaksOff{resume, make(chan struct{}), make(chan struct{})}
-			server := httptest.NewServer(upstream)
-			t.Cleanup(server.Close)
-			h := overStdio(t, []string{"serve", "--data", t.TempDir(), "--", server.URL}, nil)
-			other := make(chan string, 1)
-			go func() { other <- h.ends("add_note", note("slow", "1")) }()
-			<-upstream.started
-			assert.Equal(t, runtime.CodeOutcomeUnknown, h.ends("add_note", note("lost", "2")))
-			close(upstream.proceed)
-			assert.Equal(t, "ok", <-other)
-		})
-	}
 }

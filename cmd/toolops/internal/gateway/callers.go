@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
@@ -55,6 +54,7 @@ func (c Caller) Tools(reg *runtime.Registry) (*runtime.Registry, error) {
 type tokenHash = [sha256.Size]byte
 
 func (c Caller) hash() (tokenHash, error) {
+	c.Token = strings.TrimSpace(c.Token) // as in a request
 	switch sum, err := hex.DecodeString(c.TokenSHA256); {
 	case (c.Token == "") == (c.TokenSHA256 == ""):
 		return tokenHash{}, errors.New("it needs either a token or a token_sha256")
@@ -137,13 +137,30 @@ func admitList(reg *runtime.Registry, list *jsontree.Node) (map[tokenHash]admitt
 	if list.Kind() != jsontree.Array {
 		return nil, errors.New(`it is not a list of callers, such as [{"tenant": "...", "token": "..."}]`)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(list.Compact()))
-	decoder.DisallowUnknownFields() // a misspelt "tags" would open every tool
-	var all []Caller
-	if err := decoder.Decode(&all); err != nil {
-		return nil, err
+	all := make([]Caller, list.Len())
+	for i, item := range list.Items() {
+		if err := cmp.Or(checkCaller(item), json.Unmarshal(item.Compact(), &all[i])); err != nil {
+			return nil, fmt.Errorf("caller %d: %w", i+1, err)
+		}
 	}
 	return admit(reg, all)
+}
+
+var callerMembers = map[string]jsontree.Kind{
+	"tenant": jsontree.String, "token": jsontree.String, "token_sha256": jsontree.String, "tags": jsontree.Array, "host_arguments": jsontree.Object,
+}
+
+// checkCaller is stricter than decoding, since tags that are misspelt or null would open every tool.
+func checkCaller(item *jsontree.Node) error {
+	for name, member := range item.Members() {
+		switch kind, known := callerMembers[name]; {
+		case !known:
+			return fmt.Errorf("unknown field %q", name)
+		case member.Kind() != kind:
+			return fmt.Errorf("%s must be a JSON %s, not %s", name, kind, member.Kind())
+		}
+	}
+	return nil
 }
 
 func admit(reg *runtime.Registry, all []Caller) (map[tokenHash]admitted, error) {

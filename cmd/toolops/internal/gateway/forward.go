@@ -13,6 +13,7 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/echo"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
@@ -54,17 +55,29 @@ func (f forwarder) handle(ctx context.Context, input json.RawMessage) (json.RawM
 			return nil
 		},
 	})
+	var result *result
+	if err == nil {
+		result, err = readResult(ctx, raw)
+	}
+	if answer, ok := errors.AsType[*upstream.AnswerError](err); ok {
+		return nil, runtime.Failed(f.withoutHostValues(answer.Message, input))
+	}
 	if err != nil {
 		return nil, judge(err)
-	}
-	result, err := readResult(ctx, raw)
-	if err != nil {
-		return nil, err
 	}
 	if own != nil {
 		result.unwrap()
 	}
 	return result.output(ctx, f.tool.Output)
+}
+
+// withoutHostValues is for an error, which often repeats the arguments.
+func (f forwarder) withoutHostValues(message string, input json.RawMessage) string {
+	arguments, values := jsontree.ParseLenient(input), map[string]*jsontree.Node{}
+	for _, field := range model.HostFields(f.tool.Input) {
+		values[field.Name] = arguments.Get(field.Name)
+	}
+	return echo.Hide(message, values)
 }
 
 // preview keeps a person from being asked to approve a call that cannot run.
@@ -100,9 +113,6 @@ func (f forwarder) closedError() error {
 // judge tells the runtime what is known of a call that failed. An error that is
 // returned as it is vouches for nothing.
 func judge(err error) error {
-	if answer, ok := errors.AsType[*upstream.AnswerError](err); ok {
-		return runtime.Failed(answer.Message)
-	}
 	notRun, ok := errors.AsType[*upstream.NotRunError](err)
 	if !ok {
 		return err

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/internal/lists"
@@ -85,7 +86,7 @@ func readResult(ctx context.Context, raw json.RawMessage) (*result, error) {
 func (r *result) failure(ctx context.Context) error {
 	r.structuredAsText()
 	attach(ctx, lists.Drop(r.blocks, block.isTextForModel))
-	return runtime.Failed(cmp.Or(joinTexts(lists.Keep(r.blocks, block.isTextForModel)), "The tool failed, and did not say why."))
+	return &upstream.AnswerError{Message: cmp.Or(joinTexts(lists.Keep(r.blocks, block.isTextForModel)), "The tool failed, and did not say why.")}
 }
 
 // structuredAsText makes a block of the structured content, unless there is one with all of it.

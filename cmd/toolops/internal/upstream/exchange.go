@@ -56,14 +56,11 @@ func exchangeOf(ctx context.Context) *exchange {
 }
 
 // explain says what became of a request that got no answer.
-func (e *exchange) explain(err error, revision string) error {
+func (e *exchange) explain(err error) error {
 	status := int(e.status.Load())
-	refusal, hasWords := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case !e.sent.Load():
 		return &NotRunError{Reason: "the upstream could not be reached: " + err.Error()}
-	case revision >= newest && hasWords && (status == http.StatusBadRequest || status == http.StatusNotFound):
-		return &AnswerError{refusal.Message} // that revision gives a tool's own errors these statuses
 	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
 		return &NotRunError{Reason: fmt.Sprintf("the upstream refused the request: %d %s", status, http.StatusText(status)), Status: status}
 	}

@@ -30,12 +30,13 @@ const (
 type remote struct {
 	sdk.Connection
 	address   Address
+	secrets   secrets
 	transport *http.Transport
 	revision  atomic.Pointer[string]
 }
 
 func dialURL(ctx context.Context, address Address) (link, error) {
-	r := &remote{address: address, transport: http.DefaultTransport.(*http.Transport).Clone()}
+	r := &remote{address: address, secrets: secretsOf(address), transport: http.DefaultTransport.(*http.Transport).Clone()}
 	r.transport.MaxIdleConnsPerHost = idleConnections
 	transport := sdk.StreamableClientTransport{
 		Endpoint: address.URL, MaxEventSize: maxMessageBytes,
@@ -76,7 +77,7 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	isFirst := e.status.CompareAndSwap(0, int32(response.StatusCode)) // a later request cancels it
 	isCall, failed := isFirst && e.token != 0, response.StatusCode >= http.StatusMultipleChoices
 	if request.Method == http.MethodPost && (failed || isCall && !streams(response)) {
-		return wholeAnswer(response, failed)
+		return r.wholeAnswer(e, response, failed)
 	}
 	return response, nil
 }
@@ -106,18 +107,53 @@ func (e *exchange) resumed(response *http.Response, err error) (*http.Response, 
 // wholeAnswer turns a response that is no JSON-RPC answer into an error of its own
 // request. Were the SDK to see it, it would end the session, and with that leave
 // every write in flight unknown.
-func wholeAnswer(response *http.Response, failed bool) (*http.Response, error) {
+func (r *remote) wholeAnswer(e *exchange, response *http.Response, failed bool) (*http.Response, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxMessageBytes))
 	if err := errors.Join(err, response.Body.Close()); err != nil {
 		return nil, err
 	}
+	body = r.secrets.hide(body)
 	message, _ := jsonrpc.DecodeMessage(body) // nil if it is none
-	if answer, ok := message.(*jsonrpc.Response); !ok || failed && answer.Error == nil {
+	answer, ok := message.(*jsonrpc.Response)
+	if !ok || failed && answer.Error == nil {
 		return nil, fmt.Errorf("it responded with %d %s, and no MCP answer", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	if failed && answer.ID == e.id && isToolsOwnError(response, answer.Error) {
+		e.answer.Store(answer) // the SDK takes it for a refusal of the request
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	response.Header.Set("Content-Type", "application/json")
 	return response, nil
+}
+
+// isToolsOwnError judges an error that has its request's id, and came with a failing
+// status. The call may then have run, unless the caller or the session was refused.
+func isToolsOwnError(response *http.Response, err error) bool {
+	switch response.StatusCode {
+	case http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge, http.StatusTooManyRequests:
+		return false
+	}
+	refusal, ok := errors.AsType[*jsonrpc.Error](err)
+	if !ok || response.StatusCode >= http.StatusInternalServerError {
+		return false
+	}
+	ofSession := response.Request.Header.Get("Mcp-Session-Id") != "" && strings.Contains(strings.ToLower(refusal.Message), "session")
+	return !ofSession || refusal.Code == jsonrpc.CodeInternalError || refusal.Code == jsonrpc.CodeInvalidParams
+}
+
+// Read hides the credentials in all that the server says.
+func (r *remote) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := r.Connection.Read(ctx)
+	switch message := message.(type) {
+	case *jsonrpc.Request:
+		message.Params = r.secrets.hide(message.Params)
+	case *jsonrpc.Response:
+		message.Result = r.secrets.hide(message.Result)
+		if refusal, ok := errors.AsType[*jsonrpc.Error](message.Error); ok {
+			refusal.Message = string(r.secrets.hide([]byte(refusal.Message)))
+		}
+	}
+	return message, err
 }
 
 // Write leaves the URL out of its error, since it may hold a secret.

@@ -125,7 +125,7 @@ func (c *session) exchange(ctx context.Context, e *exchange, request func(contex
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	err := e.explain(context.Cause(waiting), c.client.InitializeResult().ProtocolVersion)
+	err := e.explain(context.Cause(waiting))
 	if c.tap.isBroken() || isLostSession(err) {
 		c.retired.Store(true)
 	}
