@@ -62,7 +62,7 @@ wrong ruling means a second effect.`,
 	}
 	happened := cmd.Flags().Bool("happened", false, "the action took effect")
 	notHappened := cmd.Flags().Bool("not-happened", false, "the action took no effect, and never will")
-	result := cmd.Flags().String("result", "", "the tool's output as `JSON`, for a resend to replay")
+	result := cmd.Flags().String("result", "", "the tool's output as `JSON`, for a resend to replay; it is checked only then")
 	reason := cmd.Flags().String("reason", "", "how you know; this `text` is kept with the decision")
 	return deciding(cmd, "op_", "unknown call", func(reg *runtime.Registry, id, by string) error {
 		outcome := runtime.Happened(nil)

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -133,4 +135,48 @@ func TestAStartThatFailsLeavesNoDefaultFolder(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, left, want)
 	}
+}
+
+func TestEveryWayToNameAToolsetAndItsAPIFindsItsStore(t *testing.T) {
+	newHome(t)
+	api, requests := billingAPI(t)
+	dir, link := toolset(t, billingCUE+fmt.Sprintf("toolgen: http: base_url: %q", api)), filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(dir, link))
+	for _, way := range [][]string{{dir}, {link}, {"--base-url", api, dir}, {"--base-url", api + "/", dir}} {
+		runs(t, 0, slices.Concat([]string{"call", "--host-arguments", `{"account":"a"}`}, way, []string{"issue_refund", `{"order_id":"o","cents":1,"idempotency_key":"k"}`})...)
+	}
+	assert.Len(t, requests, 1)
+}
+
+func TestToolsetsOfOneNameKeepTheirPinsInAnyOrder(t *testing.T) {
+	t.Parallel()
+	upstreamOf := func(n notes) string {
+		return fmt.Sprintf("package notes\ntoolgen: upstream: command: %s\n", jsontree.NewStrings(as("upstream", string(n))...))
+	}
+	other := newNotes(t)
+	other.change(t, "read_note", "read_other")
+	a := toolset(t, upstreamOf(newNotes(t))+`tools: read_note: effect: "read"`)
+	b := toolset(t, upstreamOf(other)+`tools: read_other: effect: "read"`)
+	data := t.TempDir()
+	for _, dirs := range [][]string{{a, b}, {b, a}} {
+		h := overStdio(t, append([]string{"serve", "--data", data}, dirs...), nil)
+		assert.Equal(t, "ok", h.ends("read_note", `{}`))
+		assert.Equal(t, "ok", h.ends("read_other", `{}`))
+		h.stop()
+		assert.NotContains(t, h.stderr.String(), "has changed")
+	}
+}
+
+func TestAGatewayMakesNoStoreOrKeyByMistake(t *testing.T) {
+	n := pinned(t)
+	runs(t, 0, n.args("call", "add_note", note("a", "1"))...)
+	require.NoError(t, os.Remove(n.path("data/toolgen.db.key")))
+	_, stderr := runs(t, 2, n.args("call", "read_note")...)
+	assert.Contains(t, stderr, "no key was given; give the key")
+	assert.NoFileExists(t, n.path("data/toolgen.db.key"))
+
+	t.Chdir(t.TempDir())
+	_, stderr = runs(t, 2, n.args("call", "read_note", "--store", "host=localhost password=hunter2")...)
+	assert.Contains(t, stderr, "postgres://")
+	assert.NotContains(t, stderr, "hunter2")
 }

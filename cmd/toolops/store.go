@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
+	"github.com/toolgen-dev/toolgen/internal/folder"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/store"
 	"github.com/toolgen-dev/toolgen/runtime/store/postgres"
@@ -68,13 +70,17 @@ func (f *storeFlags) with(cmd *cobra.Command, address string, use func(*runtime.
 		return err
 	}
 	reg, err := runtime.New(append(s.options, runtime.WithObserver(decisionPrinter(cmd.OutOrStdout())))...)
-	if errors.Is(err, store.ErrKey) {
-		err = fmt.Errorf("%w; give the key with --store-key-file or in TOOLGEN_STORE_KEY", errors.Unwrap(err))
-	}
 	if err == nil {
 		err = use(reg)
 	}
-	return errors.Join(err, s.close())
+	return errors.Join(withKeyAdvice(err), s.close())
+}
+
+func withKeyAdvice(err error) error {
+	if errors.Is(err, store.ErrKey) {
+		return fmt.Errorf("%w; give the key with --store-key-file or in TOOLGEN_STORE_KEY, or put it beside a SQLite store, under that name and .key", err)
+	}
+	return err
 }
 
 type openStore struct {
@@ -92,23 +98,26 @@ func (f *storeFlags) open(ctx context.Context, address string) (openStore, error
 }
 
 // keyOptions finds the store key, if there is one. No flag takes the key itself,
-// which would show in ps. One is made only for a gateway's embedded store, since
-// replicas would each make their own.
+// which would show in ps. One is made only for a gateway's new embedded store:
+// replicas would each make their own, and an older store may have lost its.
 func (f *storeFlags) keyOptions(address string) ([]runtime.Option, error) {
 	if key := strings.TrimSpace(os.Getenv("TOOLGEN_STORE_KEY")); f.keyFile == "" && key != "" {
 		return []runtime.Option{runtime.WithStoreKey([]byte(key))}, nil
 	}
 	path := cmp.Or(f.keyFile, address+".key")
-	isEmbedded := f.creates && f.named() == ""
+	isNew := f.creates && f.named() == "" && !folder.Exists(address)
 	switch _, err := os.Stat(path); {
 	case err != nil && f.keyFile != "":
 		return nil, fmt.Errorf("--store-key-file: %w", err)
-	case err != nil && !isEmbedded:
+	case err != nil && !isNew:
 		return nil, nil
 	}
 	key, err := store.KeyFile(path)
 	return []runtime.Option{runtime.WithStoreKey(key)}, err
 }
+
+// keywordForm is PostgreSQL's other way to name a database, which must not become the name of a file.
+var keywordForm = regexp.MustCompile(`(^|\s)(host|hostaddr|port|dbname|user|password|service)\s*=`)
 
 func (f *storeFlags) connect(ctx context.Context, address string) (store.Store, func() error, error) {
 	openSQLite, openPostgres := sqlite.OpenExisting, postgres.OpenExisting
@@ -116,6 +125,8 @@ func (f *storeFlags) connect(ctx context.Context, address string) (store.Store, 
 		openSQLite, openPostgres = sqlite.Open, postgres.Open
 	}
 	switch scheme, _, isURL := strings.Cut(address, "://"); {
+	case !isURL && keywordForm.MatchString(address):
+		return nil, nil, errors.New("--store takes PostgreSQL's settings only as a URL, such as postgres://user@host/database")
 	case !isURL:
 		s, err := openSQLite(address)
 		return s, s.Close, err

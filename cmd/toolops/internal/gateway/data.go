@@ -39,6 +39,14 @@ func absolute(path string) string {
 	return path
 }
 
+// realFolder is the same for every way of naming a folder.
+func realFolder(dir string) string {
+	if target, err := filepath.EvalSymlinks(absolute(dir)); err == nil {
+		return target
+	}
+	return absolute(dir)
+}
+
 // replaceFile is safe beside other gateways that read or write the same file.
 func replaceFile(path string, content []byte) error {
 	return placeFile(path, content, os.Rename)

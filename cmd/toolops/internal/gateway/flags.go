@@ -13,7 +13,7 @@ func (g *Gateway) withFlags(dirs ...string) ([]*source, error) {
 	prefixes, prefixErr := perToolset("--prefix", "PREFIX", g.config.Prefixes, dirs)
 	baseURLs, baseURLErr := perToolset("--base-url", "URL", g.config.BaseURLs, dirs)
 	return lists.Map(dirs, func(dir string) *source {
-		return &source{dir: dir, prefix: prefixes.of(dir), baseURL: baseURLs.of(dir)}
+		return &source{dir: dir, prefix: prefixes.of(dir), baseURL: strings.TrimRight(baseURLs.of(dir), "/")}
 	}), errors.Join(prefixErr, baseURLErr)
 }
 
@@ -57,7 +57,7 @@ func checkBaseURLs(flags []string, sources []*source) error {
 			}
 		}
 		switch {
-		case url == "":
+		case strings.TrimRight(url, "/") == "":
 			return errors.New("--base-url is empty")
 		case len(takers) == 0:
 			return errors.New("--base-url is for tools with an http request, and there are none; an MCP server's URL goes after --")

@@ -49,6 +49,7 @@ type Gateway struct {
 	audit        *os.File
 	servers      []*upstream.Server
 	forCommand   *upstream.Server
+	sources      []*source
 	pins         []*pin
 	instructions []instructions
 	checking     sync.WaitGroup
@@ -69,6 +70,7 @@ func (g *Gateway) open(ctx context.Context, setUp func(Data) ([]runtime.Option, 
 	if err != nil {
 		return err
 	}
+	g.sources = sources
 	g.Name = strings.Join(slices.Compact(lists.Map(sources, func(s *source) string { return s.Package })), "+")
 	var options []runtime.Option
 	for _, s := range sources {

@@ -58,7 +58,7 @@ func (g *Gateway) chooseData(sources []*source) error {
 // else a new one. So their order does not count, and one may be added or left out.
 func (g *Gateway) folderOfToolsets(base string, sources []*source) (name string, err error) {
 	for _, s := range sources {
-		mark := filepath.Join(base, servedFolder, digest(append(serverOf(g.config.Command), absolute(s.dir), s.baseURL)...))
+		mark := filepath.Join(base, servedFolder, digest(append(serverOf(g.config.Command), realFolder(s.dir), s.baseURL)...))
 		earlier, err := os.ReadFile(mark)
 		switch {
 		case err != nil:

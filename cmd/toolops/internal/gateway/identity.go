@@ -123,5 +123,5 @@ func settingsOf(address upstream.Address) []string {
 		return []string{address.URL, fmt.Sprint(address.Header)}
 	}
 	environment := slices.DeleteFunc(slices.Sorted(slices.Values(address.Env)), incidental.MatchString)
-	return slices.Concat(withoutRelease(address.Command), []string{absolute(address.Dir)}, environment)
+	return slices.Concat(withoutRelease(address.Command), []string{realFolder(address.Dir)}, environment)
 }

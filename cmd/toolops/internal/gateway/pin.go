@@ -49,8 +49,8 @@ type review struct {
 
 func (g *Gateway) newPin(s *source) *pin {
 	p := &pin{source: s, folder: g.Data.upstream(s.Package), stderr: g.config.Stderr, imported: len(g.config.Dirs) == 0}
-	if slices.ContainsFunc(g.pins, func(other *pin) bool { return other.folder == p.folder }) {
-		p.folder += fmt.Sprint("-", len(g.pins)+1)
+	if slices.ContainsFunc(g.sources, func(other *source) bool { return other != s && other.server != nil && other.Package == s.Package }) {
+		p.folder += "-" + digest(realFolder(s.dir))
 	}
 	g.pins = append(g.pins, p)
 	return p
@@ -117,6 +117,9 @@ func (p *pin) writeCUE(file string, list []byte) error {
 
 func (p *pin) notice(r *review, c *comparison) []string {
 	lines := []string{fmt.Sprintf("The upstream of %s has changed. The model still sees only what is pinned there.", p.Dir)}
+	if c.accepted == nil {
+		lines[0] = fmt.Sprintf("The CUE in %s does not fit its upstream.", p.Dir)
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.closed)) {
 		for _, reason := range r.closed[name] {
 			lines = append(lines, fmt.Sprintf("  %s is closed: %s", name, reason))

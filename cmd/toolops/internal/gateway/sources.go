@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs"
@@ -19,7 +20,8 @@ const instructionsFile = "instructions.md"
 
 // A source is a toolset as it is to be served.
 type source struct {
-	dir, prefix, baseURL string
+	dir, prefix string
+	baseURL     string // empty for the CUE's own
 
 	*model.Toolset
 	names        map[string]string // as served, less the prefix, by the declared name
@@ -43,10 +45,16 @@ func (g *Gateway) load(ctx context.Context) (sources []*source, err error) {
 			return nil, err
 		}
 	}
-	return sources, g.checkSources(sources)
+	if err := g.checkSources(sources); err != nil {
+		return nil, err
+	}
+	if g.Data != "" { // it holds the pin
+		return sources, nil
+	}
+	return sources, g.chooseData(sources)
 }
 
-// findSources returns the toolsets' folders with their flags, and chooses the data folder.
+// findSources returns the toolsets' folders with their flags.
 func (g *Gateway) findSources(ctx context.Context) ([]*source, error) {
 	if len(g.config.Dirs) == 0 {
 		return g.findPin(ctx)
@@ -58,11 +66,7 @@ func (g *Gateway) findSources(ctx context.Context) ([]*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources, err := g.withFlags(dirs...)
-	if err != nil {
-		return nil, err
-	}
-	return sources, g.chooseData(sources)
+	return g.withFlags(dirs...)
 }
 
 func (g *Gateway) findPin(ctx context.Context) ([]*source, error) {
@@ -89,6 +93,9 @@ func (g *Gateway) loadSource(s *source, alone bool) error {
 		return err
 	}
 	s.Toolset, s.names, s.instructions = set, servedNames(set.Tools), string(instructions)
+	if s.baseURL == strings.TrimRight(set.HTTP.BaseURL, "/") {
+		s.baseURL = ""
+	}
 	switch named := set.Options.Upstream; {
 	case len(set.HTTPTools()) == len(set.Tools):
 	case named == nil || alone && g.forCommand != nil:
