@@ -31,10 +31,10 @@ func NewHTTPHandler(options httpcall.Options) (*HTTPHandler, error) {
 
 var httpAPI = httpcall.API{
 	BaseURL: "http://127.0.0.1:8484/v1",
-	Auth:    httpcall.Auth{{"PARCELS_TOKEN"}},
 	Credentials: []httpcall.Credential{
 		{Name: "PARCELS_TOKEN", In: "header", WireName: "Authorization", Prefix: "Bearer "},
 	},
+	Auth: httpcall.Auth{{"PARCELS_TOKEN"}},
 }
 
 var sendParcelRequest = httpcall.Request{

@@ -227,8 +227,7 @@ func (v Value) decode(data []byte, o *Options, hasty bool, r *Report) (done bool
 func (v Value) Encode(dst []byte, o Options) (data []byte, r Report) {
 	e := newEncoder(dst, &o)
 	e.unset = unsetAsDefault
-	data = e.document(v, &r)
-	return data, r
+	return e.document(v)
 }
 
 // Arguments encodes v as a caller's arguments. It leaves out the host's fields,
@@ -236,8 +235,7 @@ func (v Value) Encode(dst []byte, o Options) (data []byte, r Report) {
 func (v Value) Arguments() (data []byte, r Report) {
 	e := newEncoder(nil, &Options{})
 	e.unset = unsetAsAbsent
-	data = e.document(v, &r)
-	return data, r
+	return e.document(v)
 }
 
 // HasHostFields reports whether some field of t is a [Host] one.

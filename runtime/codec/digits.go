@@ -36,7 +36,7 @@ func (n *digitsNode) decode(d *decoder, kind jx.Type, p pointer) {
 
 func (n *digitsNode) check(f *findings, text string) {
 	if !n.rules.admits(text) {
-		f.brokenRule(func() string { return f.mustBe(n.phrase(), shorten(text)) })
+		n.rules.refuse(f, text)
 	}
 }
 

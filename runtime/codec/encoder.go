@@ -62,7 +62,7 @@ func (e *encoder) release() {
 }
 
 // document encodes v, and releases e.
-func (e *encoder) document(v Value, r *Report) []byte {
+func (e *encoder) document(v Value) (data []byte, r Report) {
 	v.shape.node.encode(e, v.at)
 	switch {
 	case len(e.Buf) > e.maxEnd || e.tooLarge:
@@ -71,11 +71,11 @@ func (e *encoder) document(v Value, r *Report) []byte {
 		message := fmt.Sprintf("is nested more than %d levels deep, or contains itself", e.maxDepth)
 		r.Violations = []Violation{{Message: message}}
 	default:
-		e.fill(r)
+		e.fill(&r)
 	}
-	data := e.Buf
+	data = e.Buf
 	e.release()
-	return data
+	return data, r
 }
 
 // hasRoom reports whether to go on and write at least that many bytes.

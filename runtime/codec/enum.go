@@ -8,7 +8,6 @@ import (
 
 	"github.com/toolgen-dev/toolgen/internal/suggest"
 	"github.com/toolgen-dev/toolgen/internal/wording"
-	"github.com/toolgen-dev/toolgen/runtime/internal/member"
 )
 
 // Enum is one of the given strings. If there is only one, as in the tag of a
@@ -23,7 +22,7 @@ func newEnum(values any) *shape {
 	for _, v := range reflect.ValueOf(values).Seq2() {
 		list = append(list, v.String())
 	}
-	return newShape(reflect.TypeOf(values).Elem(), &enumNode{newNames(list), mapped(list, jsonString)})
+	return newShape(reflect.TypeOf(values).Elem(), &enumNode{newNames(list)})
 }
 
 // names finds a string in a fixed list.
@@ -58,12 +57,7 @@ func (n *names) find(name string) int {
 	return -1
 }
 
-type enumNode struct {
-	names
-	quoted []string // as JSON
-}
-
-func jsonString(s string) string { return string(member.Quote(nil, s)) }
+type enumNode struct{ names }
 
 func (n *enumNode) decode(d *decoder, kind jx.Type, p pointer) {
 	if kind != jx.String {
@@ -86,12 +80,10 @@ func (n *enumNode) encode(e *encoder, p pointer) {
 	if s == "" && len(n.list) == 1 {
 		s = n.list[0]
 	}
-	if i := n.find(s); i >= 0 {
-		e.Buf = append(e.Buf, n.quoted[i]...)
-		return
-	}
 	s = e.text(s)
-	e.brokenRule(func() string { return n.refusal(&e.findings, s) })
+	if !n.accepts(s) {
+		e.brokenRule(func() string { return n.refusal(&e.findings, s) })
+	}
 }
 
 func (n *enumNode) accepts(s string) bool { return n.find(s) >= 0 }

@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"github.com/go-faster/jx"
+
+	"github.com/toolgen-dev/toolgen/runtime/internal/member"
 )
 
 // A Member is a field of an object, or a rule about its fields.
@@ -105,7 +107,7 @@ type field struct {
 }
 
 func (f field) member(name string, at any, s *shape) Member {
-	f.name, f.label, f.step, f.shape = name, jsonString(name)+":", stepTo(name), *s
+	f.name, f.label, f.step, f.shape = name, string(member.Quote(nil, name))+":", stepTo(name), *s
 	if f.presence == required { // the others are often null
 		f.expected = expectedOf(s.node)
 	}

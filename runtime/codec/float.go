@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/go-faster/jx"
 )
@@ -20,12 +19,10 @@ func newFloat(rules []NumberRule) *floatNode {
 	return &floatNode{
 		min:      r.min.float(-math.MaxFloat64),
 		max:      r.max.float(math.MaxFloat64),
-		plain:    len(r.only)+len(r.excluded)+len(r.factors) == 0,
 		only:     mapped(r.only, nearestFloat),
 		excluded: mapped(r.excluded, nearestFloat),
 		factors:  mapped(r.factors, decimalOf),
 		rules:    r,
-		phrase:   sync.OnceValue(r.phrase),
 	}
 }
 
@@ -49,12 +46,9 @@ const heldBy64Bits = "a number that 64 bits can hold"
 
 type floatNode struct {
 	min, max       float64
-	plain          bool // the range is all that there is to check
 	only, excluded []float64
 	factors        []decimal
-
-	rules  numberRules
-	phrase func() string
+	rules          numberRules
 }
 
 func (n *floatNode) decode(d *decoder, kind jx.Type, p pointer) {
@@ -74,7 +68,7 @@ func (n *floatNode) decode(d *decoder, kind jx.Type, p pointer) {
 	switch {
 	case err == nil && n.accepts(v), d.generous && n.rules.mayAdmit(text):
 	case err == nil:
-		d.brokenRule(func() string { return d.mustBe(n.phrase(), shorten(text)) })
+		n.rules.refuse(&d.findings, text)
 	case d.hasty: // perhaps it is no number at all
 		d.check(errTooHasty)
 	default:
@@ -91,12 +85,12 @@ func (n *floatNode) encode(e *encoder, p pointer) {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		e.wrongShape(func() string { return e.mustBe("a finite number", strconv.FormatFloat(v, 'g', -1, 64)) })
 	} else if !e.canonical && !n.accepts(v) {
-		e.brokenRule(func() string { return e.mustBe(n.phrase(), string(e.Buf[start:])) })
+		n.rules.refuse(&e.findings, view(e.Buf[start:]))
 	}
 }
 
 func (n *floatNode) accepts(v float64) bool {
-	return n.min <= v && v <= n.max && (n.plain || n.acceptsOtherwise(v))
+	return n.min <= v && v <= n.max && (n.rules.onlyRange || n.acceptsOtherwise(v))
 }
 
 func (n *floatNode) acceptsOtherwise(v float64) bool {

@@ -71,13 +71,8 @@ func decodePunycode(s string) ([]rune, bool) {
 // allowedInLabel applies the exceptions and contextual rules of RFC 5892. Other
 // characters are judged by their category.
 func allowedInLabel(label []rune, i int) bool {
-	var before, after rune
-	if i > 0 {
-		before = label[i-1]
-	}
-	if i+1 < len(label) {
-		after = label[i+1]
-	}
+	padded := slices.Concat([]rune{0}, label, []rune{0})
+	before, after := padded[i], padded[i+2]
 	has := func(holds func(rune) bool) bool { return slices.ContainsFunc(label, holds) }
 	switch r := label[i]; {
 	case strings.ContainsRune("-\u06fd\u06fe\u0f0b\u3007", r):

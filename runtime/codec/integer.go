@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-faster/jx"
 )
@@ -37,46 +36,47 @@ var intsByKind = map[reflect.Kind]func([]NumberRule) node{
 
 func newInt[T Integer](rules []NumberRule) node {
 	r := newNumberRules(rules)
-	n := &intNode[T]{rules: r, phrase: sync.OnceValue(r.phrase)}
-	n.min, n.max = intRange[T]()
-	least, greatest := bigOf(n.min), bigOf(n.max)
-	if b := r.min; b != nil {
-		// The least integer at or above b is the negated greatest at or below -b.
-		if low := new(big.Int).Neg(floor(new(big.Rat).Neg(b.value), b.exclusive)); low.Cmp(least) > 0 {
-			least = low
-		}
+	n := &intNode[T]{rules: r, only: integers[T](r.only), excluded: integers[T](r.excluded), max: ^T(0)}
+	if n.max < 0 { // signed
+		n.min = T(1) << (reflect.TypeFor[T]().Bits() - 1)
+		n.max = ^n.min
 	}
-	if b := r.max; b != nil {
-		if high := floor(b.value, b.exclusive); high.Cmp(greatest) < 0 {
-			greatest = high
-		}
-	}
-	if least.Cmp(greatest) > 0 {
-		n.min, n.max = 1, 0
-	} else {
-		n.min, _ = fromBig[T](least)
-		n.max, _ = fromBig[T](greatest)
-	}
-	n.only, n.excluded = integers[T](r.only), integers[T](r.excluded)
+	n.narrow(r.min, -1)
+	n.narrow(r.max, +1)
 	for _, factor := range r.factors {
 		// An integer is a multiple of p/q, in lowest terms, when it is one of p.
-		if p, fits := fromBig[T](factor.Num()); fits {
+		if p, isHeld := parseInteger[T](factor.Num().String()); isHeld {
 			n.factors = append(n.factors, p)
 		} else {
 			n.min, n.max = max(n.min, 0), min(n.max, 0)
 		}
 	}
-	n.plain = len(r.only)+len(r.excluded)+len(r.factors) == 0
 	return n
+}
+
+// narrow moves the end of the range that lies on the given side to b, if there is one.
+func (n *intNode[T]) narrow(b *bound, side int) {
+	if b == nil {
+		return
+	}
+	end := new(big.Int).Quo(b.value.Num(), b.value.Denom())
+	if !b.isOn(parseDecimal(end.String()), side) {
+		end.Sub(end, big.NewInt(int64(side)))
+	}
+	switch v, isHeld := parseInteger[T](end.String()); {
+	case isHeld && side < 0:
+		n.min = max(n.min, v)
+	case isHeld:
+		n.max = min(n.max, v)
+	case end.Sign() != side: // all that T holds is beyond it
+		n.min, n.max = 1, 0
+	}
 }
 
 type intNode[T Integer] struct {
 	min, max                T
-	plain                   bool // the range is all that there is to check
 	factors, only, excluded []T
-
-	rules  numberRules
-	phrase func() string
+	rules                   numberRules
 }
 
 func (n *intNode[T]) decode(d *decoder, kind jx.Type, p pointer) {
@@ -90,7 +90,7 @@ func (n *intNode[T]) decode(d *decoder, kind jx.Type, p pointer) {
 		if !ok {
 			d.check(errTooHasty)
 		} else if !n.accepts(v) {
-			d.brokenRule(func() string { return d.mustBe(n.phrase(), string(appendInteger(nil, v))) })
+			n.rules.refuse(&d.findings, string(appendInteger(nil, v)))
 		}
 		return
 	}
@@ -121,7 +121,7 @@ func (n *intNode[T]) decodeCarefully(d *decoder, p pointer) {
 	switch {
 	case isHeld && n.accepts(v):
 	case isHeld:
-		d.brokenRule(func() string { return d.mustBe(n.phrase(), shorten(text)) })
+		n.rules.refuse(&d.findings, text)
 	case d.generous && reflect.TypeFor[T]().Bits() == 64 && parseDecimal(text).exponent >= 0 && n.rules.mayAdmit(text):
 	default:
 		d.wrongShape(func() string { return d.mustBe(n.wantsInRange(raw), shorten(text)) })
@@ -153,12 +153,12 @@ func (n *intNode[T]) encode(e *encoder, p pointer) {
 	v, start := *as[T](p), len(e.Buf)
 	e.Buf = appendInteger(e.Buf, v)
 	if !n.accepts(v) {
-		e.brokenRule(func() string { return e.mustBe(n.phrase(), string(e.Buf[start:])) })
+		n.rules.refuse(&e.findings, view(e.Buf[start:]))
 	}
 }
 
 func (n *intNode[T]) accepts(v T) bool {
-	return n.min <= v && v <= n.max && (n.plain || n.acceptsOtherwise(v))
+	return n.min <= v && v <= n.max && (n.rules.onlyRange || n.acceptsOtherwise(v))
 }
 
 func (n *intNode[T]) acceptsOtherwise(v T) bool {
@@ -170,43 +170,11 @@ func (n *intNode[T]) admits(kind jx.Type) bool { return kind == jx.Number }
 
 func (n *intNode[T]) wants() string { return n.rules.wanted("an integer") }
 
-func intRange[T Integer]() (least, greatest T) {
-	if ^T(0) > 0 {
-		return 0, ^T(0)
-	}
-	least = T(1) << (reflect.TypeFor[T]().Bits() - 1)
-	return least, ^least
-}
-
-// floor returns the greatest integer at or, if exclusive, strictly below r.
-func floor(r *big.Rat, exclusive bool) *big.Int {
-	n := new(big.Int).Div(r.Num(), r.Denom())
-	if exclusive && r.IsInt() {
-		n.Sub(n, big.NewInt(1))
-	}
-	return n
-}
-
-func bigOf[T Integer](v T) *big.Int {
-	if v < 0 {
-		return big.NewInt(int64(v))
-	}
-	return new(big.Int).SetUint64(uint64(v))
-}
-
-func fromBig[T Integer](n *big.Int) (v T, fits bool) {
-	v = T(n.Int64())
-	if n.Sign() > 0 {
-		v = T(n.Uint64())
-	}
-	return v, bigOf(v).Cmp(n) == 0
-}
-
 // integers returns those of values that T can hold.
 func integers[T Integer](values []*big.Rat) []T {
 	var held []T
 	for _, r := range values {
-		if v, fits := fromBig[T](r.Num()); fits && r.IsInt() {
+		if v, isHeld := parseInteger[T](allDigits(r)); isHeld {
 			held = append(held, v)
 		}
 	}

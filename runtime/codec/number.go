@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolgen-dev/toolgen/internal/wording"
 )
@@ -19,26 +20,19 @@ type Numeral interface {
 type NumberRule func(*numberRules)
 
 // Min sets the least value.
-func Min[N Numeral](n N) NumberRule { return lowerBound(n, false) }
+func Min[N Numeral](n N) NumberRule { return bound{exact(n), false}.asMin }
 
 // Max sets the greatest value.
-func Max[N Numeral](n N) NumberRule { return upperBound(n, false) }
+func Max[N Numeral](n N) NumberRule { return bound{exact(n), false}.asMax }
 
 // Above sets a value that all others must exceed.
-func Above[N Numeral](n N) NumberRule { return lowerBound(n, true) }
+func Above[N Numeral](n N) NumberRule { return bound{exact(n), true}.asMin }
 
 // Below sets a value that all others must stay under.
-func Below[N Numeral](n N) NumberRule { return upperBound(n, true) }
+func Below[N Numeral](n N) NumberRule { return bound{exact(n), true}.asMax }
 
-//go:noinline
-func lowerBound(n numeral, exclusive bool) NumberRule {
-	return func(r *numberRules) { r.min = &bound{exact(n), exclusive} }
-}
-
-//go:noinline
-func upperBound(n numeral, exclusive bool) NumberRule {
-	return func(r *numberRules) { r.max = &bound{exact(n), exclusive} }
-}
+func (b bound) asMin(r *numberRules) { r.min = &b }
+func (b bound) asMax(r *numberRules) { r.max = &b }
 
 // MultipleOf requires an exact decimal multiple: 0.3 is one of 0.1.
 func MultipleOf[N Numeral](n N) NumberRule {
@@ -47,33 +41,22 @@ func MultipleOf[N Numeral](n N) NumberRule {
 
 // OneOf admits only the given numbers.
 func OneOf[N Numeral](values ...N) NumberRule {
-	return func(r *numberRules) { r.only = exactAll(values) }
+	return func(r *numberRules) { r.only = mapped(values, exact) }
 }
 
 // NotNumber forbids some numbers.
 func NotNumber[N Numeral](values ...N) NumberRule {
-	return func(r *numberRules) { r.excluded = exactAll(values) }
+	return func(r *numberRules) { r.excluded = mapped(values, exact) }
 }
 
-// A numeral holds a Numeral.
-type numeral = any
-
 // exact returns the decimal that n is written as, not its binary neighbour.
-func exact(n numeral) *big.Rat {
+func exact[N Numeral](n N) *big.Rat {
 	// %#v ignores a String method that a program may have added to its enum.
 	r, ok := new(big.Rat).SetString(strings.Trim(fmt.Sprintf("%#v", n), `"`))
 	if !ok {
 		panic(fmt.Sprintf("codec: %v is not a number", n))
 	}
 	return r
-}
-
-func exactAll[N Numeral](values []N) []*big.Rat {
-	all := make([]*big.Rat, len(values))
-	for i, n := range values {
-		all[i] = exact(n)
-	}
-	return all
 }
 
 type bound struct {
@@ -84,6 +67,9 @@ type bound struct {
 type numberRules struct {
 	min, max                *bound
 	factors, only, excluded []*big.Rat
+
+	onlyRange bool // is there to check
+	phrase    func() string
 }
 
 func newNumberRules(rules []NumberRule) numberRules {
@@ -91,11 +77,16 @@ func newNumberRules(rules []NumberRule) numberRules {
 	for _, rule := range rules {
 		rule(&r)
 	}
+	r.onlyRange, r.phrase = len(r.only)+len(r.excluded)+len(r.factors) == 0, sync.OnceValue(r.worded)
 	return r
 }
 
-// phrase words the rules, as in "1 to 50 and a multiple of 5".
-func (r *numberRules) phrase() string {
+func (r *numberRules) refuse(f *findings, got string) {
+	f.brokenRule(func() string { return f.mustBe(r.phrase(), shorten(got)) })
+}
+
+// worded gives the rules as in "1 to 50 and a multiple of 5".
+func (r *numberRules) worded() string {
 	if len(r.only) > 0 {
 		return wording.Some(mapped(r.only, decimalText))
 	}

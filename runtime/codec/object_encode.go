@@ -14,19 +14,10 @@ func (n *objectNode) encode(e *encoder, p pointer) {
 	for i := range n.fields {
 		f := &n.fields[i]
 		at := f.in(p)
-		switch {
-		case f.host && e.unset == unsetAsAbsent:
-			seen.faulty.add(i) // so no rule judges it
-			continue
-		case !f.isSet(p):
-			continue
-		case f.presence == defaulted && f.isUnset(e, p):
-			if omitDefaults || e.unset == unsetAsAbsent {
-				continue
-			}
-			at = f.newDefault()
-			seen.unset.add(i)
-		case omitDefaults && f.isAtDefault(p, false):
+		if f.presence != required || f.host {
+			at = n.valueToWrite(e, i, p, &seen, omitDefaults)
+		}
+		if at.isNil() {
 			continue
 		}
 		mark, faults := len(e.notes), e.faults
@@ -37,20 +28,33 @@ func (n *objectNode) encode(e *encoder, p pointer) {
 		seen.count++
 		if e.faults > faults {
 			seen.faulty.add(i)
-			e.underField(mark, f.name)
+			e.under(mark, f.step, f.step)
 		}
 	}
-	n.finishEncoding(e, p, &seen)
-}
-
-func (n *objectNode) finishEncoding(e *encoder, p pointer, seen *membersSeen) {
 	if n.extra != nil {
 		seen.count += n.extra.encode(e, p, &n.names)
 	}
 	e.close('}')
 	if n.needsCheck(seen.count) && !e.stopped {
-		n.check(&e.findings, p, seen)
+		n.check(&e.findings, p, &seen)
 	}
+}
+
+// valueToWrite returns what to write for field i of the struct at p, or nil.
+func (n *objectNode) valueToWrite(e *encoder, i int, p pointer, seen *membersSeen, omitDefaults bool) pointer {
+	switch f := &n.fields[i]; {
+	case f.host && e.unset == unsetAsAbsent:
+		seen.faulty.add(i) // so no rule judges it
+	case !f.isSet(p):
+	case f.presence == defaulted && f.isUnset(e, p):
+		if !omitDefaults && e.unset != unsetAsAbsent {
+			seen.unset.add(i)
+			return f.newDefault()
+		}
+	case !omitDefaults || !f.isAtDefault(p, false):
+		return f.in(p)
+	}
+	return pointer{}
 }
 
 // shouldOmitDefaults reports whether the rules are better met without the fields

@@ -38,18 +38,16 @@ func (r *Report) Err() error {
 
 // Validate returns an [*Error] if v breaks a constraint.
 func (v Value) Validate() error {
-	var report Report
-	newEncoder(nil, &Options{}).document(v, &report)
+	_, report := newEncoder(nil, &Options{}).document(v)
 	return report.Err()
 }
 
 // Marshal serves encoding/json. As is usual there, it leaves constraints to
 // Validate, and fails only on a value that has no JSON.
 func (v Value) Marshal() ([]byte, error) {
-	var report Report
 	e := newEncoder(nil, &Options{})
 	e.shapeOnly = true
-	data := e.document(v, &report)
+	data, report := e.document(v)
 	return data, report.Err()
 }
 

@@ -111,11 +111,3 @@ func raw(text string) jen.Code {
 	}
 	return jen.Lit(text)
 }
-
-func literals(texts []string) []jen.Code {
-	codes := make([]jen.Code, len(texts))
-	for i, text := range texts {
-		codes[i] = jen.Lit(text)
-	}
-	return codes
-}
