@@ -46,7 +46,7 @@ func (c *command) run() error {
 // runAfresh first removes what earlier runs wrote, so that nothing is skipped.
 func (c *command) runAfresh() error {
 	written, _ := fs.Glob(os.DirFS(c.dir), "tools/*") // the pattern is good
-	for _, name := range append(written, "out", "generated/handlers.go") {
+	for _, name := range append(written, "out", "generated/handlers.go", "generated/set_thing_handler.go") {
 		if name == "tools/tools.cue" {
 			continue
 		}

@@ -19,6 +19,9 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
+// With it the package does not compile, as is usual when stubs is run.
+const handlerWithoutMethods = "package tools\n\ntype Service struct{}\n\nvar _ Handler = (*Service)(nil)\n"
+
 func expand(text string, size int) string {
 	var out strings.Builder
 	functions := template.FuncMap{"next": func(i int) int { return i + 1 }}
@@ -52,6 +55,7 @@ func (w workshop) input(s shape, size int) (string, error) {
 		write("tools/tools.cue", cue),
 		write("earlier/tools.cue", earlier),
 		write("generated/tools.cue", cue),
+		write("generated/service.go", handlerWithoutMethods),
 		write("openapi.yaml", document),
 		write("openapi.json", asJSON),
 		write("imported/team.cue", "package tools\n"),

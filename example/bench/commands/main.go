@@ -118,7 +118,7 @@ func (w workshop) audit() error {
 }
 
 // scale times a command at the usual size and at ten times that. Each runs once
-// beforehand, which fills Go's build cache for stubs.
+// beforehand, so that Go's build cache has what stubs needs.
 func scale(title string, usual int, at func(size int) (*command, error)) error {
 	if !race.Wanted(title) {
 		return nil
