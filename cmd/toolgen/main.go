@@ -30,10 +30,12 @@ var errFindings = errors.New("findings")
 
 // ballast puts off the first garbage collections, which a short run is better
 // without. It is never touched, so it takes no memory itself.
-var ballast []byte
+var ballast []byte //nolint:unused // only its size counts
+
+const ballastBytes = 32 << 20
 
 func main() {
-	ballast = make([]byte, 48<<20)
+	ballast = make([]byte, ballastBytes)
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -13,7 +13,12 @@ func (n *Node) Compact() []byte { return n.appendTo(nil, -1) }
 func (n *Node) Indent() []byte { return append(n.appendTo(nil, 0), '\n') }
 
 // String returns the compact JSON, which for a number is its text as parsed.
-func (n *Node) String() string { return string(n.Compact()) }
+func (n *Node) String() string {
+	if n.Kind() == Number || n.Kind() == Bool {
+		return n.text
+	}
+	return string(n.Compact())
+}
 
 // MarshalJSON implements json.Marshaler.
 func (n *Node) MarshalJSON() ([]byte, error) { return n.Compact(), nil }

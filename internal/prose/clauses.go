@@ -128,6 +128,9 @@ func (w writer) size(s *jsontree.Node, keyword, unit string) string {
 }
 
 func count(value *jsontree.Node, absent int) int {
+	if value == nil {
+		return absent
+	}
 	if n, err := strconv.Atoi(value.String()); err == nil {
 		return n
 	}

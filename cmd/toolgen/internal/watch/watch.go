@@ -80,8 +80,11 @@ func (w *Watcher) addFile(path string, entry fs.DirEntry) error {
 	for _, match := range embedding.FindAllStringSubmatch(string(source), -1) {
 		w.embedded[filepath.Ext(match[1]+match[2])] = true
 	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil || entry.Type() != fs.ModeSymlink {
+	if entry.Type() != fs.ModeSymlink {
+		return nil
+	}
+	target, _ := filepath.EvalSymlinks(path) // generating reports a broken link too
+	if target == "" {
 		return nil
 	}
 	w.linked[filepath.Base(target)] = true
