@@ -3,7 +3,6 @@ package defs
 import (
 	"cmp"
 
-	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/lists"
 )
@@ -23,9 +22,8 @@ func (l *loader) approvalCondition(s *setting, input *model.Type) *model.Type {
 		l.errorf(s.pos(), "name the arguments, as in when: amount_cents: >50000", "when must be a struct, or a union of structs")
 	default:
 		l.checks = append(l.checks, func() {
-			alongside(when, rootTypes(input), fitNumber)
+			fitNumbers(when, rootTypes(input))
 			l.report(unmet(when, input, "the input"))
-			alongside(when, rootTypes(input), addFoldedSpellings)
 		})
 	}
 	return when
@@ -49,27 +47,22 @@ func memberOf(t *model.Type, name string) *model.Type {
 	return t.Rest
 }
 
-// alongside visits each part of a condition with the input's types at its place.
-func alongside(condition *model.Type, inputs []*model.Type, visit func(part *model.Type, inputs []*model.Type)) {
-	visit(condition, inputs)
+// fitNumbers gives each number in a condition a Go type that holds all the values
+// of the input at its place, exactly. One that it could not hold would not meet
+// the condition, and so pass without approval.
+func fitNumbers(condition *model.Type, inputs []*model.Type) {
 	for _, branch := range condition.Branches {
-		alongside(branch, inputs, visit)
+		fitNumbers(branch, inputs)
 	}
 	for _, f := range condition.Fields {
-		alongside(f.Type, typesAt(inputs, func(t *model.Type) *model.Type { return memberOf(t, f.Name) }), visit)
+		fitNumbers(f.Type, typesAt(inputs, func(t *model.Type) *model.Type { return memberOf(t, f.Name) }))
 	}
 	for _, part := range unnamedParts(condition) {
-		alongside(part, typesAt(inputs, func(t *model.Type) *model.Type { return &model.Type{Kind: model.Union, Branches: unnamedParts(t)} }), visit)
+		fitNumbers(part, typesAt(inputs, func(t *model.Type) *model.Type { return &model.Type{Kind: model.Union, Branches: unnamedParts(t)} }))
 	}
-}
-
-// addFoldedSpellings has a text in a condition met by a call that spells it otherwise, as
-// it can a UUID. The runtime tests the input with such spellings folded too.
-func addFoldedSpellings(condition *model.Type, inputs []*model.Type) {
-	for _, input := range inputs {
-		if condition.Kind == model.String && input.Kind == model.String {
-			appendNew(&condition.Enum, lists.Map(condition.Enum, check.New(input).Folded)...)
-		}
+	numbers := lists.Keep(inputs, func(t *model.Type) bool { return t.Kind.Family() == model.Number || t.Kind == model.Any })
+	if condition.Kind.Family() == model.Number && numbers != nil {
+		fitNumber(condition, numbers)
 	}
 }
 
@@ -77,14 +70,7 @@ func unnamedParts(t *model.Type) []*model.Type {
 	return lists.Without(append([]*model.Type{t.Items, t.Rest}, t.Elems...), []*model.Type{nil})
 }
 
-// fitNumber gives a number in a condition a Go type that holds all the values of the
-// input at its place, exactly. One that it could not hold would not meet the
-// condition, and so pass without approval.
-func fitNumber(condition *model.Type, inputs []*model.Type) {
-	numbers := lists.Keep(inputs, func(t *model.Type) bool { return t.Kind.Family() == model.Number || t.Kind == model.Any })
-	if condition.Kind.Family() != model.Number || numbers == nil {
-		return
-	}
+func fitNumber(condition *model.Type, numbers []*model.Type) {
 	isUnsigned := numbers[0].Sized == "uint64"
 	isAlike := func(t *model.Type) bool { return t.Kind == model.Int && (t.Sized == "uint64") == isUnsigned }
 	isWhole := func(v model.Value) bool { return model.KindOf(v) != model.Fractions }

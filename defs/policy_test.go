@@ -2,7 +2,6 @@ package defs_test
 
 import (
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -65,13 +64,6 @@ func TestApprovalComparesIntegersExactly(t *testing.T) {
 
 func approvalOf(field, when string) (*model.Toolset, error) {
 	return loadText(withImports(`tools: pay: {effect: "idempotent_write", input: x!: ` + field + `, approval: when: ` + when + `}`))
-}
-
-func TestApprovalIsMetHoweverAConstantIsSpelt(t *testing.T) {
-	const id = "123E4567-E89B-12D3-A456-426614174000"
-	set, err := approvalOf("uuid.Valid", `x: "`+id+`"`)
-	require.NoError(t, err)
-	assert.Equal(t, []string{id, strings.ToLower(id)}, model.Texts(set.Tools[0].ApprovalWhen.Field("x").Type.Enum))
 }
 
 func TestApprovalOfAllButNull(t *testing.T) {

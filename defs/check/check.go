@@ -45,14 +45,3 @@ func (c Checker) Check(v model.Value) []string {
 	}
 	return reasons
 }
-
-// Folded returns v in the form that gives one spelling to all that the type calls
-// the same. It returns v itself if that is no value of the type.
-func (c Checker) Folded(v model.Value) model.Value {
-	if len(c.Check(v)) > 0 {
-		return v
-	}
-	value := codec.Of(c.codec, new(codec.Opaque))
-	value.Decode([]byte(v), codec.Options{})
-	return model.Value(value.Form(nil, codec.Form{Defaults: true, Folded: true}))
-}
