@@ -30,6 +30,7 @@ type program struct {
 	rules    []*rule
 	ruleAt   map[ast.Node]*rule    // by what stands in the rule's place
 	branches map[ast.Node]ast.Expr // of unions, as written, with any * and parentheses
+	enums    map[string][]ast.Expr // see condenseEnum
 }
 
 // A mention is a reference to a regular field from within its struct. If the
@@ -45,7 +46,7 @@ func newProgram(s *sources) *program {
 	p := &program{
 		sources: s, enclosing: map[*ast.Field]*ast.Field{}, usedNames: map[string]bool{}, usedAsValue: map[*build.Instance]bool{}, resolved: map[ast.Node][]ast.Node{},
 		mentionAt: map[ast.Node]*mention{}, mentions: map[*ast.StructLit][]*mention{}, keyUses: map[*ast.Field][]*ast.Ident{},
-		ruleAt: map[ast.Node]*rule{}, branches: map[ast.Node]ast.Expr{},
+		ruleAt: map[ast.Node]*rule{}, branches: map[ast.Node]ast.Expr{}, enums: map[string][]ast.Expr{},
 	}
 	for instance, file := range s.files {
 		if s.declared[instance] == nil {

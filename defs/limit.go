@@ -137,6 +137,8 @@ func (l *loader) bound(v cue.Value, syntax ast.Expr, operator string, operand cu
 	}
 	kinds := familyOf(value)
 	switch known := model.LimitIn(operator, ""); {
+	case operator == "=~" && l.enums[value.Text()] != nil:
+		return l.enumShapes(v, l.enums[value.Text()])
 	case operator == "!=" && kinds == model.Nulls:
 		return []shape{{value: v, kinds: model.AllKinds &^ model.Nulls}}
 	case kinds&(model.Numbers|model.Strings) == 0 || operand.IncompleteKind() == cue.BytesKind:

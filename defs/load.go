@@ -126,8 +126,9 @@ type loader struct {
 	nesting     int
 	around      []*members // the structs, outermost first
 	inMap       int
-	inCondition bool // approval's when, where structs are open and fields required
-	composed    bool // it is more than plain declarations
+	askedOfKey  []*node // of the innermost map; see repeatsKey
+	inCondition bool    // approval's when, where structs are open and fields required
+	composed    bool    // it is more than plain declarations
 
 	targets        map[any]*node            // of references, by value and by namedKey
 	listItems      map[cue.Value]*node      // of the lists that have been lowered

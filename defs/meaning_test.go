@@ -68,6 +68,7 @@ var agreements = [][]string{
 	{`#T: {min?: int, max?: int, if min != _|_ {max?: >=min}}`, `{"min":1}`, `{"min":2,"max":1}`, `{"max":1}`},
 	{`#T: {min!: int, max: (*0 | int) & >=min}`, `{"min":0}`, `{"min":5,"max":4}`},
 	{`_on: true, #T: {m!: bool, x?: int, if _on && m {x!: _}}`, `{"m":false}`, `{"m":true}`},
+	{`#N: {name: =~"^a", n?: int}, #T: m!: [K=string]: #N & {name: K}`, `{"m":{"ab":{}}}`, `{"m":{"b":{}}}`},
 	{`#T: m!: [Name=string]: {name: Name, n!: int}`, `{"m":{"a":{"n":1}}}`, `{"m":{"a":{"name":"b","n":1}}}`},
 }
 
@@ -103,6 +104,7 @@ func TestWhatCannotMeanThatIsRefused(t *testing.T) {
 		`#T: {n: *1 | int, l!: [...int] & list.MaxItems(n)}`:                                "n is only known during a call",
 		`#T: {k: *"a" | string, (k)!: int}`:                                                 "k is only known during a call",
 		`#T: {o: {a: 1, ...}, n!: int & <=len(o)}`:                                          "o is only known during a call",
+		`_s: {a: 1}, _t: {a: 1}, #T: o!: {if list.Contains([_s], _t) {a?: int}, b?: int}`:   "would refuse the field a",
 		`#T: X={a?: int, _n: len(X) & <1}`:                                                  "X is only known during a call",
 		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:      "zip is not allowed",
 		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:         "only regular fields",
@@ -137,6 +139,22 @@ func TestTheDefaultBranchComesFirst(t *testing.T) {
 func TestAHelperInABranchKeepsItsAttributes(t *testing.T) {
 	input := mustLoad(t, inputFile(`{a!: int} | {b!: int}, _s: #Secret, s?: _s ; #Secret: string @pii()`)).Tools[0].Input
 	assert.Equal(t, "({a!: integer, s?: #Secret pii} | {b!: integer, s?: #Secret pii})", describe(input))
+}
+
+func TestALongEnumIsReadAsAShortOneIs(t *testing.T) {
+	for _, n := range []int{3, 300} {
+		union := "null |\n// First.\n\"a.b\" |\n*\"c\" |\n" + chain(n, `"vTHIS" |`) + "7"
+		set := mustLoad(t, inputFile(`all: #E, some!: #E & =~"^v[12]$", dotted!: #E & ("a.b" | "v0") ; #E: `+union))
+		input, all := set.Tools[0].Input, set.Definitions[0].Type
+		assert.Equal(t, model.Value(`"c"`), input.Field("all").Default)
+		assert.Equal(t, []string{"v1", "v2"}, model.Texts(input.Field("some").Type.Enum))
+		assert.Equal(t, []string{"a.b", "v0"}, model.Texts(input.Field("dotted").Type.Enum))
+		assert.Equal(t, []string{"a.b", "c", "v0"}, model.Texts(all.Branches[0].Enum[:3]))
+		assert.Len(t, all.Branches[0].Enum, n+2)
+		assert.Equal(t, "First.", all.Branches[0].EnumDocs[`"a.b"`])
+		assert.True(t, all.Nullable)
+		assert.NotEmpty(t, check.Value(all, `"axb"`))
+	}
 }
 
 func TestThePackageMayBeAUnion(t *testing.T) {

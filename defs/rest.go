@@ -45,7 +45,13 @@ func (l *loader) rest(t *model.Type, n *node, m *members) {
 			"a struct cannot give different types to different patterns of names")
 		applying = nil
 	}
+	outer := l.askedOfKey
+	l.askedOfKey = nil
 	t.Keys, t.Rest = choose(narrow == nil && len(patterns) == 1, wide, narrow), l.mapValues(n, m, applying)
+	if l.askedOfKey != nil {
+		t.Keys = l.keys(t, &node{in: n.in, value: patterns[0].key.value, parent: n, also: l.askedOfKey})
+	}
+	l.askedOfKey = outer
 }
 
 // patternsOf also reports whether the struct has a ... that holds.
@@ -92,12 +98,16 @@ func (l *loader) mapValues(n *node, m *members, applying []*ast.Field) *model.Ty
 
 // repeatsKey reports whether a field is only there to hold the key of the map
 // around it, as in `[Name=string]: {name: Name}`. CUE fills it in, so no call
-// needs to, and the handler has the key.
+// needs to, and the handler has the key. What else is asked of it is asked of the key.
 func (l *loader) repeatsKey(field *node) bool {
-	for _, id := range ofType[*ast.Ident](lists.Map(ofType[ast.Node](field.declarations()), bare)) {
-		scope, _ := id.Scope.(*ast.Field)
-		if slices.Contains(l.keyUses[scope], id) && field.presence == 0 && field.value.Kind() == cue.BottomKind {
-			l.used[id] = true
+	for i, conjunct := range field.conjuncts {
+		id, _ := bare(conjunct.Source()).(*ast.Ident)
+		if id == nil || field.presence != 0 || field.value.Kind() != cue.BottomKind {
+			continue
+		}
+		if scope, _ := id.Scope.(*ast.Field); slices.Contains(l.keyUses[scope], id) {
+			others := slices.Delete(slices.Clone(field.conjuncts), i, i+1)
+			l.used[id], l.askedOfKey = true, append(l.askedOfKey, lists.Map(others, field.child)...)
 			return true
 		}
 	}

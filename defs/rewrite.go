@@ -99,6 +99,7 @@ type place struct {
 	inStruct     bool
 	inDefinition bool
 	inUnion      bool
+	isBranch     bool
 }
 
 func (p *program) visitDecls(decls []ast.Decl, at place) {
@@ -153,19 +154,23 @@ func (at place) inside(expr ast.Expr) place {
 	inner := place{inStruct: at.inStruct, inDefinition: at.inDefinition}
 	switch expr.(type) {
 	case *ast.ParenExpr, *ast.Alias, *ast.Ellipsis:
-		return at
+		inner = at
 	case *ast.ListLit:
 		inner.inType, inner.alone, inner.inUnion = true, true, at.inUnion
 	default:
 		inner.inUnion = isOperation(expr, token.OR)
 		inner.inType, inner.alone = at.inType && (inner.inUnion || isMarked(expr) || isOperation(expr, token.AND)), at.alone && inner.inUnion
 	}
+	inner.isBranch = isOperation(expr, token.OR)
 	return inner
 }
 
 func (p *program) visit(slot *ast.Expr, at place) {
 	if at.inType && p.addComparison(slot) {
 		return
+	}
+	if at.inType && !at.isBranch && isOperation(*slot, token.OR) {
+		p.condenseEnum(slot)
 	}
 	switch x := (*slot).(type) {
 	case *ast.StructLit:
@@ -177,7 +182,7 @@ func (p *program) visit(slot *ast.Expr, at place) {
 			written := *operand
 			p.visit(operand, at.inside(x))
 			if isOperation(x, token.OR) {
-				p.addBranch(written, *operand)
+				p.branches[bare(unmarked(*operand))] = written
 			}
 		}
 		if items, ok := x.(*ast.Ellipsis); ok && items.Type != nil {
@@ -185,13 +190,6 @@ func (p *program) visit(slot *ast.Expr, at place) {
 		}
 		p.addRule(slot, at)
 	}
-}
-
-func (p *program) addBranch(written, now ast.Expr) {
-	if isMarked(now) {
-		now = now.(*ast.UnaryExpr).X
-	}
-	p.branches[bare(now)] = written
 }
 
 func (p *program) visitStruct(x *ast.StructLit, at place) {

@@ -95,6 +95,13 @@ func isMarked(branch ast.Node) bool {
 	return ok && star.Op == token.MUL
 }
 
+func unmarked(branch ast.Expr) ast.Expr {
+	if isMarked(branch) {
+		return branch.(*ast.UnaryExpr).X
+	}
+	return branch
+}
+
 func referenceName(expr ast.Expr) string {
 	switch x := expr.(type) {
 	case *ast.SelectorExpr:

@@ -1,11 +1,15 @@
 package defs
 
 import (
+	"cmp"
+	"slices"
+
 	"cuelang.org/go/cue"
 	cuejson "cuelang.org/go/encoding/json"
 
 	"github.com/toolgen-dev/toolgen/defs/internal/draw"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A suspect is a type that was composed, and so could have been misread.
@@ -45,6 +49,9 @@ func (l *loader) verify(isWhole bool) {
 
 func (l *loader) disagreement(s suspect, admitted, refused []string) *problem {
 	const hint = "toolgen cannot compile this type as it is composed, so write it more plainly"
+	if name := l.lacking(s.Type, s.written); name != "" {
+		return l.problem(l.at, hint, "toolgen would refuse the field %s in %s, and CUE admits it", name, s.node.describe())
+	}
 	for _, value := range admitted {
 		// What CUE only finds incomplete, such as a value that fits two branches, is valid here.
 		if known, err := judge(s.written, value, cue.Final()); known && err != nil {
@@ -57,6 +64,22 @@ func (l *loader) disagreement(s suspect, admitted, refused []string) *problem {
 		}
 	}
 	return nil
+}
+
+// lacking returns a field that CUE's struct has and t does not, which no drawn value would show.
+func (l *loader) lacking(t *model.Type, v cue.Value) (name string) {
+	if t.Kind != model.Object {
+		return ""
+	}
+	fields := lists.ByKey(t.Fields, func(f *model.Field) string { return f.Name })
+	for _, field := range l.membersOf(l.nodeOf(v), v).fields {
+		if f := fields[field.name]; f != nil {
+			name = cmp.Or(name, l.lacking(f.Type, field.value))
+		} else if !slices.Contains(l.forbidden[t], field.name) && field.value.Err() == nil {
+			return field.name
+		}
+	}
+	return name
 }
 
 // judge returns what CUE has against a value of a type. If CUE panics, its verdict is not known.
