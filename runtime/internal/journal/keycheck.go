@@ -13,6 +13,9 @@ const (
 	// claim made without the key is either in the store by then or is taken back.
 	keyTrust = 100 * time.Millisecond
 
+	// keyRefresh is sooner, so that a claim seldom outlasts the reading that it began with.
+	keyRefresh = keyTrust / 2
+
 	// keyTurn is how long a running journal lets another's choice of key stand. While
 	// replicas list two keys in either order they take turns, and the last to remain wins.
 	keyTurn = time.Minute
@@ -31,7 +34,7 @@ type keyCheck struct {
 // journal's key on or rotates to it if it may. A wrong or missing key is
 // [store.ErrKey]. It queues behind no write, which an atomic handler may be holding up.
 func (j *Journal) CheckKey() error {
-	if time.Since(j.keys.Load().asked) < keyTrust {
+	if time.Since(j.keys.Load().asked) < keyRefresh {
 		return nil
 	}
 	called := time.Now()
@@ -44,7 +47,7 @@ func (j *Journal) CheckKey() error {
 		return errBacklog
 	}
 	last := j.keys.Load()
-	if last.asked.After(called.Add(-keyTrust)) { // by whoever was ahead in the queue
+	if last.asked.After(called.Add(-keyRefresh)) { // by whoever was ahead in the queue
 		return nil
 	}
 	check, asked := last, time.Now()
