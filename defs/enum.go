@@ -40,11 +40,34 @@ func (p *program) condenseEnum(slot *ast.Expr) {
 	p.enums[pattern], *slot = constants, ast.NewBinExpr(token.OR, slices.Insert(others, len(before), ast.Expr(matches))...)
 }
 
+// branchesIn also unpacks or(["a", "b"]), as import writes a very long enum.
 func branchesIn(union ast.Expr) []ast.Expr {
-	if x, ok := union.(*ast.BinaryExpr); ok && x.Op == token.OR {
-		return append(branchesIn(x.X), x.Y)
+	switch x := union.(type) {
+	case *ast.BinaryExpr:
+		if x.Op == token.OR {
+			return append(branchesIn(x.X), branchesIn(x.Y)...)
+		}
+	case *ast.CallExpr:
+		if items := stringsUnderOr(x); items != nil {
+			return slices.Clone(items)
+		}
 	}
 	return []ast.Expr{union}
+}
+
+func stringsUnderOr(call *ast.CallExpr) []ast.Expr {
+	name, _ := call.Fun.(*ast.Ident)
+	if name == nil || name.Name != "or" || name.Node != nil || len(call.Args) != 1 {
+		return nil
+	}
+	isString := func(item ast.Expr) bool {
+		_, ok := stringIn(item)
+		return ok && !isMarked(item)
+	}
+	if list, ok := call.Args[0].(*ast.ListLit); ok && lists.All(list.Elts, isString) {
+		return list.Elts
+	}
+	return nil
 }
 
 func stringIn(branch ast.Expr) (text string, ok bool) {

@@ -169,7 +169,7 @@ func (p *program) visit(slot *ast.Expr, at place) {
 	if at.inType && p.addComparison(slot) {
 		return
 	}
-	if at.inType && !at.isBranch && isOperation(*slot, token.OR) {
+	if at.inType && !at.isBranch && len(branchesIn(*slot)) >= longEnum {
 		p.condenseEnum(slot)
 	}
 	switch x := (*slot).(type) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // repeated joins n copies of a text, in which THIS and NEXT count up.
@@ -59,6 +60,14 @@ func TestAUnionPastTheLimitCostsOnlyItself(t *testing.T) {
 	got := importText(t, readTool("t", `{"type":"object","required":["id"],"properties":{"id":{"type":"string"},"v":{"anyOf":[`+branches+`]}}}`), importer.Options{})
 	assert.Equal(t, []string{"t: /inputSchema/properties/v/anyOf: not enforced: a union of 501 branches (toolgen takes 500)"}, got.warnings())
 	assert.Equal(t, model.String, got.set.Tools[0].Input.Field("id").Type.Kind)
+}
+
+func TestAVeryLongEnumKeepsItsOrderDefaultAndNull(t *testing.T) {
+	values := repeated(3000, `"v.THIS"`)
+	got := importText(t, readTool("t", `{"type":"object","properties":{"a":{"enum":[`+values+`]},"b":{"default":"v.7","enum":[`+values+`,"w",null]}}}`), importer.Options{})
+	a, b := got.set.Tools[0].Input.Field("a"), got.set.Tools[0].Input.Field("b")
+	assert.Equal(t, values, strings.Join(lists.Map(a.Type.Enum, func(v model.Value) string { return string(v) }), ","))
+	assert.Equal(t, []any{3001, model.Value(`"v.7"`), true}, []any{len(b.Type.Enum), b.Default, b.Type.Nullable})
 }
 
 func BenchmarkImport(b *testing.B) {
