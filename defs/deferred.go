@@ -5,8 +5,6 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
-
-	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A guard is an if whose condition mentions a field of its struct.
@@ -152,22 +150,6 @@ func placeholdersFor(x *ast.Comprehension) (decls []ast.Decl) {
 		}
 	}
 	return decls
-}
-
-// fieldsUnder returns the fields that a declaration is, or may yield.
-func fieldsUnder(decl ast.Node) (fields []*ast.Field) {
-	switch x := decl.(type) {
-	case *ast.Field:
-		return []*ast.Field{x}
-	case *ast.StructLit:
-		return slices.Concat(lists.Map(ofType[ast.Node](x.Elts), fieldsUnder)...)
-	case *ast.Comprehension:
-		if x.Fallback != nil {
-			fields = fieldsUnder(x.Fallback.Body)
-		}
-		return append(fieldsUnder(x.Value), fields...)
-	}
-	return nil
 }
 
 // condition spells an if's condition as data, in the form of a [condition].

@@ -108,14 +108,11 @@ func (l *loader) definition(n *node) *model.Definition {
 
 // collectDefinitions lists and names the definitions that the tools reach, and marks the recursive ones.
 func (l *loader) collectDefinitions(set *model.Toolset) {
-	var roots []*model.Definition
+	var roots []*model.Type
 	for _, tool := range set.Tools {
-		roots = append(append(roots, definitionsIn(tool.Input)...), definitionsIn(tool.Output)...)
-		for _, e := range tool.Errors {
-			roots = append(roots, definitionsIn(e.Details)...)
-		}
+		roots = append(append(roots, tool.Input, tool.Output), lists.Map(tool.Errors, detailsOf)...)
 	}
-	groups := graph.Components(roots, func(def *model.Definition) []*model.Definition {
+	groups := graph.Components(slices.Concat(lists.Map(roots, definitionsIn)...), func(def *model.Definition) []*model.Definition {
 		set.Definitions = append(set.Definitions, def)
 		return definitionsIn(def.Type)
 	})

@@ -85,3 +85,5 @@ func (l *loader) checkAgreement(e *model.Error) {
 	l.problems.Errorf(e.Pos, "one code is one Go type, so declare it once and share it, or rename one",
 		"%s has %s at %s", e.Code, differs, first.Pos)
 }
+
+func detailsOf(e *model.Error) *model.Type { return e.Details }

@@ -11,6 +11,8 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/parser"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // Find returns the folders that patterns name, in order and once each. DIR is
@@ -29,13 +31,9 @@ func FindAlso(also func(dir string) bool, patterns ...string) ([]string, error) 
 		if err != nil {
 			return nil, err
 		}
-		for _, dir := range found {
-			if !slices.Contains(dirs, dir) {
-				dirs = append(dirs, dir)
-			}
-		}
+		dirs = append(dirs, found...)
 	}
-	return dirs, nil
+	return lists.Distinct(dirs), nil
 }
 
 func find(pattern string, also func(dir string) bool) ([]string, error) {
@@ -85,63 +83,28 @@ func holdsTools(dir string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	var top topLevel
+	var top []ast.Node
 	for name, data := range files {
 		text, _ := decode(data) // loading reports why it failed
 		if file, err := parser.ParseFile(name, text); err == nil && len(file.Decls) > 0 {
-			top.read(file.Decls)
+			top = append(top, yielded(&ast.StructLit{Elts: file.Decls})...)
 		} else if toolsLabel.Match(text) {
 			return true, nil
 		}
 	}
-	if !top.declaresTools && top.embedsReference {
+	declaresTools := slices.ContainsFunc(ofType[*ast.Field](top), mayNameTools)
+	if !declaresTools && ofType[*ast.EmbedDecl](top) != nil { // what it embeds may
 		_, err := LoadFiles(dir, files)
 		return err == nil, nil
 	}
-	return top.declaresTools, nil
-}
-
-// A topLevel is what the syntax of a package tells of its tools.
-type topLevel struct{ declaresTools, embedsReference bool }
-
-func (top *topLevel) read(decls []ast.Decl) {
-	for _, decl := range decls {
-		switch decl := decl.(type) {
-		case *ast.Field:
-			if name, _, _ := ast.LabelName(decl.Label); name == "tools" && mayNameTools(decl.Value) {
-				top.declaresTools = true
-			}
-		case *ast.Comprehension:
-			top.embed(decl.Value)
-		case *ast.EmbedDecl:
-			top.embed(decl.Expr)
-		}
-	}
-}
-
-func (top *topLevel) embed(expr ast.Expr) {
-	if body, ok := expr.(*ast.StructLit); ok {
-		top.read(body.Elts)
-	} else {
-		top.embedsReference = true
-	}
+	return declaresTools, nil
 }
 
 // mayNameTools is false for patterns alone, as in `tools: [string]: ...`, which
 // a folder above the toolsets may hold, and for some other program's list.
-func mayNameTools(expr ast.Expr) bool {
-	switch x := expr.(type) {
-	case *ast.ListLit:
-		return false
-	case *ast.StructLit:
-		return len(x.Elts) == 0 || slices.ContainsFunc(x.Elts, func(decl ast.Decl) bool {
-			field, ok := decl.(*ast.Field)
-			if !ok {
-				return true
-			}
-			_, isPattern := field.Label.(*ast.ListLit)
-			return !isPattern
-		})
-	}
-	return true
+func mayNameTools(field *ast.Field) bool {
+	_, isList := field.Value.(*ast.ListLit)
+	table, isTable := field.Value.(*ast.StructLit)
+	isPatterns := isTable && len(table.Elts) > 0 && len(bracesOf(table).patterns) == len(table.Elts)
+	return labelName(field.Label) == "tools" && !isList && !isPatterns
 }

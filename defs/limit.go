@@ -76,8 +76,10 @@ func (l *loader) leaf(v cue.Value, syntax ast.Expr, op cue.Op, operands []cue.Va
 			return l.refused(v, syntax, "", "%v", err)
 		}
 		return []shape{{value: v, kinds: kindsIn(v.IncompleteKind()), constant: value}}
+	case op == cue.CallOp && calledName(syntax) != "":
+		return l.validator(v, syntax, calledName(syntax), operands[1:])
 	case op == cue.CallOp:
-		return l.validator(v, syntax, cmp.Or(calledName(syntax), nameOf(operands[0])), operands[1:])
+		return l.validator(v, syntax, nameOf(operands[0]), operands[1:])
 	case op != cue.NoOp && op != cue.SpreadOp && len(operands) == 1:
 		return l.bound(v, syntax, op.String(), operands[0])
 	case op != cue.NoOp:

@@ -1,6 +1,7 @@
 package defs
 
 import (
+	"slices"
 	"strings"
 
 	"cuelang.org/go/cue/ast"
@@ -48,6 +49,26 @@ func ofType[T, Item any](items []Item) (found []T) {
 func fieldsNamed(decls []ast.Decl, name string) []*ast.Field {
 	return lists.Keep(ofType[*ast.Field](decls), func(field *ast.Field) bool { return labelName(field.Label) == name })
 }
+
+// yielded returns the declarations in syntax, with braces and comprehensions taken apart.
+func yielded(syntax ast.Node) (decls []ast.Node) {
+	switch x := syntax.(type) {
+	case *ast.StructLit:
+		return slices.Concat(lists.Map(ofType[ast.Node](x.Elts), yielded)...)
+	case *ast.Comprehension:
+		if x.Fallback != nil {
+			decls = yielded(x.Fallback.Body)
+		}
+		return append(yielded(x.Value), decls...)
+	case *ast.EmbedDecl:
+		if literal, ok := x.Expr.(*ast.StructLit); ok {
+			return yielded(literal)
+		}
+	}
+	return []ast.Node{syntax}
+}
+
+func fieldsUnder(syntax ast.Node) []*ast.Field { return ofType[*ast.Field](yielded(syntax)) }
 
 // bare returns the expression in syntax, without a label, an alias or parentheses.
 func bare(syntax ast.Node) ast.Expr {
