@@ -108,7 +108,7 @@ func (a *auditCommand) completeFilter() (err error) {
 		}
 		a.Filter.Mask = audit.Mask([]byte(key), a.value)
 	}
-	return a.Filter.Check()
+	return nil
 }
 
 // checkOverwrite keeps `--html *.jsonl` from replacing the first log.
@@ -143,7 +143,7 @@ func (a *auditCommand) savePage(ctx context.Context, out io.Writer) (report.Read
 	}
 	fmt.Fprintf(out, "Wrote %s.\n", display.Clean(a.html))
 	if reading.Picked == 0 {
-		fmt.Fprintln(out, display.Clean(a.NothingPicked(reading)))
+		fmt.Fprintln(out, reading.Nothing)
 	}
 	return reading, nil
 }

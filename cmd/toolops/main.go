@@ -29,7 +29,8 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-// run returns the exit status: 0 fine, 1 findings, 2 misuse or failure.
+// run returns the exit status: 0 fine, 1 findings, 2 misuse or failure. A gateway
+// and its upstreams write to stderr at once.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
 	root.SetArgs(args)

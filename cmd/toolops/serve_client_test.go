@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -23,14 +24,23 @@ import (
 const patience = time.Minute // on a loaded machine
 
 // A screen is standard error, which a test reads while it is written.
-type screen struct{ lockedWriter }
+type screen struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
 
-func newScreen() *screen { return &screen{lockedWriter{out: &strings.Builder{}}} }
+func newScreen() *screen { return new(screen) }
+
+func (s *screen) Write(data []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(data)
+}
 
 func (s *screen) String() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.out.(*strings.Builder).String()
+	return s.text.String()
 }
 
 // await returns the pattern's last group, once it is on the screen.

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
-	"sync"
 	"syscall"
 	"time"
 
@@ -61,7 +59,7 @@ func (f *gatewayFlags) caller() gateway.Caller {
 func (f *gatewayFlags) with(cmd *cobra.Command, dirs, command []string, use func(context.Context, *gateway.Gateway) error) (err error) {
 	ctx, stop := untilStopped(cmd.Context())
 	defer stop()
-	f.config.Dirs, f.config.Command, f.config.Stderr = dirs, command, sharedStderr(cmd)
+	f.config.Dirs, f.config.Command, f.config.Stderr = dirs, command, cmd.ErrOrStderr()
 	f.config.SharedStore = f.config.Data == "" && f.store.named() == ""
 	closeStore := func() error { return nil }
 	defer func() { err = errors.Join(err, closeStore()) }()
@@ -119,23 +117,4 @@ func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
-}
-
-// sharedStderr may be written by the gateway and its upstreams at once.
-func sharedStderr(cmd *cobra.Command) io.Writer {
-	if file, ok := cmd.ErrOrStderr().(*os.File); ok {
-		return file
-	}
-	return &lockedWriter{out: cmd.ErrOrStderr()}
-}
-
-type lockedWriter struct {
-	mu  sync.Mutex
-	out io.Writer
-}
-
-func (w *lockedWriter) Write(data []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.out.Write(data)
 }

@@ -23,7 +23,7 @@ that toolgen import reads.`,
 			}
 			ctx, stop := untilStopped(cmd.Context())
 			defer stop()
-			list, err := gateway.ListTools(ctx, command, sharedStderr(cmd))
+			list, err := gateway.ListTools(ctx, command, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}

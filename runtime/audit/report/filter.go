@@ -26,8 +26,8 @@ type Filter struct {
 
 var errorCode = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
 
-// Check refuses a filter that no record could meet.
-func (f *Filter) Check() error {
+// check refuses a filter that no record could meet.
+func (f *Filter) check() error {
 	for _, s := range f.Statuses {
 		known := slices.Contains([]audit.Status{audit.StatusOK, audit.StatusError, audit.StatusDryRun}, audit.Status(s))
 		if !known && (!errorCode.MatchString(s) || s == "OK" || s == "ERROR") {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
 )
 
@@ -29,9 +28,10 @@ type Report struct {
 
 // A Reading says how a report's files were read.
 type Reading struct {
-	Read, Picked int // records
-	Skipped      int // lines
-	Torn         int // those of the skipped lines that ended a file
+	Read, Picked int    // records
+	Skipped      int    // lines
+	Torn         int    // those of the skipped lines that ended a file
+	Nothing      string // why no record was picked, if none was
 }
 
 // WriteText writes the report for a terminal.
@@ -60,17 +60,9 @@ func (r *Report) WriteText(ctx context.Context, w io.Writer) (Reading, error) {
 // explain ends a text that would otherwise be empty with the reason.
 func (s *scanner) explain(w io.Writer, err error) (Reading, error) {
 	if err == nil && s.Picked == 0 {
-		_, err = fmt.Fprintln(w, display.Clean(s.NothingPicked(s.Reading)))
+		_, err = fmt.Fprintln(w, s.Nothing)
 	}
 	return s.Reading, err
-}
-
-// NothingPicked says why a reading gave no record.
-func (r *Report) NothingPicked(reading Reading) string {
-	if reading.Read == 0 {
-		return "The log is empty."
-	}
-	return fmt.Sprintf("No record fits the filter (%s), of %s read.", &r.Filter, number(reading.Read))
 }
 
 // WritePage writes the report as an HTML file, with no script and nothing to fetch.

@@ -37,6 +37,9 @@ func (s *scanner) collect(ctx context.Context, add func(*audit.Record)) error {
 
 // scan gives visit each record of the files that the filter picks.
 func (s *scanner) scan(ctx context.Context, visit func(*audit.Record) error) error {
+	if err := s.Filter.check(); err != nil {
+		return err
+	}
 	defer s.hideProgress()
 	for _, name := range s.Files {
 		if err := s.scanFile(ctx, name, visit); err != nil {
@@ -46,8 +49,13 @@ func (s *scanner) scan(ctx context.Context, visit func(*audit.Record) error) err
 	if s.Skipped > maxWarnings {
 		s.warn(counted(s.Skipped, "line") + " skipped in all")
 	}
-	if s.Read == 0 && s.Skipped > s.Torn {
+	switch {
+	case s.Read == 0 && s.Skipped > s.Torn:
 		return errors.New("no line holds an audit record; a log has one JSON object a line, as runtime.WithAudit writes it")
+	case s.Read == 0:
+		s.Nothing = "The log is empty."
+	case s.Picked == 0:
+		s.Nothing = display.Clean(fmt.Sprintf("No record fits the filter (%s), of %s read.", &s.Filter, number(s.Read)))
 	}
 	return nil
 }

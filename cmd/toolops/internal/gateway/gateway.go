@@ -43,16 +43,14 @@ type Gateway struct {
 	Name string
 	Data Data
 
-	config       Config
-	marks        []string // the files that are to name a default data folder
-	log          *slog.Logger
-	audit        *os.File
-	servers      []*upstream.Server
-	forCommand   *upstream.Server
-	sources      []*source
-	pins         []*pin
-	instructions []instructions
-	checking     sync.WaitGroup
+	config     Config
+	marks      []string // the files that are to name a default data folder
+	log        *slog.Logger
+	audit      *os.File
+	servers    []*upstream.Server
+	forCommand *upstream.Server
+	sources    []*source
+	checking   sync.WaitGroup
 }
 
 // Open loads the toolsets, and only then makes the data folder, so that a start
@@ -66,14 +64,12 @@ func Open(ctx context.Context, config Config, setUp func(Data) ([]runtime.Option
 }
 
 func (g *Gateway) open(ctx context.Context, setUp func(Data) ([]runtime.Option, error)) error {
-	sources, err := g.load(ctx)
-	if err != nil {
+	if err := g.load(ctx); err != nil {
 		return err
 	}
-	g.sources = sources
-	g.Name = strings.Join(slices.Compact(lists.Map(sources, func(s *source) string { return s.Package })), "+")
+	g.Name = strings.Join(slices.Compact(lists.Map(g.sources, func(s *source) string { return s.Package })), "+")
 	var options []runtime.Option
-	for _, s := range sources {
+	for _, s := range g.sources {
 		toolset, err := g.bind(s)
 		if err != nil {
 			return err
@@ -104,16 +100,15 @@ func (g *Gateway) bind(s *source) (runtime.Toolset, error) {
 	var tools []runtime.Tool
 	var faults model.Diagnostics
 	var idle []*model.Tool
-	var pinned *pin
 	if s.server != nil {
-		pinned = g.newPin(s)
+		s.pin = g.newPin(s)
 	}
 	requests := lists.Map(s.HTTPTools(), func(tool *model.Tool) *httpcall.Request { return tool.HTTP })
 	api, err := httpcall.New(s.HTTP, httpcall.Options{BaseURL: s.baseURL}, requests...)
 	if err != nil {
 		return runtime.Toolset{}, fmt.Errorf("%s: %w", s.dir, err)
 	}
-	g.instructions = append(g.instructions, instructionsOf(s, pinned))
+	s.instructions.served = s.mentionable()
 	served := *s.Toolset
 	served.Tools = nil
 	for _, declared := range s.Tools {
@@ -125,8 +120,8 @@ func (g *Gateway) bind(s *source) (runtime.Toolset, error) {
 			faults.Errorf(tool.Pos, "remove atomic, or serve it from generated Go", "the tool %s is atomic, and only a Go handler can work in the store's transaction", tool.Name)
 		case tool.HTTP != nil:
 			tools = append(tools, httpcall.Bind(api, check.Declare(tool), tool.HTTP))
-		case pinned != nil:
-			tools = append(tools, pinned.forward(tool, declared.Name))
+		case s.pin != nil:
+			tools = append(tools, s.pin.forward(tool, declared.Name))
 		default:
 			idle = append(idle, tool)
 		}
@@ -148,13 +143,16 @@ func (g *Gateway) bind(s *source) (runtime.Toolset, error) {
 // StartUpstreams starts them in the background and holds each against its pin,
 // so that the first call need not wait and the user hears of a change at once.
 func (g *Gateway) StartUpstreams(ctx context.Context) {
-	for _, p := range g.pins {
+	for _, s := range g.sources {
+		if s.pin == nil {
+			continue
+		}
 		g.checking.Go(func() {
-			list, err := p.server.List(ctx)
+			list, err := s.server.List(ctx)
 			if err == nil {
-				p.review(list)
+				s.pin.review(list)
 			} else if ctx.Err() == nil {
-				g.log.Error("the upstream is not available, and will be tried again at the next call", "toolset", p.Package, "cause", err)
+				g.log.Error("the upstream is not available, and will be tried again at the next call", "toolset", s.Package, "cause", err)
 			}
 		})
 	}

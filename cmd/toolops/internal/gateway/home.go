@@ -35,8 +35,8 @@ func DefaultFiles(file func(Data) string) []string {
 	return lists.Keep(paths, folder.Exists)
 }
 
-// chooseData settles on the data folder for some toolsets, or with none for the command.
-func (g *Gateway) chooseData(sources []*source) error {
+// chooseData settles on the data folder for the toolsets, or for the command if they are to be pinned in it.
+func (g *Gateway) chooseData() error {
 	if g.config.Data != "" {
 		g.Data = Data(absolute(string(g.config.Data))) // the user is told of paths in it, and may be elsewhere
 		return nil
@@ -47,8 +47,8 @@ func (g *Gateway) chooseData(sources []*source) error {
 	}
 	server := serverOf(g.config.Command)
 	name := commandLabel(server) + "-" + digest(server...)
-	if len(sources) > 0 {
-		name, err = g.folderOfToolsets(base, sources)
+	if len(g.config.Dirs) > 0 {
+		name, err = g.folderOfToolsets(base)
 	}
 	g.Data = Data(filepath.Join(base, name))
 	return err
@@ -56,8 +56,8 @@ func (g *Gateway) chooseData(sources []*source) error {
 
 // folderOfToolsets returns the folder that one of them has been served from, or
 // else a new one. So their order does not count, and one may be added or left out.
-func (g *Gateway) folderOfToolsets(base string, sources []*source) (name string, err error) {
-	for _, s := range sources {
+func (g *Gateway) folderOfToolsets(base string) (name string, err error) {
+	for _, s := range g.sources {
 		mark := filepath.Join(base, servedFolder, digest(append(serverOf(g.config.Command), realFolder(s.dir), s.baseURL)...))
 		earlier, err := os.ReadFile(mark)
 		switch {
@@ -71,7 +71,7 @@ func (g *Gateway) folderOfToolsets(base string, sources []*source) (name string,
 		}
 	}
 	if name == "" {
-		name = unfitForName.ReplaceAllString(filepath.Base(absolute(sources[0].dir)), "-") + "-" + filepath.Base(g.marks[0])
+		name = unfitForName.ReplaceAllString(filepath.Base(absolute(g.sources[0].dir)), "-") + "-" + filepath.Base(g.marks[0])
 	}
 	return name, nil
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
@@ -37,18 +38,19 @@ type instructions struct {
 	served map[string]string // by the declared name; empty for a tool that only the upstream has
 }
 
-func instructionsOf(s *source, pinned *pin) instructions {
-	in := instructions{s.instructions, map[string]string{}}
-	if pinned != nil && s.instructions != "" {
-		accepted, _ := readDefinitions(pinned.path(acceptedFile)) // its review reports a bad one
+// mentionable returns the names that a toolset's instructions may have, as [instructions] keeps them.
+func (s *source) mentionable() map[string]string {
+	served := map[string]string{}
+	if s.pin != nil && s.instructions.text != "" {
+		accepted, _ := readDefinitions(s.pin.path(acceptedFile)) // its review reports a bad one
 		for name := range accepted {
-			in.served[name] = ""
+			served[name] = ""
 		}
 	}
 	for declared, name := range s.names {
-		in.served[declared] = s.prefix + name
+		served[declared] = s.prefix + name
 	}
-	return in
+	return served
 }
 
 var (
@@ -81,9 +83,6 @@ func (in instructions) forTools(visible *runtime.Registry) string {
 }
 
 func (g *Gateway) instructionsFor(visible *runtime.Registry) string {
-	var texts []string
-	for _, in := range g.instructions {
-		texts = append(texts, in.forTools(visible))
-	}
+	texts := lists.Map(g.sources, func(s *source) string { return s.instructions.forTools(visible) })
 	return strings.TrimSpace(strings.Join(texts, "\n\n"))
 }

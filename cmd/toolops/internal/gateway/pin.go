@@ -52,7 +52,6 @@ func (g *Gateway) newPin(s *source) *pin {
 	if slices.ContainsFunc(g.sources, func(other *source) bool { return other != s && other.server != nil && other.Package == s.Package }) {
 		p.folder += "-" + digest(realFolder(s.dir))
 	}
-	g.pins = append(g.pins, p)
 	return p
 }
 

@@ -25,33 +25,31 @@ type source struct {
 
 	*model.Toolset
 	names        map[string]string // as served, less the prefix, by the declared name
-	instructions string
+	instructions instructions
 	server       *upstream.Server // nil if it has none, or no tool needs it
+	pin          *pin             // of that server
 }
 
-func (g *Gateway) load(ctx context.Context) (sources []*source, err error) {
+func (g *Gateway) load(ctx context.Context) (err error) {
 	if len(g.config.Command) > 0 {
 		g.forCommand, err = g.addServer(commandAddress(g.config.Command))
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	sources, err = g.findSources(ctx)
+	g.sources, err = g.findSources(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, s := range sources {
-		if err := g.loadSource(s, len(sources) == 1); err != nil {
-			return nil, err
+	for _, s := range g.sources {
+		if err := g.loadSource(s); err != nil {
+			return err
 		}
 	}
-	if err := g.checkSources(sources); err != nil {
-		return nil, err
+	if err := g.checkSources(); err != nil {
+		return err
 	}
-	if g.Data != "" { // it holds the pin
-		return sources, nil
-	}
-	return sources, g.chooseData(sources)
+	return g.chooseData()
 }
 
 // findSources returns the toolsets' folders with their flags.
@@ -73,7 +71,7 @@ func (g *Gateway) findPin(ctx context.Context) ([]*source, error) {
 	if g.forCommand == nil {
 		return nil, errors.New("name a toolset's folder, or an MCP server's command after --")
 	}
-	if err := g.chooseData(nil); err != nil {
+	if err := g.chooseData(); err != nil {
 		return nil, err
 	}
 	if err := g.pinOnFirstUse(ctx); err != nil {
@@ -83,7 +81,7 @@ func (g *Gateway) findPin(ctx context.Context) ([]*source, error) {
 }
 
 // loadSource gives a toolset the command as its upstream if it names none, or is alone.
-func (g *Gateway) loadSource(s *source, alone bool) error {
+func (g *Gateway) loadSource(s *source) error {
 	set, err := defs.Load(s.dir)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.dir, err)
@@ -92,13 +90,13 @@ func (g *Gateway) loadSource(s *source, alone bool) error {
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	s.Toolset, s.names, s.instructions = set, servedNames(set.Tools), string(instructions)
+	s.Toolset, s.names, s.instructions.text = set, servedNames(set.Tools), string(instructions)
 	if s.baseURL == strings.TrimRight(set.HTTP.BaseURL, "/") {
 		s.baseURL = ""
 	}
 	switch named := set.Options.Upstream; {
 	case len(set.HTTPTools()) == len(set.Tools):
-	case named == nil || alone && g.forCommand != nil:
+	case named == nil || len(g.sources) == 1 && g.forCommand != nil:
 		s.server = g.forCommand
 	default:
 		s.server, err = g.addServer(cueAddress(named, s.dir))
@@ -119,16 +117,16 @@ func (g *Gateway) addServer(address upstream.Address, err error) (*upstream.Serv
 }
 
 // checkSources refuses names that clash, and settings that nothing would use.
-func (g *Gateway) checkSources(sources []*source) error {
+func (g *Gateway) checkSources() error {
 	usesCommand := func(s *source) bool { return s.server == g.forCommand }
-	if g.forCommand != nil && !slices.ContainsFunc(sources, usesCommand) {
+	if g.forCommand != nil && !slices.ContainsFunc(g.sources, usesCommand) {
 		return errors.New("no tool would use the command after --: each has an http request, or its toolset names an upstream")
 	}
-	if err := checkBaseURLs(g.config.BaseURLs, sources); err != nil {
+	if err := checkBaseURLs(g.config.BaseURLs, g.sources); err != nil {
 		return err
 	}
 	homes := map[string]string{}
-	for _, s := range sources {
+	for _, s := range g.sources {
 		for _, tool := range s.Tools {
 			name := s.prefix + s.names[tool.Name]
 			if other, taken := homes[name]; taken {
