@@ -83,7 +83,7 @@ func Compare(name, operator, other string) Member {
 
 // shown returns a form for a message, without the zeros that make times sort.
 func shown(form string) string {
-	if t, ok := parseDateTime(unquoted(form)); ok && len(form) == len(sortableTime) {
+	if t, ok := parseDateTime(unquoted(form)); ok && len(unquoted(form)) == len(sortableTime) {
 		return quote(t.Format(time.RFC3339Nano))
 	}
 	return shorten(form)

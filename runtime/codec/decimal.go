@@ -65,6 +65,11 @@ func (d decimal) isMultipleOf(factor decimal) bool {
 	}
 	// Each zero adds a 2 and a 5, and a digit of the factor holds under four of either.
 	count := min(d.exponent-factor.exponent, 4*int64(len(factor.digits)))
+	if int64(len(d.digits))+count < int64(maxDigits) && len(factor.digits) < maxDigits { // as prices are
+		dividend, _ := strconv.ParseUint(d.digits+zeros[:count], 10, 64)
+		divisor, _ := strconv.ParseUint(factor.digits, 10, 64)
+		return divisor != 0 && dividend%divisor == 0
+	}
 	var dividend, divisor big.Int
 	dividend.SetString(d.digits+strings.Repeat("0", int(count)), 10)
 	divisor.SetString(factor.digits, 10)

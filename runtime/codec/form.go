@@ -78,7 +78,7 @@ func (x *extra) encodeCanonical(e *encoder, p pointer) {
 		return
 	}
 	value := x.allocate()
-	keys := x.sortedKeys(m, value)
+	keys := x.sortedKeys(m)
 	folded := x.foldKeys(e, keys)
 	first := len(e.parts)
 	for i := 0; i < len(keys) && !e.stopped; i++ {

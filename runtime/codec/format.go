@@ -3,6 +3,7 @@ package codec
 import (
 	"maps"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -108,21 +109,34 @@ func isEmail(s string) bool {
 	return tagged && isIPv6(address) || isIPv4(literal)
 }
 
-// RFC 3986. Package url accepts spaces, and much else that a URI cannot hold.
-const (
-	uriChar   = `[A-Za-z0-9._~!$&'()*+,;=-]|%[[:xdigit:]]{2}`
-	pathChar  = uriChar + `|[:@]`
-	uriSyntax = `^[A-Za-z][A-Za-z0-9+.-]*:` +
-		`(//((` + uriChar + `|:)*@)?(\[[[:xdigit:]:.]+\]|(` + uriChar + `)*)(:\d*)?(/(` + pathChar + `|/)*)?` +
-		`|/?((` + pathChar + `)(` + pathChar + `|/)*)?)` +
-		`(\?(` + pathChar + `|[/?])*)?(#(` + pathChar + `|[/?])*)?$`
+var (
+	isScheme  = matcher(`^[A-Za-z][A-Za-z0-9+.-]*$`)
+	isURIText = matcher(`^[A-Za-z0-9._~!$&'()*+,;=%:@/?-]*$`)
+	isPort    = matcher(`^\d*$`)
 )
 
-var hasURISyntax = matcher(uriSyntax)
-
+// isURI follows RFC 3986. Package url accepts spaces, and much else that a URI cannot hold.
 func isURI(s string) bool {
-	start, end := strings.IndexByte(s, '['), strings.IndexByte(s, ']')
-	return hasURISyntax(s) && (start < 0 || isIPv6(s[start+1:end]))
+	scheme, rest, hasScheme := strings.Cut(s, ":")
+	rest, fragment, _ := strings.Cut(rest, "#")
+	authority := ""
+	if after, ok := strings.CutPrefix(rest, "//"); ok {
+		authority, _, _ = strings.Cut(after, "/")
+		authority, _, _ = strings.Cut(authority, "?")
+		rest = after[len(authority):]
+	}
+	_, err := url.PathUnescape(s)
+	return hasScheme && err == nil && isScheme(scheme) && isAuthority(authority) && isURIText(rest) && isURIText(fragment)
+}
+
+func isAuthority(s string) bool {
+	at := strings.IndexByte(s, '@')
+	user, host, port := s[:at+1], s[at+1:], ""
+	if colon := strings.LastIndexByte(host, ':'); colon > strings.LastIndexByte(host, ']') {
+		host, port = host[:colon], host[colon+1:]
+	}
+	address, isLiteral := bracketed(host)
+	return isURIText(user) && isPort(port) && (isLiteral && isIPv6(address) || isURIText(host) && !strings.ContainsAny(host, ":@"))
 }
 
 func bracketed(s string) (string, bool) {

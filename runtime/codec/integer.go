@@ -98,7 +98,7 @@ func (n *intNode[T]) decode(d *decoder, kind jx.Type, p pointer) {
 }
 
 // jx misses some overflows, but what it then returns is larger than this.
-const maxTrustedInteger = 18e17
+const maxTrustedInteger = 184e16
 
 // readInteger reads an integer that is written plainly. If it fails, the cursor is lost.
 func readInteger[T Integer](in *jx.Decoder) (v T, ok bool) {

@@ -60,50 +60,6 @@ type extra struct {
 	privateKeys bool
 }
 
-// entries works on a map with values of some type. Each m points to such a map.
-type entries interface {
-	// create makes the map, and returns the keys that stood more than once.
-	create(m pointer, keys []string, values sliceHeader) (repeated []string)
-	count(m pointer) int
-	resized(values sliceHeader, capacity int) sliceHeader
-	// load copies the value of key to v, and reports whether there is one.
-	load(m pointer, key string, v pointer) bool
-	// each copies each value to v, and calls visit with its key.
-	each(m, v pointer, visit func(key string))
-}
-
-type entriesOf[T any] struct{}
-
-func (entriesOf[T]) create(m pointer, keys []string, values sliceHeader) (repeated []string) {
-	entries := make(map[string]T, len(keys))
-	for i, value := range *as[[]T](pointerOf(&values)) {
-		entries[keys[i]] = value
-		if len(entries)+len(repeated) == i {
-			repeated = append(repeated, keys[i])
-		}
-	}
-	*as[map[string]T](m) = entries
-	return repeated
-}
-
-func (entriesOf[T]) resized(values sliceHeader, capacity int) sliceHeader {
-	return resized[T](values, capacity)
-}
-
-func (entriesOf[T]) count(m pointer) int { return len(*as[map[string]T](m)) }
-
-func (entriesOf[T]) load(m pointer, key string, v pointer) (ok bool) {
-	*as[T](v), ok = (*as[map[string]T](m))[key]
-	return ok
-}
-
-func (entriesOf[T]) each(m, v pointer, visit func(string)) {
-	for key, value := range *as[map[string]T](m) {
-		*as[T](v) = value
-		visit(key)
-	}
-}
-
 // decode reads one entry. The map is made last, at its full size, since growing
 // one costs more than reading it.
 func (x *extra) decode(d *decoder, key string, kind jx.Type, values *sliceHeader) {
@@ -144,56 +100,68 @@ const maxSortedKeys = 32
 
 // encode writes the entries and counts them.
 func (x *extra) encode(e *encoder, p pointer, fields *names) int {
-	m := x.in(p)
-	count := x.entries.count(m)
+	count := x.entries.count(x.in(p))
 	if count == 0 {
 		return 0
 	}
-	value, mended := x.allocate(), map[string]int{}
-	write := func(key string) {
-		if e.stopped {
-			return
-		}
-		mark, start := len(e.notes), len(e.Buf)
-		written := e.text(key)
-		if written != key && !e.stopped {
-			key, e.Buf = x.distinctKey(written, m, mended), e.Buf[:start]
-			e.text(key)
-		}
-		if fields.find(key) >= 0 {
-			e.wrongShape(func() string { return "is a field, so it cannot be in Extra" })
-		}
-		x.checkKey(&e.findings, key)
-		e.Buf = append(e.Buf, ':')
-		x.node.encode(e, value)
-		e.comma()
-		e.underKey(mark, key)
-	}
+	w := entryWriter{extra: x, e: e, fields: fields, m: x.in(p), value: x.allocate()}
 	if count > maxSortedKeys {
-		x.entries.each(m, value, write)
+		x.entries.each(w.m, w.value, new(w).write)
 		return count
 	}
-	for _, key := range x.sortedKeys(m, value) {
-		x.entries.load(m, key, value)
-		write(key)
+	for _, key := range x.sortedKeys(w.m) {
+		x.entries.load(w.m, key, w.value)
+		w.write(key)
 	}
 	return count
 }
 
-func (x *extra) sortedKeys(m, scratch pointer) []string {
-	keys := make([]string, 0, x.entries.count(m))
-	x.entries.each(m, scratch, func(key string) { keys = append(keys, key) })
+func (x *extra) sortedKeys(m pointer) []string {
+	keys := x.entries.keys(m)
 	slices.Sort(keys)
 	return keys
 }
 
-// distinctKey returns a key in which bad UTF-8 has been replaced, with a number
-// after it if it would be that of another entry of the map at m.
-func (x *extra) distinctKey(stem string, m pointer, mended map[string]int) (key string) {
-	for key = stem; mended[key] > 0 || x.entries.load(m, key, x.allocate()); key = stem + strconv.Itoa(mended[stem]) {
-		mended[stem] = max(mended[stem], 1) + 1
+// An entryWriter writes the entries of the map at m.
+type entryWriter struct {
+	*extra
+	e        *encoder
+	fields   *names
+	m, value pointer
+	mended   map[string]int // how often each key has been given out by distinctKey
+}
+
+func (w *entryWriter) write(key string) {
+	e := w.e
+	if e.stopped {
+		return
 	}
-	mended[key]++
+	mark, start := len(e.notes), len(e.Buf)
+	written := e.text(key)
+	if written != key && !e.stopped {
+		key, e.Buf = w.distinctKey(written), e.Buf[:start]
+		e.text(key)
+	}
+	if w.fields.find(key) >= 0 {
+		e.wrongShape(func() string { return "is a field, so it cannot be in Extra" })
+	}
+	w.checkKey(&e.findings, key)
+	e.Buf = append(e.Buf, ':')
+	w.node.encode(e, w.value)
+	e.comma()
+	e.underKey(mark, key)
+}
+
+// distinctKey returns a key in which bad UTF-8 has been replaced, with a number
+// after it if it would be that of another entry.
+func (w *entryWriter) distinctKey(stem string) (key string) {
+	if w.mended == nil {
+		w.mended = map[string]int{}
+	}
+	for key = stem; w.mended[key] > 0 || w.entries.load(w.m, key, w.allocate()); key = stem + strconv.Itoa(w.mended[stem]) {
+		w.mended[stem] = max(w.mended[stem], 1) + 1
+	}
+	w.mended[key]++
 	return key
 }
 

@@ -2,6 +2,7 @@ package codec_test
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"regexp"
 	"strconv"
 	"strings"
@@ -49,7 +50,7 @@ func TestTextRules(t *testing.T) {
 
 func TestFormats(t *testing.T) {
 	cases := map[string][2]string{
-		"date-time": {"2030-01-31T09:30:00Z 2016-12-31T18:59:60-05:00", "2030-01-31T9:30:00Z 2030-01-31T09:30:00,5Z 2030-01-31T09:30:00+24:00 2030-01-31T09:30:60Z 2030-01-31T09:30:00.Z"},
+		"date-time": {"2030-01-31T09:30:00Z 2016-12-31T18:59:60-05:00", "2030-01-31T9:30:00Z 2030-01-31T09:30:00,5Z 2030-01-31T09:30:00+24:00 2030-01-31T09:30:60Z 2030-01-31T09:30:00.Z +030-01-31T09:30:00Z 2030-01-31T+9:30:00Z 2030-01-31T09:30:00 2030-01-31T09:3:00.5Z"},
 		"date":      {"2028-02-29", "2030-02-29 2030-1-31"},
 		"time":      {"09:30:00.25+05:30", "09:30:00 09:30Z"},
 		"duration":  {"P3W PT90M P1Y6MT1H", "P 3h P1H"},
@@ -174,4 +175,24 @@ func TestTimesCompareAsInstants(t *testing.T) {
 	assert.True(t, accepts(typ, `{"from":"2030-01-01T10:00:00Z","to":"2030-01-01T10:00:00.5Z"}`))
 	assert.Equal(t, `error: /to must be greater than from ("2030-01-01T10:00:00Z"), got "2030-01-01T09:00:00Z"`,
 		outcome(t, typ, `{"from":"2030-01-01T10:00:00Z","to":"2030-01-01T11:00:00+02:00"}`, codec.Options{}))
+}
+
+func TestURIsAgreeWithTheGrammarOfRFC3986(t *testing.T) {
+	const char = `[A-Za-z0-9._~!$&'()*+,;=-]|%[[:xdigit:]]{2}`
+	const pchar = char + `|[:@]`
+	grammar := regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:(//((` + char + `|:)*@)?(\[::1\]|(` + char + `)*)(:\d*)?(/(` + pchar + `|/)*)?` +
+		`|/?((` + pchar + `)(` + pchar + `|/)*)?)(\?(` + pchar + `|[/?])*)?(#(` + pchar + `|[/?])*)?$`)
+	typ, random, valid := codec.String[string](codec.Format("uri")), rand.New(rand.NewPCG(3, 3)), 0
+	pieces := []string{"a", "a", "8", ":", "/", "//", "@", "?", "#", "%2f", "%", "[::1]", "[", "]", " ", "é", "."}
+	for range 30_000 {
+		s := []string{"a://", "a://", "a:", ""}[random.IntN(4)]
+		for range random.IntN(6) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		require.Equal(t, grammar.MatchString(s), accepts(typ, strconv.Quote(s)), s)
+		if grammar.MatchString(s) {
+			valid++
+		}
+	}
+	assert.Greater(t, valid, 5000)
 }

@@ -47,7 +47,7 @@ const escapeLength = len(`\uXXXX`)
 
 // loneSurrogate returns the offset of the first escape that is half of a pair, or -1.
 func loneSurrogate(data []byte) int {
-	if bytes.IndexByte(data, '\\') < 0 || !bytes.Contains(data, []byte(`\u`)) {
+	if bytes.IndexByte(data, '\\') < 0 || !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) {
 		return -1
 	}
 	for rest := data; ; {

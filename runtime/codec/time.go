@@ -15,7 +15,7 @@ func Time(rules ...TextRule) Type[time.Time] {
 	return shapeOf((*time.Time)(nil), &timeNode{newText(rules)})
 }
 
-const sortableTime = `"2006-01-02T15:04:05.000000000Z"`
+const sortableTime = "2006-01-02T15:04:05.000000000Z"
 
 type timeNode struct{ *textNode }
 
@@ -38,7 +38,7 @@ func (n *timeNode) decode(d *decoder, kind jx.Type, p pointer) {
 
 func (n *timeNode) encode(e *encoder, p pointer) {
 	t := *as[time.Time](p)
-	layout := `"` + time.RFC3339Nano + `"`
+	layout := time.RFC3339Nano
 	if _, offset := t.Zone(); e.canonical || offset%60 != 0 || max(offset, -offset) >= 24*60*60 {
 		t = t.UTC() // RFC 3339 cannot write such a zone
 	}
@@ -46,7 +46,7 @@ func (n *timeNode) encode(e *encoder, p pointer) {
 		layout = sortableTime
 	}
 	start := len(e.Buf)
-	e.Buf = t.AppendFormat(e.Buf, layout)
+	e.Buf = append(t.AppendFormat(append(e.Buf, '"'), layout), '"')
 	if s := view(e.Buf[start+1 : len(e.Buf)-1]); t.Year() < 0 || t.Year() > 9999 {
 		e.wrongShape(func() string { return e.mustBe("in the years 0 to 9999", quote(s)) })
 	} else if !n.accepts(s) {
@@ -56,17 +56,17 @@ func (n *timeNode) encode(e *encoder, p pointer) {
 
 func (n *timeNode) wants() string { return wording.Format("date-time") }
 
-// time.Parse also takes one-digit hours, commas and impossible zones.
-var (
-	startsAsDateTime = matcher(`^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d[.Zz+-]`)
-	isZoneOffset     = matcher(`^[+-][0-2]\d:[0-5]\d$`)
-)
+var isZoneOffset = matcher(`^[+-][0-2]\d:[0-5]\d$`)
 
+// parseDateTime refuses what time.Parse would also take: an hour of one digit, a
+// comma for the point and an impossible zone.
 func parseDateTime(s string) (time.Time, bool) {
-	if !startsAsDateTime(s) {
+	if len(s) <= len(time.DateTime) || s[13] != ':' || s[len(time.DateTime)] == ',' {
 		return time.Time{}, false
 	}
-	s = strings.ToUpper(s)
+	if s[len(time.DateOnly)] == 't' || s[len(s)-1] == 'z' {
+		s = strings.ReplaceAll(strings.ReplaceAll(s, "t", "T"), "z", "Z")
+	}
 	if zone := s[len(s)-6:]; !strings.HasSuffix(s, "Z") && (!isZoneOffset(zone) || zone[1:3] > "23") {
 		return time.Time{}, false
 	}
