@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -17,6 +18,9 @@ func (anyNode) decode(d *decoder, kind jx.Type, p pointer) {
 	e := newEncoder(make([]byte, 0, len(d.peek())+len(",")), &Options{MaxDepth: unlimited})
 	defer e.release()
 	copier{d, e}.value(kind)
+	if cap(e.Buf) > 2*len(e.Buf) { // it was mostly white space
+		e.Buf = bytes.Clone(e.Buf)
+	}
 	*as[json.RawMessage](p) = e.Buf
 }
 

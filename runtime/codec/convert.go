@@ -54,10 +54,13 @@ var plainTypes = func() map[reflect.Kind]plainType {
 	return types
 }()
 
-func (n *boundNode) unmarshal(data []byte, p pointer) error {
-	n.markValid(p)
+func (n *boundNode) unmarshal(data []byte, p pointer) error { return n.setFrom(n.plainest(data), p) }
+
+func (n *boundNode) setFrom(data []byte, p pointer) error {
+	if n.valid > 0 {
+		*as[bool](p.plus(n.valid)) = true
+	}
 	v := p.reflected(n.goType).Addr().Interface()
-	data = n.plainest(data)
 	switch t, isTime := v.(*time.Time); {
 	case isTime && n.layout != "":
 		parsed, err := time.Parse(n.layout, unquoted(view(data)))
@@ -95,16 +98,12 @@ func (n *boundNode) writesNoZone() bool {
 	if n.layout != time.RFC3339Nano {
 		return false
 	}
-	zero := n.user.allocate()
-	n.markValid(zero)
-	data, _ := n.ownJSON(zero)
-	return lacksZone(view(data))
-}
-
-func (n *boundNode) markValid(p pointer) {
-	if n.valid > 0 {
-		*as[bool](p.plus(n.valid)) = true
+	sample := n.user.allocate()
+	if n.setFrom([]byte(`"`+anyDay+`00:00:00Z"`), sample) != nil {
+		return n.setFrom([]byte(`"`+anyDay+`00:00:00"`), sample) == nil
 	}
+	data, _ := n.ownJSON(sample)
+	return lacksZone(view(data))
 }
 
 var isPlainDecimal = matcher(`^-?\d+(\.\d+)?$`)

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,8 @@ type findings struct {
 	loggable     bool // messages may be logged, so they quote no personal value
 	quoteNothing bool
 	spans        []Span
+
+	digests map[itemsAt][sha256.Size]byte // see encodeDigested
 }
 
 // A tally counts findings, whether or not they are noted.

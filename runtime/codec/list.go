@@ -1,8 +1,6 @@
 package codec
 
 import (
-	"strconv"
-
 	"github.com/go-faster/jx"
 )
 
@@ -40,37 +38,6 @@ func newListRules(rules []ListRule) listRules {
 func (r *listRules) admits(kind jx.Type) bool { return kind == jx.Array }
 
 func (r *listRules) wants() string { return r.size.of("a list") }
-
-// newRepeatFinder returns nil if repeats are allowed.
-func (r *listRules) newRepeatFinder(f *findings) *repeatFinder {
-	if !r.unique {
-		return nil
-	}
-	return &repeatFinder{findings: f, faults: f.faults, first: map[string]int{}}
-}
-
-// A repeatFinder finds repeated items, in linear time.
-type repeatFinder struct {
-	*findings
-	faults int // as of the last item
-	first  map[string]int
-	form   []byte
-}
-
-// add returns how much memory it has taken.
-func (s *repeatFinder) add(i int, item Value) (size int) {
-	if s.findings.faults == s.faults { // a faulty item may not have been stored
-		s.form = item.Form(s.form[:0], forRules)
-		if first, repeated := s.first[string(s.form)]; repeated {
-			s.brokenRule(func() string { return "must differ from the other items, but repeats item " + strconv.Itoa(first) })
-		} else {
-			s.first[string(s.form)] = i
-			size = len(s.form) + entryCost
-		}
-	}
-	s.faults = s.findings.faults
-	return size
-}
 
 // List is a list of items that meets all of rules. A nil slice is the empty list.
 func List[T any](items Type[T], rules ...ListRule) Type[[]T] {

@@ -60,7 +60,7 @@ type listSize struct {
 }
 
 const (
-	firstCapacity = 4
+	firstCapacity, maxFirstCapacity = 4, 256
 	// maxGuessedBytes is how large a slice grows before its items are counted.
 	maxGuessedBytes = 256 << 10
 )
@@ -78,7 +78,7 @@ func (n *listNode) makeRoom(d *decoder, h *sliceHeader, items *jx.ArrIter) bool 
 	// Faster than with append, as copying a short list would cost as much as reading it.
 	capacity := max(firstCapacity, 4*h.len)
 	if h.len == 0 && d.lastList.of == n { // rows tend to be alike
-		capacity = d.lastList.count
+		capacity = min(d.lastList.count, maxFirstCapacity)
 	}
 	if capacity*n.rest.itemSize > maxGuessedBytes {
 		capacity = h.len + d.countItems(*items)
@@ -106,6 +106,14 @@ func (n *listNode) itemOf(p pointer, i int) Value {
 }
 
 func (n *listNode) encode(e *encoder, p pointer) {
+	if e.canonical && e.digests != nil && n.unique && !n.tuple {
+		n.encodeDigested(e, p)
+	} else {
+		n.encodeItems(e, p)
+	}
+}
+
+func (n *listNode) encodeItems(e *encoder, p pointer) {
 	if !e.open('[') {
 		return
 	}

@@ -81,3 +81,22 @@ func TestAnAmbiguityInsideAnExclusiveUnionIsFoundAndPlaced(t *testing.T) {
 	assert.EqualError(t, codec.Of(typ, &box{[]number{{Small: new(int64(3))}, {Small: new(int64(4))}}}).Validate(),
 		"/1 must match exactly one of its alternatives, but matches several")
 }
+
+func TestNestedUniqueItemsAreComparedOnce(t *testing.T) {
+	type set struct {
+		Load []int64
+		Sets []set
+	}
+	typ := codec.Recursive[set]()
+	codec.Define(typ, codec.Struct(func(v *set) []codec.Member {
+		return []codec.Member{codec.OptionalSlice("load", &v.Load, codec.List(integer)), codec.OptionalSlice("sets", &v.Sets, codec.List(typ, codec.UniqueItems()))}
+	}))
+	around := func(last string) string {
+		return nested(`{"sets":[{},`, `{"load":[`+strings.Repeat("0,", 100_000)+last+`]}`, `]}`, 30)
+	}
+	// Each level's own copy of the load would pass the limit on memory.
+	o := codec.Options{MaxMemory: 4 << 20, MaxDepth: 100}
+	differing := `{"sets":[` + around("1") + `,` + around("2") + `]}`
+	require.True(t, differing == outcome(t, typ, differing, o))
+	assert.Equal(t, "error: /sets/1 must differ from the other items, but repeats item 0", outcome(t, typ, `{"sets":[`+around("1")+`,`+around("1.0")+`]}`, o))
+}
