@@ -27,8 +27,8 @@ type write struct {
 	began   time.Time
 	around  []Middleware // from OnlyRuns
 
-	asked, reconciled bool     // each happens once a call
-	handoff           *handoff // nil if its caller waits for the end
+	asked   bool     // the approver, which happens once a call
+	handoff *handoff // nil if its caller waits for the end
 }
 
 func (inv *invocation) write(ctx context.Context) Result {
@@ -42,6 +42,7 @@ func (inv *invocation) write(ctx context.Context) Result {
 	}
 	w := &write{invocation: inv, began: time.Now(), around: inv.runMiddleware(ctx)}
 	w.describe()
+	w.intent.Reconciles = w.reconciler != nil
 	for ctx.Err() == nil {
 		answer, err := inv.journal.Claim(ctx, w.intent)
 		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
@@ -65,19 +66,12 @@ func (w *write) act(ctx context.Context, answer *journal.Answer) (_ Result, done
 		return w.start(ctx, answer.Attempt), true
 	case verdict == journal.NeedsApproval:
 		return w.seekApproval(ctx, answer.Record.ID)
-	case verdict == journal.Uncertain && w.reconciler != nil && !w.reconciled:
-		w.reconciled = true
+	case verdict == journal.Uncertain && w.intent.Reconciles:
+		w.intent.Reconciles = false
 		if err := w.reconcile(ctx, w.tool, answer.Doubt); err != nil {
 			w.cause = cause{text: err.Error()}
 		}
 		return Result{}, false
-	case verdict == journal.Uncertain && answer.Doubt.Resumable:
-		claim, err := w.journal.Resume(ctx, w.intent, answer.Doubt)
-		if err != nil {
-			w.cause = cause{text: "the store failed: " + err.Error()}
-		} else if claim != nil {
-			return w.start(ctx, claim), true
-		}
 	}
 	return w.reply(answer), true
 }

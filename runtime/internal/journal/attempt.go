@@ -32,11 +32,10 @@ type Ending struct {
 // An Attempt is the right to run one write. It renews its lease until its ending
 // is recorded.
 type Attempt struct {
-	j       *Journal
-	claim   *claim
-	entry   *entry // as it was claimed
-	resumed bool   // it runs an unknown operation again
-	atomic  *transaction
+	j      *Journal
+	claim  *claim
+	entry  *entry // as it was claimed
+	atomic *transaction
 
 	heartbeat
 	stopBeating func()
@@ -56,20 +55,17 @@ func (c *claim) newAttempt(ctx context.Context, asked time.Time) *Attempt {
 	return a
 }
 
+// tryDurably answers the claim with an attempt once that is stored, or else takes it back.
 func (c *claim) tryDurably(ctx context.Context) error {
 	asked := time.Now()
 	err := c.journal.do(&step{run: c.run, size: len(c.Shown.Arguments), inserts: c.isFirst})
 	if c.answer.Verdict != Run {
 		return err
 	}
-	return c.newAttempt(ctx, asked).start(err)
-}
-
-// start answers a claim whose write ended with err with its attempt, or takes it back.
-func (a *Attempt) start(err error) error {
+	a := c.newAttempt(ctx, asked)
 	if err == nil {
-		a.remember(a.entry, a.claim.pointer)
-		err = a.claim.confirmNames()
+		a.remember(a.entry, c.pointer)
+		err = c.confirmNames()
 	}
 	if err == nil && time.Since(a.renewed) > a.j.Lease/2 { // the acknowledgement was slow, and the lease may be gone
 		err = a.renew(nil)
@@ -79,7 +75,7 @@ func (a *Attempt) start(err error) error {
 		return err
 	}
 	a.startBeating()
-	a.claim.answer.Attempt = a
+	c.answer.Attempt = a
 	return nil
 }
 
@@ -88,7 +84,7 @@ func (a *Attempt) start(err error) error {
 func (a *Attempt) Context() context.Context { return a.held }
 
 // Resumed reports whether an earlier attempt at this operation may have taken effect.
-func (a *Attempt) Resumed() bool { return a.resumed }
+func (a *Attempt) Resumed() bool { return a.claim.resumed }
 
 // RepeatKey returns the key that repeats the action on purpose, once it has succeeded.
 func (a *Attempt) RepeatKey() string { return repeatKey(a.entry.Token) }
@@ -217,7 +213,7 @@ func (a *Attempt) withdraw(v *view, e entry, reply []byte) *entry {
 			v.move(*approval)
 		}
 	}
-	if a.resumed {
+	if a.claim.resumed {
 		return settle(v, e, Ending{State: store.Unknown})
 	}
 	return settle(v, e, Ending{State: store.Released, Result: reply})

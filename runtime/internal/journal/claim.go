@@ -19,79 +19,6 @@ const (
 	resendWindow = 10 * time.Minute
 )
 
-// An Intent is a write that a caller wants to run.
-type Intent struct {
-	// Shown is the call as operators may see it. Its ID and State are not read.
-	Shown  store.Record
-	Real   []byte          // the arguments unmasked, if they differ from those shown
-	Sent   []byte          // the arguments as the model spelt them
-	Fields map[string]bool // the names in its tool's schema, as opposed to the keys of maps
-
-	// Backend labels what does the work, if that can vary. A call under another
-	// label may have gone to the same system, or to another.
-	Backend string
-
-	Key       string
-	HostKey   bool // the key counts across conversations
-	Arguments Forms
-	// Identity is the fields that make two calls one action, in the one spelling
-	// of their values, or zero. FormerIdentity is those fields as format 1 hashed them.
-	Identity       Forms
-	FormerIdentity []byte
-
-	Idempotent   bool
-	Atomic       bool
-	Timeout      time.Duration
-	RepeatWindow time.Duration
-	Retention    time.Duration
-
-	Approval bool
-	// Preview is for whoever approves. While it is nil, a claim that lacks approval
-	// parks no request, so that previews are made only when somebody will read them.
-	Preview *Preview
-
-	// Progress returns how far the handler has come, as JSON, or nil. It is called
-	// from time to time while the handler runs.
-	Progress func() []byte
-}
-
-// A Preview says what a call would do.
-type Preview struct{ Masked, Real string }
-
-// A Verdict is what a claim met.
-type Verdict int
-
-// The verdicts. Only Run lets a handler start.
-const (
-	Run            Verdict = iota + 1 // the claim is durable, or holds its locks
-	Replay                            // the same call has succeeded
-	Failed                            // the same call has failed since its caller was told to ask again
-	KeyReused                         // the key belongs to other arguments
-	Busy                              // the same action is running
-	Uncertain                         // the same action's outcome is unknown
-	Duplicate                         // the same action has succeeded, and this may be no resend
-	NeedsApproval                     // it would run, once approved
-	ApprovalDenied                    // it would run, had it not been denied
-	TooManyWaiting                    // it needs approval, and its tenant has no room for a request
-)
-
-// An Answer is a verdict and the record behind it.
-type Answer struct {
-	Verdict Verdict
-	Record  store.Record
-	Attempt *Attempt // for Run; the caller must finish it
-
-	// For Replay, Failed and Duplicate. A Duplicate has a Result only within its
-	// conversation, and nor is there one if a person settled it and gave none.
-	Ending
-	Elsewhere bool // for Duplicate: it ran under another Backend, and there is no Ending
-
-	RepeatKey  string // for Replay and Duplicate
-	ApprovalID string // for Run: the approval that it spent
-	Doubt      Doubt  // for Uncertain
-	Progress   []byte // for Busy, if there is any
-}
-
 // Claim decides whether a write may run. If the same action is running, it waits
 // a little for the outcome, while ctx lasts. After an error nothing may run.
 func (j *Journal) Claim(ctx context.Context, in Intent) (Answer, error) {
@@ -141,6 +68,7 @@ type claim struct {
 	met     *entry // the entry behind the answer
 	pointer *entry // from its second scope
 	spent   *entry // its approval, as it was before
+	resumed bool   // it runs an unknown operation again
 }
 
 func (j *Journal) newClaim(in Intent, ring *keyring) *claim {
@@ -158,11 +86,11 @@ func (j *Journal) newClaim(in Intent, ring *keyring) *claim {
 // identity, and takes every name that it looked for. An idempotent write mostly
 // follows another, and does not guess so.
 func (c *claim) isFirst() bool {
-	return c.answer.Verdict == Run && c.awaited == nil && !c.Idempotent && !c.Approval && !c.hasFormer()
+	return c.answer.Verdict == Run && c.awaited == nil && !c.resumed && !c.Idempotent && !c.Approval && !c.hasFormer()
 }
 
 func (c *claim) run(v *view) {
-	c.pointer, c.spent = nil, nil
+	c.pointer, c.spent, c.resumed = nil, nil, false
 	own, latest, scopes := c.own(v), c.latest(v), c.scopesToTake(v)
 	if c.Approval {
 		c.request(v) // in the same read
@@ -197,8 +125,12 @@ func (c *claim) tellEnding(v *view, own *entry) {
 }
 
 func (c *claim) runOnce(v *view, own, latest *entry, scopes []store.Key) {
-	if verdict, e := c.obstacle(v, own, latest); e != nil {
-		c.meet(v, verdict, e)
+	switch verdict, e := c.obstacle(v, own, latest); {
+	case verdict == Uncertain && c.mayResume(v, e):
+		c.resume(v, *e)
+		return
+	case e != nil:
+		c.meet(v, verdict, v.noteLapse(e))
 		return
 	}
 	next := c.entry(scopes)
@@ -232,7 +164,7 @@ func (c *claim) obstacle(v *view, own, latest *entry) (Verdict, *entry) {
 		case e.State == store.Running && e.live(v.now):
 			return Busy, e
 		default:
-			return Uncertain, v.noteLapse(e)
+			return Uncertain, e
 		}
 	}
 	switch {
@@ -325,7 +257,7 @@ func (c *claim) meet(v *view, verdict Verdict, e *entry) {
 	switch verdict {
 	case Uncertain:
 		c.answer.Doubt = doubt(e, v.now)
-		c.answer.Doubt.Resumable = !c.Atomic && !c.elsewhere(e) && c.same(&e.fingerprint) && e.resumable(v.now, c.Timeout)
+		c.answer.Doubt.Resumable = c.resumable(v, e)
 	case Busy:
 		if e.pulse != nil && c.same(&e.fingerprint) {
 			c.answer.Progress = e.pulse.body
