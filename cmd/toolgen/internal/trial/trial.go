@@ -42,7 +42,7 @@ func Check(dir string) error {
 	var problems model.Diagnostics
 	if json.Unmarshal(report, &problems) != nil {
 		cause, _, _ := bytes.Cut(stderr.Bytes(), []byte("\n"))
-		return fmt.Errorf("a trial of loading %s ended with %v: %s", dir, err, cause)
+		return fmt.Errorf("a trial of loading %s ended with %w: %s", dir, err, cause)
 	}
 	return problems.Err()
 }
