@@ -110,11 +110,11 @@ func (n *boundNode) refusal(d *decoder, data []byte, err error) string {
 	if plainTypes[n.goType.Kind()].goType == n.goType { // encoding/json's words would add nothing
 		return d.mustBe("a number that "+n.goType.String()+" can hold", got)
 	}
-	var misfit *json.UnmarshalTypeError
+	misfit, isMisfit := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
-	case d.sender != byModel: // a programmer is told the type's own words, which may tell of a server's insides
+	case d.sender != byModel: // only a programmer is told the type's own words, which may show a server's insides
 		got += " (" + shorten(err.Error()) + ")"
-	case errors.As(err, &misfit) && misfit.Field != "":
+	case isMisfit && misfit.Field != "":
 		got += " (its member " + misfit.Field + " does not fit)"
 	}
 	return d.mustBe("a valid "+n.user.goType.String(), got)

@@ -101,6 +101,13 @@ func (d *decoder) wasTooHasty() bool {
 	return d.hasty && d.err != nil && !errors.Is(d.err, errTooLarge) && !errors.Is(d.err, errTooDeep)
 }
 
+// readAll is document for a decoder that has nothing else to do, and releases it.
+func (d *decoder) readAll(v Value, data []byte) (r Report) {
+	d.document(v, data, &r)
+	d.release()
+	return r
+}
+
 // finish says what is wrong with data as JSON, once its value has been read.
 func (d *decoder) finish(data []byte) error {
 	if d.err != nil || !atEnd(&d.in) {

@@ -132,10 +132,8 @@ func (e *encoder) text(s string) string {
 // reread decodes JSON that a Go value gave, and takes over what is wrong with it.
 func (e *encoder) reread(data []byte, v Value, shapeOnly bool) (ok bool) {
 	d := newDecoder(&Options{Strict: !shapeOnly, MaxDepth: maxValueDepth, QuoteNothing: e.quoteNothing})
-	defer d.release()
 	d.shapeOnly, d.loggable, d.inPrivate = shapeOnly, true, e.inPrivate
-	var report Report
-	d.document(v, data, &report)
+	report := d.readAll(v, data)
 	if report.Malformed != nil {
 		e.wrongShape(report.Malformed.Error)
 	}

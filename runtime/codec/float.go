@@ -94,15 +94,10 @@ func (n *floatNode) accepts(v float64) bool {
 }
 
 func (n *floatNode) acceptsOtherwise(v float64) bool {
-	if len(n.only) > 0 && !slices.Contains(n.only, v) || slices.Contains(n.excluded, v) {
-		return false
+	isNoMultiple := func(factor decimal) bool {
+		return !parseDecimal(strconv.FormatFloat(v, 'e', -1, 64)).isMultipleOf(factor)
 	}
-	for _, factor := range n.factors {
-		if !parseDecimal(strconv.FormatFloat(v, 'e', -1, 64)).isMultipleOf(factor) {
-			return false
-		}
-	}
-	return true
+	return (len(n.only) == 0 || slices.Contains(n.only, v)) && !slices.Contains(n.excluded, v) && !slices.ContainsFunc(n.factors, isNoMultiple)
 }
 
 func (n *floatNode) admits(kind jx.Type) bool { return kind == jx.Number }

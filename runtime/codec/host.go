@@ -74,13 +74,12 @@ func (n *objectNode) takeHostFields(d *decoder, p pointer, seen *membersSeen) {
 		return
 	}
 	host := newDecoder(&Options{MaxDepth: d.maxDepth, QuoteNothing: true, FindLossy: d.findLossy})
-	defer host.release()
 	host.sender = byHost
-	fields, report := &hostNode{n, reading{membersSeen: *seen}}, new(Report)
-	host.document(Value{&shape{node: fields}, p}, d.host, report)
+	fields := &hostNode{n, reading{membersSeen: *seen}}
+	report := host.readAll(Value{&shape{node: fields}, p}, d.host)
 	*seen, d.lossy = fields.membersSeen, cmp.Or(d.lossy, report.Lossy)
 	if !report.OK() {
-		d.hostFault = report
+		d.hostFault = &report
 	}
 }
 

@@ -61,10 +61,9 @@ func TestDepthDoesNotMultiplyTheWork(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			data, start := nested(`{"next":`, load, c.end, depth), time.Now()
 			o := codec.Options{MaxDepth: depth + 2, MaxMemory: 64 << 20, FromModel: true, FindPrivate: true}
-			require.True(t, data == outcome(t, c.typ, data, o))
+			require.Zero(t, strings.Compare(data, outcome(t, c.typ, data, o)), "too long to show")
 			trimmed, _ := codec.Trim(c.typ, []byte(data), o)
-			require.True(t, data == string(trimmed))
-			t.Log(time.Since(start))
+			require.Zero(t, strings.Compare(data, string(trimmed)), "too long to show")
 			assert.Less(t, time.Since(start), patience)
 		})
 	}
@@ -97,6 +96,6 @@ func TestNestedUniqueItemsAreComparedOnce(t *testing.T) {
 	// Each level's own copy of the load would pass the limit on memory.
 	o := codec.Options{MaxMemory: 4 << 20, MaxDepth: 100}
 	differing := `{"sets":[` + around("1") + `,` + around("2") + `]}`
-	require.True(t, differing == outcome(t, typ, differing, o))
+	require.Zero(t, strings.Compare(differing, outcome(t, typ, differing, o)), "too long to show")
 	assert.Equal(t, "error: /sets/1 must differ from the other items, but repeats item 0", outcome(t, typ, `{"sets":[`+around("1")+`,`+around("1.0")+`]}`, o))
 }

@@ -24,7 +24,7 @@ func Trim(s AnyType, data []byte, o Options) ([]byte, Report) {
 	t.d.begin(data)
 	fits := t.value(s, t.d.in.Next())
 
-	var found, result Report
+	var found Report
 	found.Malformed = t.d.finish(data)
 	if found.Malformed != nil {
 		return nil, found
@@ -34,9 +34,8 @@ func Trim(s AnyType, data []byte, o Options) ([]byte, Report) {
 		return nil, found
 	}
 	check := newDecoder(&Options{MaxDepth: o.MaxDepth, MaxViolations: o.MaxViolations})
-	defer check.release()
 	check.loggable = true
-	check.document(s.zero(), t.e.Buf, &result)
+	result := check.readAll(s.zero(), t.e.Buf)
 	result.LeftOut, result.Private = found.Violations, t.e.spans
 	return t.e.Buf, result
 }
