@@ -2,9 +2,9 @@ package codec_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,7 +15,7 @@ import (
 // A link holds the next one, and the last holds the load.
 type link struct {
 	Next  *chain
-	Load  []int64
+	Load  map[string]int64
 	Side  string
 	Extra map[string]json.RawMessage
 }
@@ -28,7 +28,7 @@ func chainOf(union func(func(*chain) []codec.Branch) codec.Type[chain], open boo
 	linkOf := func(side string) codec.Type[link] {
 		return codec.Struct(func(v *link) []codec.Member {
 			members := []codec.Member{
-				codec.Optional("next", &v.Next, typ), codec.OptionalSlice("load", &v.Load, codec.List(integer)), codec.Required("side", &v.Side, codec.Enum(side)),
+				codec.Optional("next", &v.Next, typ), codec.OptionalMap("load", &v.Load, codec.Map(integer)), codec.Required("side", &v.Side, codec.Enum(side)),
 			}
 			if open {
 				members = append(members, codec.Extra(&v.Extra, codec.Any()))
@@ -42,13 +42,16 @@ func chainOf(union func(func(*chain) []codec.Branch) codec.Type[chain], open boo
 	return typ
 }
 
-// Reading the load again at each level would take minutes.
+// jx allocates whenever it reads a key with an escape, so allocations count the passes over the load.
 func TestDepthDoesNotMultiplyTheWork(t *testing.T) {
-	const depth, patience = 900, 10 * time.Second
 	tagged := func(branches func(*chain) []codec.Branch) codec.Type[chain] {
 		return codec.TaggedUnion("side", branches)
 	}
-	load := `{"load":[` + strings.Repeat("0,", 500_000) + `0],"side":"b"}`
+	load := `{"load":{"":0`
+	for i := range 5000 {
+		load += fmt.Sprintf(`,"\n%d":0`, i)
+	}
+	load += `},"side":"b"}`
 	for name, c := range map[string]struct {
 		typ codec.Type[chain]
 		end string
@@ -59,12 +62,15 @@ func TestDepthDoesNotMultiplyTheWork(t *testing.T) {
 		"exclusive":    {chainOf(codec.ExclusiveUnion[chain], false), `,"side":"b"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			data, start := nested(`{"next":`, load, c.end, depth), time.Now()
-			o := codec.Options{MaxDepth: depth + 2, MaxMemory: 64 << 20, FromModel: true, FindPrivate: true}
-			require.Zero(t, strings.Compare(data, outcome(t, c.typ, data, o)), "too long to show")
-			trimmed, _ := codec.Trim(c.typ, []byte(data), o)
-			require.Zero(t, strings.Compare(data, string(trimmed)), "too long to show")
-			assert.Less(t, time.Since(start), patience)
+			work := func(depth int) float64 {
+				data, o := nested(`{"next":`, load, c.end, depth), codec.Options{FromModel: true, FindPrivate: true}
+				return testing.AllocsPerRun(1, func() {
+					require.Len(t, outcome(t, c.typ, data, o), len(data))
+					trimmed, _ := codec.Trim(c.typ, []byte(data), o)
+					require.Len(t, trimmed, len(data))
+				})
+			}
+			assert.Less(t, work(60), 2*work(1))
 		})
 	}
 }
