@@ -89,6 +89,11 @@ func checkerAgrees(t *testing.T, family trialFamily) {
 // comparison, and a value that fits two branches.
 var listedDifference = regexp.MustCompile(`is required: ("."|\d)(;|<nil>)|must be (an object|greater than a).*got \d<nil>|incomplete value \{.*\} \| \{`)
 
+func isListed(trial trial, verdict string, schemaErr, cueErr error) bool {
+	isConstantInBranch := cueErr == nil && strings.Contains(trial.cue, "k: *") && strings.Contains(fmt.Sprint(schemaErr), "missing property 'k'")
+	return trial.trapsCUE || isConstantInBranch || trial.isComposed && listedDifference.MatchString(fmt.Sprint(verdict, cueErr))
+}
+
 // compareJudges takes toolgen's verdict on each of the arguments: why it refused
 // them, or "".
 func compareJudges(t *testing.T, drawn []trial, set *model.Toolset, verdicts []string) {
@@ -108,9 +113,7 @@ func compareJudges(t *testing.T, drawn []trial, set *model.Toolset, verdicts []s
 				valid++
 			}
 			schemaErr, cueErr := bySchema(arguments), byCUE(arguments)
-			isListed := trial.trapsCUE || trial.isComposed && listedDifference.MatchString(fmt.Sprint(verdict, cueErr)) ||
-				cueErr == nil && strings.Contains(trial.cue, "k: *") && strings.Contains(fmt.Sprint(schemaErr), "missing property 'k'") // in a branch
-			if accepted != (schemaErr == nil) && (accepted || !compares) || accepted != (cueErr == nil) && !isListed {
+			if accepted != (schemaErr == nil) && (accepted || !compares) || accepted != (cueErr == nil) && !isListed(trial, verdict, schemaErr, cueErr) {
 				disagreement = fmt.Sprintf("arguments: %s\ntoolgen: %s\nschema: %v\nCUE: %v", arguments, verdict, schemaErr, cueErr)
 			}
 		}

@@ -66,6 +66,7 @@ func fitNumbers(condition *model.Type, inputs []*model.Type) {
 	}
 }
 
+// unnamedParts returns the types of t's items, and of the members that it does not name.
 func unnamedParts(t *model.Type) []*model.Type {
 	return lists.Without(append([]*model.Type{t.Items, t.Rest}, t.Elems...), []*model.Type{nil})
 }

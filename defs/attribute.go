@@ -33,6 +33,7 @@ func argument(attr *ast.Attribute) string {
 	return body
 }
 
+// arguments splits that text at its commas.
 func arguments(attr *ast.Attribute) []string {
 	return lists.Map(strings.Split(argument(attr), ","), func(part string) string { return strings.Trim(part, "\" \t\n") })
 }
@@ -125,6 +126,7 @@ func (l *loader) allAttributes(n *node) []*ast.Attribute {
 	return attrs
 }
 
+// named returns the attributes of one name.
 func named(name string, attrs []*ast.Attribute) []*ast.Attribute {
 	return lists.Keep(attrs, func(attr *ast.Attribute) bool { return attr.Name() == name })
 }

@@ -86,6 +86,7 @@ func alternativeGroups(branches []*model.Type) (sets [][][]string) {
 	return sets
 }
 
+// ownFields returns the fields that a has and b lacks, but for constants.
 func ownFields(a, b *model.Type) []string {
 	isConstant := func(t *model.Type) bool { return t.Kind == model.Null || len(t.Resolve().Enum) == 1 && !t.AdmitsNull() }
 	return lists.Keep(fieldNames(a), func(name string) bool { return b.Field(name) == nil && !isConstant(a.Field(name).Type) })

@@ -35,12 +35,12 @@ var schemaTypes = sync.OnceValue(func() map[string]*model.Type {
 
 // A setting is a node that has been held against the schema.
 type setting struct {
-	*node              // nil if the setting is left out
-	text    string     // of a constant; JSON unless it is a string
-	parts   []*setting // the items of a list, or the fields of a struct
-	strays  []string   // the keys that a struct cannot have
-	kinds   model.Kinds
-	isValid bool // its parts aside; if not, that has been reported
+	*node               // nil if the setting is left out
+	text    string      // of a constant; JSON unless it is a string
+	parts   []*setting  // the items of a list, or the fields of a struct
+	strays  []string    // the keys that a struct cannot have
+	kinds   model.Kinds // of its value
+	isValid bool        // its parts aside; if not, that has been reported
 }
 
 var leftOut = &setting{}
