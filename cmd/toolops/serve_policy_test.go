@@ -167,7 +167,7 @@ func TestInstructionsNameOnlyTheCallersTools(t *testing.T) {
 	t.Parallel()
 	n := pinned(t)
 	n.write(t, "data/tools/tools.cue", strings.Replace(notesCUE, "notes", "tools", 1)+`tools: read_note: tags: ["reading"]`)
-	n.write(t, "data/tools/instructions.md", "Start with `read_note`. Then add_note. Never burn_notes!\nBe brief.")
+	n.write(t, "data/tools/instructions.md", "Start with `read_note`. Then add_note. Never burn_notes! Nor _burn_notes_. Nor notes/burn_notes.\nBe brief.")
 	h := overStdio(t, n.args("serve", "--prefix", "my_"), nil)
 	assert.Equal(t, "Start with `my_read_note`. Then my_add_note. \nBe brief.", h.InitializeResult().Instructions)
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"path"
 	"regexp"
 	"strings"
 	"unicode"
@@ -63,23 +64,35 @@ var (
 
 // forTools names the tools as they are served, and leaves out each sentence that names one that is not visible.
 func (in instructions) forTools(visible *runtime.Registry) string {
+	isHidden := func(word string) bool {
+		_, served, isTool := in.toolIn(word)
+		_, exists := visible.Tool(served)
+		return isTool && !exists
+	}
 	return sentence.ReplaceAllStringFunc(in.text, func(text string) string {
-		hidden := false
-		text = proseWord.ReplaceAllStringFunc(text, func(word string) string {
-			name := strings.Trim(word, "`")
-			served, isTool := in.served[name]
-			if !isTool || word == name && plainWord.MatchString(name) {
-				return word
+		for _, word := range proseWord.FindAllString(text, -1) {
+			if isHidden(word) || isHidden(path.Base(word)) {
+				return strings.Repeat("\n", strings.Count(text, "\n"))
 			}
-			_, exists := visible.Tool(served)
-			hidden = hidden || !exists
-			return strings.Replace(word, name, served, 1)
-		})
-		if hidden {
-			return strings.Repeat("\n", strings.Count(text, "\n"))
 		}
-		return text
+		return proseWord.ReplaceAllStringFunc(text, func(word string) string {
+			if name, served, isTool := in.toolIn(word); isTool {
+				return strings.Replace(word, name, served, 1)
+			}
+			return word
+		})
 	})
+}
+
+// toolIn returns the tool that a word names, which may be set off as code or as emphasis.
+func (in instructions) toolIn(word string) (name, served string, ok bool) {
+	for _, marks := range []string{"`", "`_"} {
+		name = strings.Trim(word, marks)
+		if served, ok := in.served[name]; ok && (strings.Contains(word, "`") || !plainWord.MatchString(name)) {
+			return name, served, true
+		}
+	}
+	return "", "", false
 }
 
 func (g *Gateway) instructionsFor(visible *runtime.Registry) string {
