@@ -57,7 +57,7 @@ func TestAStreamThatCannotBeResumedFailsOnlyItsOwnCall(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			started, proceed := make(chan struct{}), make(chan struct{})
-			url := notesAt(t, func(w http.ResponseWriter, r *http.Request, call *jsontree.Node) {
+			url := notesAt(t, func(w http.ResponseWriter, _ *http.Request, call *jsontree.Node) {
 				switch textOf(call) {
 				case "lost":
 					fmt.Fprint(w, "id: 1\nretry: 1\ndata:\n\n")

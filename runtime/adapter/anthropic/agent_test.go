@@ -30,8 +30,8 @@ var (
 	payment = providertest.Call{Name: "send_money", Arguments: `{"to":2,"cents":5,"idempotency_key":"a"}`}
 )
 
-func reply(stop, content string, members ...string) turn {
-	return turn{Raw: `{"role":"assistant","stop_reason":"` + stop + `","content":[` + content + `]` + strings.Join(members, "") + `}`}
+func reply(content string, members ...string) turn {
+	return turn{Raw: `{"role":"assistant","stop_reason":"tool_use","content":[` + content + `]` + strings.Join(members, "") + `}`}
 }
 
 func TestTheHistoryKeepsWhatIsUnknownAndLeavesOutEmptyText(t *testing.T) {
@@ -39,7 +39,7 @@ func TestTheHistoryKeepsWhatIsUnknownAndLeavesOutEmptyText(t *testing.T) {
 		{"type":"text","text":"Hi 1\ud83d\ude00","novel":true,"citations":[{"type":"novel","at":1},{"type":"novel","at":2}]},
 		{"type":"tool_use","id":"a","name":"get_balance","input":{"currency":"EUR","account":1},"novel":{"b":1}}`
 	plain.Each(t, func(s *session) {
-		s.Script(reply("tool_use", `{"type":"text","text":""},`+kept+`,{"type":"text","text":"\n"}`), done)
+		s.Script(reply(`{"type":"text","text":""},`+kept+`,{"type":"text","text":"\n"}`), done)
 		s.Send(loop.Done)
 		assert.JSONEq(s, `{"role":"assistant","content":[`+kept+`]}`, s.LastReply(1))
 		assert.Regexp(s, `72057594037927937.*\{"currency":"EUR","account":1\}`, s.LastReply(1))
@@ -49,7 +49,7 @@ func TestTheHistoryKeepsWhatIsUnknownAndLeavesOutEmptyText(t *testing.T) {
 
 func TestTheContainerGoesBackUntilItExpires(t *testing.T) {
 	plain.Each(t, func(s *session) {
-		s.Script(reply("tool_use", balance, `,"container":{"id":"container_1"}`), done, done, done)
+		s.Script(reply(balance, `,"container":{"id":"container_1"}`), done, done, done)
 		s.Send(loop.Done)
 		s.Restart()
 		s.Send(loop.Done)
@@ -91,7 +91,7 @@ func TestALargeMaxTokensStreams(t *testing.T) {
 
 func TestInputThatIsNotJSONRunsNothing(t *testing.T) {
 	plain.Each(t, func(s *session) {
-		s.Script(reply("tool_use", `{"type":"tool_use","id":"a","name":"get_statement","input":"{\"mon"}`), done)
+		s.Script(reply(`{"type":"tool_use","id":"a","name":"get_statement","input":"{\"mon"}`), done)
 		s.Send(loop.Done)
 		assert.Equal(s, []string{runtime.CodeInvalidArguments}, s.Results(1))
 	})
@@ -162,7 +162,7 @@ func TestAServerThatRefusesCachingIsNotAskedForIt(t *testing.T) {
 
 func TestAnArgumentNamedCacheControlLeavesCachingOn(t *testing.T) {
 	plain.Each(t, func(s *session) {
-		s.Script(reply("tool_use", `{"type":"tool_use","id":"a","name":"get_balance","input":{"cache_control":"no-store"}}`), done)
+		s.Script(reply(`{"type":"tool_use","id":"a","name":"get_balance","input":{"cache_control":"no-store"}}`), done)
 		s.Send(loop.Done)
 		assert.True(s, s.JSON(1).Has("cache_control"))
 	})

@@ -96,10 +96,10 @@ func Serve(ctx context.Context, reg *runtime.Registry, transport sdk.Transport, 
 	// The registry's refusal of large arguments says more than that of a long line.
 	longest := max(sdk.DefaultMaxLineLength, reg.Limits().ArgumentBytes+envelopeBytes)
 	err = server.Run(withOrigin(ctx, from), byLines(transport, longest))
-	if ctx.Err() != nil {
-		return nil
+	if ctx.Err() == nil {
+		return err
 	}
-	return err
+	return nil
 }
 
 type server struct {
