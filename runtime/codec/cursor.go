@@ -10,16 +10,13 @@ type cursor struct {
 	opened int
 }
 
-// startOf returns a cursor for a text, whose lists and objects get numbers that no
-// other text has.
-func (d *decoder) startOf(data []byte) (c cursor) {
-	c.in.ResetBytes(data)
-	c.opened = d.numbered
+// begin puts the cursor at the start of a text, whose lists and objects get numbers
+// that no other text has.
+func (d *decoder) begin(data []byte) {
+	d.in.ResetBytes(data)
+	d.opened = d.numbered
 	d.numbered += len(data)
-	return c
 }
-
-func (d *decoder) begin(data []byte) { d.cursor = d.startOf(data) }
 
 // decodeFrom decodes data in place of the next value.
 func (d *decoder) decodeFrom(data []byte, n node, p pointer) {

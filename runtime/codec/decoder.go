@@ -37,7 +37,7 @@ type decoder struct {
 	lossy     string
 	extras    int // members that went into maps so far
 
-	numbered   int            // see startOf
+	numbered   int            // see begin
 	ends       map[int]cursor // see skip
 	fit        int            // how well the last object suited its type, to rank union branches
 	openUnions int

@@ -138,7 +138,9 @@ func (s *search) wrappedIn(value cursor, layers int) (name string) {
 		if jx.Raw(inner).Type() != jx.Object || !jx.Valid(inner) {
 			return ""
 		}
-		value = s.d.startOf(inner)
+		saved := s.d.cursor
+		s.d.begin(inner)
+		value, s.d.cursor = s.d.cursor, saved
 	}
 	count, last := 0, value
 	s.d.revisit(value, func(key string, member cursor) {
