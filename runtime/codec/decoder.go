@@ -98,7 +98,7 @@ func (d *decoder) document(v Value, data []byte, r *Report) {
 }
 
 func (d *decoder) wasTooHasty() bool {
-	return d.hasty && d.err != nil && !errors.Is(d.err, errTooLarge) && !errors.Is(d.err, errTooDeep)
+	return d.hasty && d.err != nil && !errors.Is(d.err, errTooLarge)
 }
 
 // readAll is document for a decoder that has nothing else to do, and releases it.

@@ -183,8 +183,11 @@ func constantForm(s *shape, value string, form Form) func() string {
 
 // decodeConstant decodes JSON that is part of a declaration, not of the input.
 func (d *decoder) decodeConstant(value string, n node, p pointer) (valid bool) {
-	d.depth++ // so that it is not taken for the outermost object
+	limit := d.maxDepth
+	d.maxDepth = d.depth + maxValueDepth // the limit is on input
+	d.depth++                            // so that it is not taken for the outermost object
 	found := d.quietly(func() { d.decodeFrom(viewBytes(value), n, p) })
 	d.depth--
+	d.maxDepth = limit
 	return found.faults == 0 && d.err == nil
 }

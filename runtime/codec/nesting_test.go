@@ -105,3 +105,15 @@ func TestNestedUniqueItemsAreComparedOnce(t *testing.T) {
 	require.Zero(t, strings.Compare(differing, outcome(t, typ, differing, o)), "too long to show")
 	assert.Equal(t, "error: /sets/1 must differ from the other items, but repeats item 0", outcome(t, typ, `{"sets":[`+around("1")+`,`+around("1.0")+`]}`, o))
 }
+
+func TestOnlyListsAndObjectsThatWereSentCountAsDepth(t *testing.T) {
+	type row struct{ Given, Defaulted []int64 }
+	typ := codec.Struct(func(v *row) []codec.Member {
+		return []codec.Member{codec.Required("a", &v.Given, codec.List(integer))}
+	})
+	assert.Equal(t, "error: /a must be a list, got 5", outcome(t, typ, `{"a":5}`, codec.Options{MaxDepth: 1}))
+	typ = codec.Struct(func(v *row) []codec.Member {
+		return []codec.Member{codec.Defaulted("b", &v.Defaulted, codec.List(integer), `[1]`)}
+	})
+	assert.Equal(t, `{"b":[1]}`, outcome(t, typ, `{}`, codec.Options{MaxDepth: 1}))
+}

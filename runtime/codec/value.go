@@ -51,9 +51,10 @@ func (v Value) decode(data []byte, o *Options, hasty bool, r *Report) (done bool
 	return done
 }
 
-// Encode appends the JSON of v to dst, and validates v in the same pass. The
-// JSON means nothing unless the report is OK. A defaulted field that holds a zero
-// which its constraints refuse can only be unset, and is written as its default.
+// Encode appends the JSON of v to dst, all of whose capacity it may write to, and
+// validates v in the same pass. The JSON means nothing unless the report is OK. A
+// defaulted field that holds a zero which its constraints refuse can only be unset,
+// and is written as its default.
 func (v Value) Encode(dst []byte, o Options) (data []byte, r Report) {
 	e := newEncoder(dst, &o)
 	e.unset = unsetAsDefault
