@@ -5,6 +5,8 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
+
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A guard is an if whose condition mentions a field of its struct.
@@ -79,7 +81,6 @@ func (p *program) addComparison(slot *ast.Expr) bool {
 	other, operator := p.mentionAt[*slot], "=="
 	if bound, ok := (*slot).(*ast.UnaryExpr); ok && bound.Op.Precedence() == token.EQL.Precedence() && bound.Op != token.MAT && bound.Op != token.NMAT {
 		other, operator = p.fieldIn(bound.X), bound.Op.String()
-		p.refuseInput(bound)
 	}
 	if other == nil || other.field == "" {
 		return false
@@ -91,14 +92,30 @@ func (p *program) addComparison(slot *ast.Expr) bool {
 	return true
 }
 
-// refuseInput finds an output that depends on the input beside it. CUE would
-// take the input's defaults for the arguments.
-func (p *program) refuseInput(syntax ast.Node) {
-	for _, m := range p.mentionsIn(syntax) {
-		if m.field == "input" && fieldsNamed(m.literal.Elts, "output") != nil && fieldsNamed(m.literal.Elts, "effect") != nil {
-			p.errorf(m.at.Pos(), "compare fields of one struct, or check this in the handler", "input is only known during a call")
+// readingsOfInput returns the mentions of input in a pair of braces, were they a tool's.
+// Those that only share a type, or tell a reader of a default, are left out.
+func (p *program) readingsOfInput(x *ast.StructLit) (readings []*mention) {
+	isInput := func(m *mention) bool { return m.field == "input" && m.literal == x }
+	if !slices.ContainsFunc(p.mentions[x], isInput) {
+		return nil
+	}
+	p.readsInput = true
+	var harmless []*mention
+	for _, field := range fieldsUnder(x) {
+		switch labelName(field.Label) {
+		case "output", "errors":
+			harmless = append(harmless, lists.Keep(p.mentionsIn(field), func(m *mention) bool { return m.isType })...)
+		case "description", "title", "examples":
+			harmless = append(harmless, p.mentionsIn(field)...)
 		}
 	}
+	for _, decl := range x.Elts {
+		_, isLet := decl.(*ast.LetClause)
+		if field, isField := decl.(*ast.Field); !isLet && (!isField || isRegular(field.Label)) {
+			readings = append(readings, lists.Keep(p.mentionsIn(decl), isInput)...)
+		}
+	}
+	return lists.Without(readings, harmless)
 }
 
 // addGuard adds a rule if a comprehension has an if that mentions a field.
@@ -114,7 +131,6 @@ func (p *program) addGuard(x *ast.Comprehension) {
 	var conditions []ast.Expr
 	for _, clause := range x.Clauses[first:] {
 		r.hide(p.mentionsIn(clause)...)
-		p.refuseInput(clause)
 		if test, ok := clause.(*ast.IfClause); ok && (first == 0 || x.Fallback == nil) {
 			conditions = append(conditions, p.condition(g, test.Condition))
 		} else {

@@ -22,6 +22,7 @@ type program struct {
 	ignores     []model.Ignore           // that @nolint asks for
 	hasPII      bool
 	hasMatch    bool
+	readsInput  bool
 
 	mentionAt map[ast.Node]*mention
 	mentions  map[*ast.StructLit][]*mention // of each struct's fields
@@ -39,7 +40,9 @@ type mention struct {
 	at      ast.Expr
 	literal *ast.StructLit
 	field   string
-	rules   []*rule // that take it out of CUE's sight
+	path    []string // of what is selected from the field
+	isType  bool     // that stands as a type, and not in a computation
+	rules   []*rule  // that take it out of CUE's sight
 }
 
 func newProgram(s *sources) *program {
@@ -124,6 +127,7 @@ func (p *program) indexReference(id *ast.Ident, stack []ast.Node) {
 	case *ast.StructLit:
 		if _, isLet := id.Node.(*ast.LetClause); !isLet && isRegular(label) {
 			p.addMention(id, scope, labelName(label))
+			_, p.mentionAt[id].path = selection(outermost(id, stack))
 		}
 	case *ast.Field:
 		if _, isValueAlias := id.Node.(*ast.Alias); isValueAlias {
@@ -132,6 +136,17 @@ func (p *program) indexReference(id *ast.Ident, stack []ast.Node) {
 			p.keyUses[scope] = append(p.keyUses[scope], id)
 		}
 	}
+}
+
+// outermost returns a.b.c for the a in it.
+func outermost(expr ast.Expr, stack []ast.Node) ast.Expr {
+	for _, outer := range slices.Backward(ofType[ast.Expr](stack)) {
+		if root, path := selection(outer); path == nil || root.Pos() != expr.Pos() {
+			break
+		}
+		expr = outer
+	}
+	return expr
 }
 
 // imported returns the package that a name stands for, and nil for one of CUE's own.

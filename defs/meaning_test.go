@@ -1,6 +1,7 @@
 package defs_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -28,6 +29,11 @@ var agreements = [][]string{
 	{`#Some: struct.MinFields(1), #T: #Some & {a?: int}`, `{"a":1}`, `{}`},
 	{`#A: {b?: int, k?: string}, #B: {a?: int}, #P: {#A & #B}, #P: {k?: string}, #T: #P`, `{"k":"x"}`, `{"b":1}`},
 	{`#A: {b?: int}, #B: {a?: int}, #P: {#A & #B}, #P: {b?: int}, #T: o!: #P & {b?: >0}`, `{"o":{"b":1}}`, `{"o":{"b":0}}`, `{"o":{"a":1}}`},
+	{`#B: {l!: [...{t?: int}]}, #T: #B & {l!: [...{u?: int}]}`, `{"l":[{"t":1}]}`, `{"l":[{"u":1}]}`},
+	{`#M: {l?: [...{x?: int, w?: int}]}, #P: {l?: [...{x?: int}]}, #T: p!: #M & #P`, `{"p":{"l":[{"x":1}]}}`, `{"p":{"l":[{"w":1}]}}`},
+	{`#M: {l?: [...{x?: int, w?: int}]}, #T: #M & {l?: [...{x!: >0, ...}]}`, `{"l":[{"x":1,"w":1}]}`, `{"l":[{"x":1,"z":1}]}`},
+	{`#M: {[string]: {x?: int, w?: int}}, #P: {[string]: {x?: int}}, #T: p!: #M & #P`, `{"p":{"k":{"x":1}}}`, `{"p":{"k":{"w":1}}}`},
+	{`#M: {[=~"^a"]: int}, #N: {[=~"^a"]: >0}, #T: m!: #M & #N`, `{"m":{"a":1}}`, `{"m":{"a":0}}`, `{"m":{"b":1}}`},
 	{`@experiment(explicitopen)|#B: {id?: int}, #T: {#B, ...}`, `{"id":1}`, `{"other":1}`},
 	{`@experiment(explicitopen)|#B: {id?: int}, #T: {#B..., n?: int}`, `{"id":1,"n":2}`, `{"other":1}`},
 
@@ -98,28 +104,31 @@ func TestAPackageMeansWhatCUESays(t *testing.T) {
 
 func TestWhatCannotMeanThatIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`#T: {from!: int, to!: int, let span = to - from, _ok: span & <=100}`:               "to is only known during a call",
-		`#T: {a: *1 | int, _t: bool, if _t {b!: int}} & {a: _, _t: a > 0}`:                  "a is only known during a call",
-		`#T: {m!: bool, x?: int, _t: m == true, if _t {x!: _}} & {_t: true}`:                "is a condition, and is constrained too",
-		`#T: {n: *1 | int, l!: [...int] & list.MaxItems(n)}`:                                "n is only known during a call",
-		`#T: {k: *"a" | string, (k)!: int}`:                                                 "k is only known during a call",
-		`#T: {o: {a: 1, ...}, n!: int & <=len(o)}`:                                          "o is only known during a call",
-		`_s: {a: 1}, _t: {a: 1}, #T: o!: {if list.Contains([_s], _t) {a?: int}, b?: int}`:   "would refuse the field a",
-		`#T: X={a?: int, _n: len(X) & <1}`:                                                  "X is only known during a call",
-		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:      "zip is not allowed",
-		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:         "only regular fields",
-		`#T: x!: number & <1e100001`:                                                        "1e100001 is out of range",
-		`#T: {coupon?: string, let C = coupon, payment!: {if C != _|_ {code!: string}}}`:    "not a field of the struct that this if is in",
-		`#T: {min!: int, max: *0 | int & >=min}`:                                            "the default too",
-		`#T: {a?: int, b?: int, m!: bool, if m {b?: >=a}}`:                                  "a comparison cannot depend on m",
-		`#T: {primary!: string, others!: [!=primary]: int}`:                                 "primary is only known during a call",
-		`#T: m!: [K=string]: {path: "/\(K)"}`:                                               "cannot depend on their key",
-		`#A: {street!: string}, #T: s!: #A.street`:                                          "required field missing",
-		`@experiment(aliasv2)|#T: {}`:                                                       "the experiment aliasv2 is not supported",
-		`#C: {max: int, region: "eu" | "us"}, _c: #C & {max: 5, region: "mars"}, #T: {}`:    `conflicting values "eu" and "mars"`,
-		`_policy: {for n, t in tools {(n): t.effect & "destructive"}}, #T: {}`:              "_policy.call: conflicting values",
-		`#B: {l!: [...{t?: int}]}, #T: #B & {l!: [...{u?: int}]}`:                           `toolgen would admit {"l":[{`,
-		`_l: [1], #T: {if true {l!: [...int] & {if true {list.Contains(9)}}}, _unused: _l}`: "list.Contains",
+		`#T: {from!: int, to!: int, let span = to - from, _ok: span & <=100}`:                               "to is only known during a call",
+		`#T: {a: *1 | int, _t: bool, if _t {b!: int}} & {a: _, _t: a > 0}`:                                  "a is only known during a call",
+		`#T: {m!: bool, x?: int, _t: m == true, if _t {x!: _}} & {_t: true}`:                                "is a condition, and is constrained too",
+		`#T: {n: *1 | int, l!: [...int] & list.MaxItems(n)}`:                                                "n is only known during a call",
+		`#T: {k: *"a" | string, (k)!: int}`:                                                                 "k is only known during a call",
+		`#T: {o: {a: 1, ...}, n!: int & <=len(o)}`:                                                          "o is only known during a call",
+		`_s: {a: 1}, _t: {a: 1}, #T: o!: {if list.Contains([_s], _t) {a?: int}, b?: int}`:                   "would refuse the field a",
+		`#M: {[=~"^x-"]: string}, #T: m!: #M & {[=~"^x-secret"]: _|_}`:                                      "different patterns of names",
+		`#M: {[=~"^a"]: int}, #N: {[=~"z$"]: >0}, #T: m!: #M & #N`:                                          "different patterns of names",
+		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {if _ok {k!: int}}`:                                      `toolgen would admit {"k":`,
+		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {e!: =~"^a" & =~"^.b", p?: {if _ok {k!: int}, n?: int}}`: `toolgen would admit {"k":`,
+		`#T: X={a?: int, _n: len(X) & <1}`:                                                                  "X is only known during a call",
+		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:                      "zip is not allowed",
+		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:                         "only regular fields",
+		`#T: x!: number & <1e100001`:                                                                        "1e100001 is out of range",
+		`#T: {coupon?: string, let C = coupon, payment!: {if C != _|_ {code!: string}}}`:                    "not a field of the struct that this if is in",
+		`#T: {min!: int, max: *0 | int & >=min}`:                                                            "the default too",
+		`#T: {a?: int, b?: int, m!: bool, if m {b?: >=a}}`:                                                  "a comparison cannot depend on m",
+		`#T: {primary!: string, others!: [!=primary]: int}`:                                                 "primary is only known during a call",
+		`#T: m!: [K=string]: {path: "/\(K)"}`:                                                               "cannot depend on their key",
+		`#A: {street!: string}, #T: s!: #A.street`:                                                          "required field missing",
+		`@experiment(aliasv2)|#T: {}`:                                                                       "the experiment aliasv2 is not supported",
+		`#C: {max: int, region: "eu" | "us"}, _c: #C & {max: 5, region: "mars"}, #T: {}`:                    `conflicting values "eu" and "mars"`,
+		`_policy: {for n, t in tools {(n): t.effect & "destructive"}}, #T: {}`:                              "_policy.call: conflicting values",
+		`_l: [1], #T: {if true {l!: [...int] & {if true {list.Contains(9)}}}, _unused: _l}`:                 "list.Contains",
 	} {
 		t.Run(text, func(t *testing.T) {
 			_, err := loadText(packageOf(text) + callOfT)
@@ -128,6 +137,24 @@ func TestWhatCannotMeanThatIsRefused(t *testing.T) {
 			assert.ErrorContains(t, err, want)
 			assert.Positive(t, problems[0].Pos.Line)
 		})
+	}
+}
+
+func TestNoSettingTakesAnArgumentsDefaultForItsValue(t *testing.T) {
+	const tool = `tools: call: _base & {effect: "idempotent_write", input: {n: *1 | int, f?: bool, o: k: *"a" | "b", most: 3}, %s}, _base: {}`
+	for _, settings := range []string{
+		`approval: input.n > 5`, `if input.f != _|_ {approval: true}`, `approval: when: n: >input.n`, `http: "GET /o/\(input.o.k)"`,
+		`_n: input["n"], approval: _n > 5`, `name: input.o.k`, `errors: GONE: details: n!: int & <=input.n`, `output: k!: "x-\(input.o.k)"`,
+	} {
+		_, err := loadText(withImports(fmt.Sprintf(tool, settings)))
+		assert.ErrorContains(t, err, "is only known during a call", settings)
+	}
+	for _, settings := range []string{
+		`output: {input, k!: input.o.k}`, `retries: input.most`, `description: "Gives \(input.n) by default."`, `if input.other != _|_ {approval: true}`, `_policy: input.n & int`,
+		`tags: [for name, _ in input.o {name}]`,
+	} {
+		_, err := loadText(withImports(fmt.Sprintf(tool, settings)))
+		assert.NoError(t, err, settings)
 	}
 }
 

@@ -25,6 +25,7 @@ type node struct {
 	among         *members         // the struct that it is a field of
 	presence      cue.SelectorType // cue.OptionalConstraint, cue.RequiredConstraint or 0
 	also          []*node          // what else applies to it, such as an if's word on the field
+	sampledAt     *cue.Selector    // see loader.sampled
 	isArgument    bool             // it is a field of a type
 	isOnlyGuarded bool             // see hasOnlyPlaceholders
 	isNamed       bool             // a definition that gets a Go type

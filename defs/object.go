@@ -74,21 +74,22 @@ func (l *loader) readmit(field *node) {
 		return
 	}
 	isOwn := func(r applied) bool { return field.among.has(r.syntax) }
-	for _, v := range l.given(field.parent, ast.NewStruct(ast.NewString(field.name), top())) {
+	for _, v := range l.given(field.parent, cue.Str(field.name)) {
 		if lists.All(ofKind(structRule, l.membersOf(field.parent, v).rules), isOwn) {
 			field.value = v.LookupPath(cue.MakePath(cue.Str(field.name)))
 		}
 	}
 }
 
-// given returns the alternatives that are left of n when its type is given data at n's place.
-func (l *loader) given(n *node, data ast.Expr) (left []cue.Value) {
+// given returns the alternatives that are left of n once a call has given it something at a path.
+func (l *loader) given(n *node, path ...cue.Selector) (left []cue.Value) {
 	var values []cue.Value
-	if n.among == nil {
-		values = append(values, n.value.FillPath(cue.Path{}, data))
+	if n.among == nil && n.sampledAt == nil {
+		values = append(values, n.value.FillPath(cue.MakePath(path...), top()))
 	} else {
-		for _, outer := range l.given(n.parent, ast.NewStruct(ast.NewString(n.name), data)) {
-			values = append(values, outer.LookupPath(cue.MakePath(cue.Str(n.name))))
+		step := *cmp.Or(n.sampledAt, new(cue.Str(n.name)))
+		for _, outer := range l.given(n.parent, append([]cue.Selector{step}, path...)...) {
+			values = append(values, outer.LookupPath(cue.MakePath(step)))
 		}
 	}
 	for _, s := range slices.Concat(lists.Map(values, l.evaluated)...) {
@@ -97,6 +98,19 @@ func (l *loader) given(n *node, data ast.Expr) (left []cue.Value) {
 		}
 	}
 	return left
+}
+
+// sampled returns a list's items or a map's values as one of them is in a call, if they
+// join several structs. Only then does CUE see to what each has closed.
+func (l *loader) sampled(n *node, at cue.Selector) *node {
+	if len(n.parent.shapes) > 1 || l.shapesOf(n)[0].ref != nil || n.also == nil && len(ofKind(structRule, l.membersOf(n, n.value).rules)) < 2 {
+		return n
+	}
+	outer := l.given(n.parent, at)
+	if len(outer) != 1 || !l.has(outer[0].LookupPath(cue.MakePath(at)), structRule) {
+		return n
+	}
+	return &node{in: n.in, value: outer[0].LookupPath(cue.MakePath(at)), parent: n.parent, sampledAt: &at}
 }
 
 func isBottomField(field *node) bool {

@@ -28,7 +28,7 @@ func (l *loader) rest(t *model.Type, n *node, m *members) {
 		switch {
 		case keys == nil || unconstrained(keys.Resolve()):
 			anyName, wide = anyName || p.admits, keys
-		case !p.admits && !model.Same(narrow, keys):
+		case m.isClosedTo(patterns):
 			continue
 		case narrow != nil && !model.Same(narrow, keys):
 			anyName = true
@@ -52,6 +52,12 @@ func (l *loader) rest(t *model.Type, n *node, m *members) {
 		t.Keys = l.keys(t, &node{in: n.in, value: patterns[0].key.value, parent: n, also: l.askedOfKey})
 	}
 	l.askedOfKey = outer
+}
+
+// isClosedTo reports whether a struct without patterns has closed m against those of others.
+func (m *members) isClosedTo(patterns []pattern) bool {
+	return !slices.ContainsFunc(patterns, func(p pattern) bool { return p.admits }) &&
+		slices.ContainsFunc(ofKind(structRule, m.rules), func(r applied) bool { return r.braces.patterns == nil })
 }
 
 // patternsOf also reports whether the struct has a ... that holds.
@@ -83,7 +89,8 @@ func (l *loader) mapValues(n *node, m *members, applying []*ast.Field) *model.Ty
 		return l.anyType(n)
 	}
 	l.inMap++
-	t := l.typeOf(values, format{})
+	usesKey := slices.ContainsFunc(applying, func(field *ast.Field) bool { return l.keyUses[field] != nil })
+	t := l.typeOf(choose(usesKey, values, l.sampled(values, cue.Str(markerPrefix))), format{})
 	l.inMap--
 	t.Doc = l.itemDoc(values)
 	for _, field := range applying {

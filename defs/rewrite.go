@@ -32,7 +32,7 @@ type rule struct {
 	braces   braces // of a struct
 	operator string // such as ">=" or "list.MinItems"
 	guard    *guard
-	mentions []*mention
+	mentions []*mention // that it hides, or for a struct, see readingsOfInput
 }
 
 type ruleKind int
@@ -166,6 +166,9 @@ func (at place) inside(expr ast.Expr) place {
 }
 
 func (p *program) visit(slot *ast.Expr, at place) {
+	if root, _ := selection(*slot); at.inType && p.mentionAt[root] != nil {
+		p.mentionAt[root].isType = true
+	}
 	if at.inType && p.addComparison(slot) {
 		return
 	}
@@ -205,7 +208,7 @@ func (p *program) visitStruct(x *ast.StructLit, at place) {
 		return
 	}
 	r := p.newRule(structRule, x)
-	r.braces = b
+	r.braces, r.mentions = b, p.readingsOfInput(x)
 	keys := ast.NewList(lists.Map(lists.Map(b.patterns, patternOf), lazily)...)
 	written, marked := x.Elts, append(slices.Clip(x.Elts), r.field(choose[ast.Expr](b.patterns == nil, top(), keys)))
 	if b.isOpen || b.patterns != nil {

@@ -123,6 +123,20 @@ func unmarked(branch ast.Expr) ast.Expr {
 	return branch
 }
 
+// selection takes a.b["c"] apart.
+func selection(expr ast.Expr) (root ast.Expr, path []string) {
+	switch x := expr.(type) {
+	case *ast.SelectorExpr:
+		root, path = selection(x.X)
+		return root, append(path, labelName(x.Sel))
+	case *ast.IndexExpr:
+		name, _ := stringIn(x.Index)
+		root, path = selection(x.X)
+		return root, append(path, name)
+	}
+	return expr, nil
+}
+
 func referenceName(expr ast.Expr) string {
 	switch x := expr.(type) {
 	case *ast.SelectorExpr:

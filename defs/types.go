@@ -218,7 +218,8 @@ func (l *loader) list(t *model.Type, n *node, s shape, f format) {
 		t.Items = l.anyType(n)
 	default:
 		items := n.child(rest)
-		t.Items = item(items)
+		t.Items = l.typeOf(l.sampled(items, cue.Index(len(t.Elems))), f)
+		t.Items.Doc = l.itemDoc(items)
 		l.listItems[s.value] = choose(t.Elems == nil, items, nil)
 	}
 	if t.Items != nil && lists.All(t.Elems, func(e *model.Type) bool { return model.Same(e, t.Items) }) {

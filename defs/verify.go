@@ -41,8 +41,19 @@ func (l *loader) verify(isWhole bool) {
 			s.written = contextOf(l.written).BuildInstance(l.packages[l.at.File()]).LookupPath(s.node.value.Path())
 		}
 		if s.written.Exists() {
-			admitted, refused := drawer.Values(s.Type)
-			l.report(l.disagreement(s, admitted, choose(isWhole, refused, nil))) // what is lifted refuses nothing
+			l.verifyType(s, drawer, isWhole)
+		}
+	}
+}
+
+// verifyType goes on to the structs and lists in a struct of which no value could be drawn.
+func (l *loader) verifyType(s suspect, drawer *draw.Drawer, isWhole bool) {
+	admitted, refused := drawer.Values(s.Type)
+	l.report(l.disagreement(s, admitted, choose(isWhole, refused, nil))) // what is lifted refuses nothing
+	for _, f := range choose(admitted == nil, s.Fields, nil) {
+		written := s.written.LookupPath(cue.MakePath(cue.Str(f.Name).Optional()))
+		if written.Err() == nil && model.KindsOf(f.Type.Kind)&^composites == 0 && f.Type.Kind != model.Ref {
+			l.verifyType(suspect{f.Type, s.node, written}, drawer, isWhole)
 		}
 	}
 }

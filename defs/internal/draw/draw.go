@@ -119,14 +119,15 @@ func combine(open, end string, parts []part, hasRules bool) (s samples) {
 	if slices.ContainsFunc(parts, func(p part) bool { return p.isNeeded && p.right == nil }) {
 		return s
 	}
-	// with takes the same turn among the right values of each part, but gives one part its own text.
+	// with takes turns among the right values of each part, out of step so that compared fields differ,
+	// but gives one part its own text.
 	with := func(turn int, isWhole bool, one int, text string) string {
 		var texts []string
 		for i, p := range parts {
 			if i == one {
 				texts = append(texts, p.key+text)
 			} else if p.isNeeded || isWhole && len(p.right) > 0 {
-				texts = append(texts, p.key+p.right[turn%len(p.right)])
+				texts = append(texts, p.key+p.right[(turn+i)%len(p.right)])
 			}
 		}
 		return open + strings.Join(texts, ",") + end
