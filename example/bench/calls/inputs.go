@@ -63,7 +63,7 @@ func otherInputs() ([]input, error) {
 			return fmt.Sprintf(` {"value": %.3f, %s"place": "Zürich Süd %d"}`, random.Float64()*100, samples, i)
 		}))}
 	}
-	return []input{
+	return append([]input{
 		{"pretty-printed", "quote_order", pretty.Bytes()},
 		drawing("unions in and out", `{"shapes":[%s]}`, 200, func(i int) string {
 			if i%2 == 0 {
@@ -76,8 +76,6 @@ func otherInputs() ([]input, error) {
 		drawing("non-ASCII text in and out", `{"shapes":[{"kind":"label","text":"%s"}]}`, 500, func(int) string { return "заказ доставлен 注文が届きました" }),
 		readings(10),
 		readings(1000),
-
-		// These three were drawn after the tuning, as a check on it.
 		drawing("escaped text in and out", `{"scripts":[%s]}`, 50, func(i int) string {
 			return fmt.Sprintf("%q", strings.Repeat(fmt.Sprintf("if n == %d {\n\tprint(\"done\")\n}\n", i), 8))
 		}),
@@ -87,7 +85,32 @@ func otherInputs() ([]input, error) {
 		drawing("nested objects in and out", `{"layers":[%s]}`, 200, func(i int) string {
 			return fmt.Sprintf(`{"name":"layer %d","visible":%t,"origin":{"x":%d,"y":%d}}`, i, i%3 > 0, random.IntN(4000)-2000, random.IntN(4000)-2000)
 		}),
-	}, err
+	}, untunedInputs(random)...), err
+}
+
+// untunedInputs were drawn after the tuning, as a check on it.
+func untunedInputs(random *rand.Rand) []input {
+	plan := func(name, format string, n int, item func(int) string) input {
+		return input{name, "echo_plan", fmt.Appendf(nil, format, join(n, item))}
+	}
+	var tree func(depth int) string
+	tree = func(depth int) string {
+		if depth == 0 {
+			return fmt.Sprintf(`{"title":"Step %d","done":%t}`, random.IntN(100), random.IntN(2) == 0)
+		}
+		return `{"title":"A part of the move","parts":[` + join(3, func(int) string { return tree(depth - 1) }) + "]}"
+	}
+	return []input{
+		plan("times and nulls in and out", `{"events":[%s]}`, 100, func(i int) string {
+			room := []string{"null", `"Small hall"`}[random.IntN(2)]
+			return fmt.Sprintf(`{"minutes":%d,"room":%s,"starts":"2027-03-%02dT%02d:30:00Z","title":"Review %d"}`,
+				15+random.IntN(90), room, 1+random.IntN(28), random.IntN(24), i)
+		}),
+		plan("a tree in and out", `{"tasks":[%s]}`, 2, func(int) string { return tree(4) }),
+		plan("a map of lists in and out", `{"teams":{%s}}`, 40, func(i int) string {
+			return fmt.Sprintf(`"team-%d":[%s]`, i, join(1+random.IntN(9), func(int) string { return fmt.Sprintf(`"user_%05d"`, random.IntN(99999)) }))
+		}),
+	}
 }
 
 func orderOf(items int) []byte {

@@ -31,6 +31,10 @@ var ogenJobs = map[string]job{
 		in.Encode(e)
 		return in.Validate() // the other outputs have no constraint
 	}),
+	"echo_plan": ogenJob(func(in *ogen.Plan, e *jx.Encoder) error {
+		in.Encode(e)
+		return in.Validate()
+	}),
 }
 
 func ogenJob[T any, P interface {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"time"
 	"unicode/utf8"
 )
 
@@ -180,3 +181,32 @@ type count struct {
 }
 
 func (r *readings) count() count { return count{len(r.Readings)} }
+
+type plan struct {
+	Events []event             `json:"events,omitempty"`
+	Tasks  []task              `json:"tasks,omitempty"`
+	Teams  map[string][]string `json:"teams,omitempty"`
+}
+
+type event struct {
+	Title   *string    `json:"title"`
+	Starts  *time.Time `json:"starts"`
+	Minutes int64      `json:"minutes"`
+	Room    *string    `json:"room"`
+}
+
+type task struct {
+	Title *string `json:"title"`
+	Done  *bool   `json:"done,omitempty"`
+	Parts []task  `json:"parts,omitempty"`
+}
+
+func (p *plan) valid() bool {
+	return validTasks(p.Tasks) && !slices.ContainsFunc(p.Events, func(e event) bool { return e.Title == nil || e.Starts == nil || e.Minutes < 1 })
+}
+
+func validTasks(tasks []task) bool {
+	return !slices.ContainsFunc(tasks, func(t task) bool { return t.Title == nil || !validTasks(t.Parts) })
+}
+
+func (p *plan) echo() plan { return *p }

@@ -30,6 +30,8 @@ func sdkServer(reg *runtime.Registry) (*mcp.Server, error) {
 			addTool(server, &definition, (*readings).count)
 		case "echo_drawing":
 			addTool(server, &definition, (*drawing).echo)
+		case "echo_plan":
+			addTool(server, &definition, func(in *map[string]any) map[string]any { return *in }) // it cannot derive a schema from a recursive type
 		}
 	}
 	return server, nil

@@ -10,6 +10,7 @@ var sonicJobs = map[string]job{
 	"quote_order":    sonicJob((*order).valid, (*order).quote),
 	"count_readings": sonicJob((*readings).valid, (*readings).count),
 	"echo_drawing":   sonicJob((*drawing).valid, (*drawing).echo),
+	"echo_plan":      sonicJob((*plan).valid, (*plan).echo),
 }
 
 func sonicJob[In, Out any](valid func(*In) bool, handle func(*In) Out) job {

@@ -17,6 +17,11 @@ paths:
       operationId: echoDrawing
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Drawing"}}}}
       responses: {"200": {description: ok, content: {application/json: {schema: {$ref: "#/components/schemas/Drawing"}}}}}
+  /plan:
+    post:
+      operationId: echoPlan
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}}
+      responses: {"200": {description: ok, content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}}}
   /readings:
     post:
       operationId: countReadings
@@ -144,3 +149,27 @@ components:
       properties:
         kind: {type: string}
         text: {type: string, maxLength: 100000}
+    Plan:
+      type: object
+      additionalProperties: false
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
+        teams: {type: object, additionalProperties: {type: array, items: {type: string}}}
+    Event:
+      type: object
+      additionalProperties: false
+      required: [title, starts, minutes, room]
+      properties:
+        title: {type: string}
+        starts: {type: string, format: date-time}
+        minutes: {type: integer, format: int64, minimum: 1}
+        room: {type: string, nullable: true}
+    Task:
+      type: object
+      additionalProperties: false
+      required: [title]
+      properties:
+        title: {type: string}
+        done: {type: boolean}
+        parts: {type: array, items: {$ref: "#/components/schemas/Task"}}

@@ -335,3 +335,56 @@ func (v ShapeLabel) MarshalJSON() ([]byte, error) { return codec.Of(shapeLabelCo
 func (v *ShapeLabel) UnmarshalJSON(data []byte) error {
 	return codec.Unmarshal(shapeLabelCodec, data, v)
 }
+
+var planCodec = codec.Struct(func(v *Plan) []codec.Member {
+	return []codec.Member{
+		codec.OptionalSlice("events", &v.Events, codec.List(planEventCodec)),
+		codec.OptionalSlice("tasks", &v.Tasks, codec.List(taskCodec)),
+		codec.OptionalMap("teams", &v.Teams, codec.Map(codec.List(codec.String[string]()))),
+	}
+})
+
+// Validate reports the constraints that v breaks.
+func (v Plan) Validate() error { return codec.Of(planCodec, &v).Validate() }
+
+func (v Plan) MarshalJSON() ([]byte, error) { return codec.Of(planCodec, &v).Marshal() }
+
+func (v *Plan) UnmarshalJSON(data []byte) error { return codec.Unmarshal(planCodec, data, v) }
+
+// FillFromJSON sets v from JSON that may have more members, which it drops.
+func (v *Plan) FillFromJSON(data []byte) error { return codec.Fill(planCodec, data, v) }
+
+var planEventCodec = codec.Struct(func(v *PlanEvent) []codec.Member {
+	return []codec.Member{
+		codec.Required("title", &v.Title, codec.String[string]()),
+		codec.Required("starts", &v.Starts, codec.Time()),
+		codec.Required("minutes", &v.Minutes, codec.Int[int64](codec.Min(1))),
+		codec.Required("room", &v.Room, codec.Nullable(codec.String[string]())),
+	}
+})
+
+// Validate reports the constraints that v breaks.
+func (v PlanEvent) Validate() error { return codec.Of(planEventCodec, &v).Validate() }
+
+func (v PlanEvent) MarshalJSON() ([]byte, error) { return codec.Of(planEventCodec, &v).Marshal() }
+
+func (v *PlanEvent) UnmarshalJSON(data []byte) error { return codec.Unmarshal(planEventCodec, data, v) }
+
+var taskCodec = codec.Recursive[Task]()
+
+// Validate reports the constraints that v breaks.
+func (v Task) Validate() error { return codec.Of(taskCodec, &v).Validate() }
+
+func (v Task) MarshalJSON() ([]byte, error) { return codec.Of(taskCodec, &v).Marshal() }
+
+func (v *Task) UnmarshalJSON(data []byte) error { return codec.Unmarshal(taskCodec, data, v) }
+
+func init() {
+	codec.Define(taskCodec, codec.Struct(func(v *Task) []codec.Member {
+		return []codec.Member{
+			codec.Required("title", &v.Title, codec.String[string]()),
+			codec.Optional("done", &v.Done, codec.Bool[bool]()),
+			codec.OptionalSlice("parts", &v.Parts, codec.List(taskCodec)),
+		}
+	}))
+}

@@ -14,6 +14,7 @@ type Fake struct {
 	QuoteOrderFunc    func(context.Context, QuoteOrderInput) (QuoteOrderOutput, error)
 	EchoDrawingFunc   func(context.Context, EchoDrawingInput) (EchoDrawingOutput, error)
 	CountReadingsFunc func(context.Context, CountReadingsInput) (CountReadingsOutput, error)
+	EchoPlanFunc      func(context.Context, EchoPlanInput) (EchoPlanOutput, error)
 }
 
 // QuoteRefund calls QuoteRefundFunc.
@@ -34,6 +35,11 @@ func (f Fake) EchoDrawing(ctx context.Context, in EchoDrawingInput) (EchoDrawing
 // CountReadings calls CountReadingsFunc.
 func (f Fake) CountReadings(ctx context.Context, in CountReadingsInput) (CountReadingsOutput, error) {
 	return callFake(ctx, f.CountReadingsFunc, in)
+}
+
+// EchoPlan calls EchoPlanFunc.
+func (f Fake) EchoPlan(ctx context.Context, in EchoPlanInput) (EchoPlanOutput, error) {
+	return callFake(ctx, f.EchoPlanFunc, in)
 }
 
 func callFake[In, Out any](ctx context.Context, f func(context.Context, In) (Out, error), in In) (Out, error) {
@@ -70,4 +76,9 @@ func (c TestClient) EchoDrawing(ctx context.Context, in EchoDrawingInput) (EchoD
 // CountReadings calls the count_readings tool.
 func (c TestClient) CountReadings(ctx context.Context, in CountReadingsInput) (CountReadingsOutput, error) {
 	return countReadingsTool.Invoke(ctx, c.Registry, c.Call, in)
+}
+
+// EchoPlan calls the echo_plan tool.
+func (c TestClient) EchoPlan(ctx context.Context, in EchoPlanInput) (EchoPlanOutput, error) {
+	return echoPlanTool.Invoke(ctx, c.Registry, c.Call, in)
 }

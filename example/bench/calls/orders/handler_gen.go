@@ -15,6 +15,7 @@ type Handler interface {
 	QuoteOrderHandler
 	EchoDrawingHandler
 	CountReadingsHandler
+	EchoPlanHandler
 }
 
 // Tools binds h to the tools, for runtime.WithTools.
@@ -24,6 +25,7 @@ func Tools(h Handler) runtime.Toolset {
 		quoteOrderTool.BindRead(h.QuoteOrder),
 		echoDrawingTool.BindRead(h.EchoDrawing),
 		countReadingsTool.BindRead(h.CountReadings),
+		echoPlanTool.BindRead(h.EchoPlan),
 	)
 }
 
@@ -49,4 +51,10 @@ type EchoDrawingHandler interface {
 type CountReadingsHandler interface {
 	// Count readings: rows with a float, an optional integer and a short string each.
 	CountReadings(ctx context.Context, in CountReadingsInput) (CountReadingsOutput, error)
+}
+
+// EchoPlanHandler runs the echo_plan tool.
+type EchoPlanHandler interface {
+	// Send a plan back: times, nulls, a tree and a map of lists, in both directions.
+	EchoPlan(ctx context.Context, in EchoPlanInput) (EchoPlanOutput, error)
 }

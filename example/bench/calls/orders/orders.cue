@@ -4,6 +4,7 @@ package orders
 import (
 	"list"
 	"strings"
+	"time"
 )
 
 #OrderID: =~"^ord_[a-z0-9]{12}$"
@@ -84,4 +85,19 @@ tools: count_readings: {
 	effect: "read"
 	input: readings!: [...{value!: number, samples?: int & >=1, place!: strings.MaxRunes(40)}]
 	output: count!: int
+}
+
+#Task: {title!: string, done?: bool, parts?: [...#Task]}
+
+#Plan: {
+	events?: [...{title!: string, starts!: time.Time, minutes!: int & >=1, room!: string | null}]
+	tasks?: [...#Task]
+	teams?: [string]: [...string]
+}
+
+// Send a plan back: times, nulls, a tree and a map of lists, in both directions.
+tools: echo_plan: {
+	effect: "read"
+	input:  #Plan
+	output: #Plan
 }

@@ -30,6 +30,9 @@ func (Shop) QuoteOrder(_ context.Context, in QuoteOrderInput) (QuoteOrderOutput,
 // EchoDrawing implements Handler.
 func (Shop) EchoDrawing(_ context.Context, in Drawing) (Drawing, error) { return in, nil }
 
+// EchoPlan implements Handler.
+func (Shop) EchoPlan(_ context.Context, in Plan) (Plan, error) { return in, nil }
+
 // CountReadings implements Handler.
 func (Shop) CountReadings(_ context.Context, in CountReadingsInput) (CountReadingsOutput, error) {
 	return CountReadingsOutput{Count: int64(len(in.Readings))}, nil
@@ -42,6 +45,7 @@ var Bare = map[string]func(arguments, dst []byte) ([]byte, error){
 	"quote_order":    bare(&quoteOrderTool, Shop{}.QuoteOrder),
 	"count_readings": bare(&countReadingsTool, Shop{}.CountReadings),
 	"echo_drawing":   bare(&echoDrawingTool, Shop{}.EchoDrawing),
+	"echo_plan":      bare(&echoPlanTool, Shop{}.EchoPlan),
 }
 
 func bare[In, Out any](tool *runtime.Declaration[In, Out], handle func(context.Context, In) (Out, error)) func(arguments, dst []byte) ([]byte, error) {

@@ -59,3 +59,14 @@ var countReadingsTool = runtime.Declaration[CountReadingsInput, CountReadingsOut
 		Retries: 3,
 	},
 }
+
+var echoPlanTool = runtime.Declaration[EchoPlanInput, EchoPlanOutput]{
+	Input:  planCodec,
+	Output: planCodec,
+	Spec: runtime.Spec{
+		Name:    "echo_plan",
+		Effect:  runtime.Read,
+		Timeout: 30 * time.Second,
+		Retries: 3,
+	},
+}

@@ -2,6 +2,8 @@
 
 package orders
 
+import "time"
+
 // QuoteRefundInput holds the arguments of quote_refund.
 type QuoteRefundInput struct {
 	OrderID OrderID `json:"order_id"`
@@ -86,6 +88,12 @@ type CountReadingsInputReading struct {
 type CountReadingsOutput struct {
 	Count int64 `json:"count"`
 }
+
+// EchoPlanInput holds the arguments of echo_plan.
+type EchoPlanInput = Plan
+
+// EchoPlanOutput is the result of echo_plan.
+type EchoPlanOutput = Plan
 
 // OrderID is the definition #OrderID.
 //
@@ -192,4 +200,29 @@ type ShapeLabel struct {
 	Kind string `json:"kind"`
 	// At most 100000 characters.
 	Text string `json:"text"`
+}
+
+// Plan is the definition #Plan.
+type Plan struct {
+	Events []PlanEvent         `json:"events,omitzero"`
+	Tasks  []Task              `json:"tasks,omitzero"`
+	Teams  map[string][]string `json:"teams,omitzero"`
+}
+
+// PlanEvent is an item of [Plan.Events].
+type PlanEvent struct {
+	Title string `json:"title"`
+	// A date and time such as 2030-01-31T09:30:00Z.
+	Starts time.Time `json:"starts"`
+	// At least 1.
+	Minutes int64 `json:"minutes"`
+	// May be null.
+	Room *string `json:"room"`
+}
+
+// Task is the definition #Task.
+type Task struct {
+	Title string `json:"title"`
+	Done  *bool  `json:"done,omitzero"`
+	Parts []Task `json:"parts,omitzero"`
 }
