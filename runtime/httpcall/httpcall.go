@@ -80,7 +80,7 @@ func New(api API, options Options, requests ...*Request) (*Client, error) {
 			return nil, err
 		}
 		pieces, _ := httpspec.SplitPath(r.Path)
-		c.routes = append(c.routes, route{r.Method, base, cleanPattern(patternOf(pieces))})
+		c.routes = append(c.routes, newRoute(r.Method, base, pieces))
 	}
 	return c, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 const (
@@ -25,7 +26,7 @@ var (
 func apiMessage(r *reply, secrets secrets) string {
 	said := strings.TrimPrefix(string(secrets.hide(r.decoded(), 1)), "\uFEFF")
 	if tree, err := jsontree.Parse([]byte(said)); err == nil {
-		said = text(unwrap(explanation(tree)))
+		said = text(unwrap(explanation(tree, false)))
 	} else if r.isWebPage() || !isText(said) {
 		return ""
 	}
@@ -39,28 +40,43 @@ func clip(s string) string {
 	return s
 }
 
-// explanation returns the members of v that explain, or all of v if none does.
-func explanation(v *jsontree.Node) *jsontree.Node {
+// explanation returns the members of v that explain. Where the API has put its
+// reason in words, here or around v, the rest may be a record. Where it has not,
+// the rest may be all that there is to go by.
+func explanation(v *jsontree.Node, hasReason bool) *jsontree.Node {
+	if v.Kind() != jsontree.Object || lists.All(v.Keys(), func(key string) bool { return isComplaints(v.Get(key)) }) {
+		return v
+	}
+	hasReason = hasReason || givesReason(v)
 	kept := jsontree.NewObject()
 	for key, member := range v.Members() {
 		switch {
 		case member.Kind() == jsontree.Null:
-		case listsFaults.MatchString(key) || isComplaints(member):
+		case listsFaults.MatchString(key) || !hasReason && isComplaints(member):
 			kept.Set(key, member)
 		case explains.MatchString(key):
-			kept.Set(key, explanation(member))
+			if part := explanation(member, hasReason); part.Kind() != jsontree.Object || part.Len() > 0 {
+				kept.Set(key, part)
+			}
 		}
 	}
-	if kept.Len() == 0 {
+	if kept.Len() == 0 && !hasReason {
 		return v
 	}
 	return kept
 }
 
+// givesReason reports whether an object says in words, and not only by a code, what was wrong.
+func givesReason(object *jsontree.Node) bool {
+	return slices.ContainsFunc(object.Keys(), func(key string) bool {
+		return explains.MatchString(key) && !strings.HasSuffix(strings.ToLower(key), "code") && object.Get(key).Str() != ""
+	})
+}
+
 // isComplaints reports whether v is a list of sentences, as Rails and Django
 // give under the name of each field that is wrong.
 func isComplaints(v *jsontree.Node) bool {
-	return len(v.Items()) > 0 && !slices.ContainsFunc(v.Items(), func(item *jsontree.Node) bool { return !strings.Contains(item.Str(), " ") })
+	return len(v.Items()) > 0 && lists.All(v.Items(), func(item *jsontree.Node) bool { return strings.Contains(item.Str(), " ") })
 }
 
 // unwrap takes off the names that only say that there is an error.

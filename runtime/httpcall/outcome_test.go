@@ -77,6 +77,35 @@ func TestAnErrorNamesTheFieldsThatAreWrong(t *testing.T) {
 	}
 }
 
+func TestAnErrorThatIsExplainedBringsNoRecord(t *testing.T) {
+	for said, want := range map[string]string{
+		`{"message":"Declined","address":["1 Main St"]}`:                         "Declined",
+		`{"error":{"message":"Declined","former_names":["Ann Lee"]}}`:            "Declined",
+		`{"message":"Declined","cause":{"card":"4242"}}`:                         "Declined",
+		`{"error":{"reason":"Declined","error_data":{"a":["1 Main St"],"b":1}}}`: "Declined",
+		`{"message":"Invalid","error":{"email":["is taken"]}}`:                   `{"message":"Invalid","error":{"email":["is taken"]}}`,
+	} {
+		h := serve(t, shop, httpcall.Options{BaseURL: newAPI(t, answer(400, said)).URL})
+		assert.Equal(t, "The API answered 400 Bad Request: "+want, message(t, h.call("get", "{}")), said)
+	}
+}
+
+func TestTextInAnotherCharsetIsNeverMisread(t *testing.T) {
+	call := func(tool, contentType, body string) runtime.Result {
+		server := newAPI(t, answer(200, body, "Content-Type", contentType))
+		return serve(t, shop+`tools: text: {effect: "read", output: string, http: "GET /text"}`, httpcall.Options{BaseURL: server.URL}).call(tool, "{}")
+	}
+	assert.Contains(t, call("text", "text/plain;charset=windows-1251", "\xe4\xe0").String(), "да")
+	assert.Contains(t, call("text", "text/plain;charset=ISO-8859-2", "\xb3").String(), "ł")
+	assert.Contains(t, call("text", "text/plain;charset=ISO-8859-1", "\x80").String(), "€")
+	assert.Contains(t, call("text", "text/plain;charset=UTF-16", "\xfe\xff\x00h\x00i").String(), "hi")
+	for tool, contentType := range map[string]string{"text": "text/plain", "get": "application/json"} {
+		result := call(tool, contentType+";charset=Shift_JIS", "{\"id\":\"\x93\xfa\"}")
+		assert.Equal(t, runtime.CodeToolFailed, result.Code(), result.String())
+		assert.Contains(t, result.String(), "charset")
+	}
+}
+
 func TestAReplyIsReadInItsCharset(t *testing.T) {
 	for _, c := range []struct {
 		status              int

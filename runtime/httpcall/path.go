@@ -3,6 +3,7 @@ package httpcall
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"path"
 	"regexp"
 	"slices"
@@ -28,7 +29,7 @@ func escapeFixed(s string) string {
 func (d *draft) writePath(base string) error {
 	pieces, query := httpspec.SplitPath(d.Path)
 	texts := patternOf(pieces)
-	own := route{d.Method, base, cleanPattern(texts)}
+	own := newRoute(d.Method, base, pieces)
 	for i, piece := range pieces {
 		if piece.Argument == "" {
 			continue
@@ -76,6 +77,19 @@ func checkSegments(written string) error {
 
 // A route is where a tool's requests go. Its pattern has * for each placeholder.
 type route struct{ method, base, pattern string }
+
+// joinedPlaceholders have no word between them, as in {ref}.{format}.
+var joinedPlaceholders = regexp.MustCompile(`\*([^/*[:alnum:]]*\*)+`)
+
+// newRoute takes joined placeholders for one in a GET. Otherwise the ref v1.2 could
+// not be read at /commits/{ref} beside a tool for /commits/{ref}.{format}.
+func newRoute(method, base string, pieces []httpspec.Piece) route {
+	pattern := cleanPattern(patternOf(pieces))
+	if method == http.MethodGet {
+		pattern = joinedPlaceholders.ReplaceAllLiteralString(pattern, "*")
+	}
+	return route{method, base, pattern}
+}
 
 func patternOf(pieces []httpspec.Piece) []string {
 	texts := make([]string, len(pieces))

@@ -14,9 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/toolgen-dev/toolgen/internal/echo"
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
@@ -41,18 +38,6 @@ func (r *reply) isJSON() bool { return httpspec.Encoding(r.mediaType()) == https
 
 func (r *reply) isWebPage() bool {
 	return r.mediaType() == "text/html" && bytes.Contains(r.body, []byte("</")) && !json.Valid(r.body)
-}
-
-// decoded returns the body in UTF-8, if it is text in a charset that it names. Text that
-// is UTF-8 already stays, since servers name their default whatever they send.
-func (r *reply) decoded() []byte {
-	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	charset, err := htmlindex.Get(parameters["charset"])
-	if err != nil || charset == unicode.UTF8 || isText(string(r.body)) {
-		return r.body
-	}
-	text, _ := charset.NewDecoder().Bytes(r.body) // it replaces what it cannot read
-	return text
 }
 
 // status has the standard phrase, since the server's own is free text.
@@ -139,10 +124,22 @@ func (x *exchange) result(ctx context.Context, r *reply) ([]byte, error) {
 		r.body = r.decoded()
 	}
 	r.body = x.secrets.hide(r.body, shortestSecretInData)
-	if !x.effect.Writes() && x.wants == httpspec.JSONReply && r.isWebPage() {
-		return nil, refusal(runtime.CodeToolFailed, runtime.CategoryFatal, "The API answered with a web page in place of JSON. It may be a login page.")
+	if fault := x.whyNoResult(r); fault != "" {
+		return nil, refusal(runtime.CodeToolFailed, runtime.CategoryFatal, fault)
 	}
 	return x.output(ctx, r), nil
+}
+
+// whyNoResult returns what is wrong with a reply that claims success, or "".
+func (x *exchange) whyNoResult(r *reply) string {
+	switch {
+	case x.effect.Writes(): // an error would say that nothing was done
+	case x.wants == httpspec.JSONReply && r.isWebPage():
+		return "The API answered with a web page in place of JSON. It may be a login page."
+	case x.wants != httpspec.NoReply && r.isUnreadableText():
+		return "The API answered in a charset that cannot be read. The tool has to ask it for UTF-8."
+	}
+	return ""
 }
 
 func (x *exchange) output(ctx context.Context, r *reply) []byte {

@@ -258,6 +258,18 @@ tools: admin: {http: "POST /admin/jobs/{id}", input: id!: string}`, httpcall.Opt
 	}
 }
 
+func TestPunctuationAloneMakesNoReadAnotherTools(t *testing.T) {
+	h := serve(t, `tools: [_]: effect: "read"
+tools: commit: {http: "GET /commits/{ref}", input: ref!: string}
+tools: patch: {http: "GET /commits/{ref}.{form}", input: {ref!: string, form!: "diff" | "patch"}}
+tools: compare: {http: "GET /commits/{base}...{head}", input: {base!: string, head!: string}}
+tools: export: {http: "GET /commits/{ref}.zip", input: ref!: string}`, httpcall.Options{BaseURL: newAPI(t, answer(200, "{}")).URL})
+	h.succeed("commit", `{"ref":"v1.2"}`)
+	h.succeed("patch", `{"ref":"v1.2","form":"diff"}`)
+	h.succeed("compare", `{"base":"v1.2","head":"main"}`)
+	assert.Equal(t, runtime.CodeInvalidArguments, h.call("commit", `{"ref":"main.zip"}`).Code())
+}
+
 func TestPartsThatAreJSONSaySo(t *testing.T) {
 	server := newAPI(t, answer(200, "{}"))
 	h := serve(t, `tools: x: {effect: "idempotent_write", input: {pets?: [...{a!: int}], note?: string}
