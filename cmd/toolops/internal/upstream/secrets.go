@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"cmp"
+	"encoding/base64"
 	"net/url"
 	"regexp"
 	"strings"
@@ -13,7 +14,9 @@ import (
 // secrets match the gateway's credentials for a server, which its callers must not get back.
 type secrets []*regexp.Regexp
 
-var secretParameter = regexp.MustCompile(`(?i)token|key|secret|passw|auth|credential|sig`)
+// secretParameter takes the short words only whole: the value of author, design or
+// keyword is data, and hiding it would change results.
+var secretParameter = regexp.MustCompile(`(?i:token|secret|passw|credential|signature|authori[sz]|authentic)|(?i:key|auth|sig)s?($|[^a-zA-Z]|[A-Z][a-z]|ID$)`)
 
 func secretsOf(address Address) secrets {
 	var values []string
@@ -22,8 +25,12 @@ func secretsOf(address Address) secrets {
 		values = append(values, value[strings.LastIndex(value, " ")+1:]) // after a scheme such as Bearer
 	}
 	if target, err := url.Parse(address.URL); err == nil {
-		password, _ := target.User.Password()
-		values = append(values, cmp.Or(password, target.User.Username()))
+		if target.User != nil {
+			user := target.User.Username()
+			password, _ := target.User.Password()
+			asBasicAuth := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
+			values = append(values, asBasicAuth, cmp.Or(password, user))
+		}
 		for name, given := range target.Query() {
 			if secretParameter.MatchString(name) {
 				values = append(values, given...)
