@@ -94,11 +94,21 @@ func TestAnOutputKeepsOnlyItsDeclaredMembers(t *testing.T) {
 	}
 }
 
-func TestATaskIsNotTakenForASuccess(t *testing.T) {
+func TestOnlyAToolsResultIsTakenForASuccess(t *testing.T) {
 	t.Parallel()
-	n := newNotes(t)
-	n.write(t, "result.json", `{"task":{"taskId":"1","status":"working"}}`)
-	assert.Equal(t, runtime.CodeOutcomeUnknown, overStdio(t, n.args("serve"), nil).ends("add_note", note("file", "1")))
+	for result, want := range map[string]string{
+		`{"task":{"taskId":"1","status":"working"}}`: runtime.CodeOutcomeUnknown,
+		`{}`:                            runtime.CodeOutcomeUnknown,
+		`{"error":"The disk is full."}`: runtime.CodeOutcomeUnknown,
+		`{"content":[]}`:                "ok",
+		`{"content":null}`:              "ok",
+		`{"isError":false}`:             "ok",
+		`{"structuredContent":{}}`:      "ok",
+	} {
+		n := newNotes(t)
+		n.write(t, "result.json", result)
+		assert.Equal(t, want, overStdio(t, n.args("serve"), nil).ends("add_note", note("file", "1")), result)
+	}
 }
 
 func TestAnUpstreamsErrorIsRunAgainOnlyOnPurpose(t *testing.T) {

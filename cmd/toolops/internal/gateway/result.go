@@ -53,30 +53,50 @@ func attach(ctx context.Context, blocks []block) {
 	}
 }
 
+var errNoResult = errors.New("the upstream's answer is no result of a tool")
+
+// A wireResult is a result as MCP has it.
+type wireResult struct {
+	Content           json.RawMessage // null on some servers, for no blocks
+	StructuredContent json.RawMessage
+	IsError           *bool
+	ResultType        string
+	Task              *struct{}
+}
+
+// checkEnded returns an error unless the result says how the call has ended.
+func (w wireResult) checkEnded(r *result) error {
+	switch {
+	case w.ResultType == "input_required":
+		return runtime.Failed("The tool asks its client for input, which the gateway does not pass on.")
+	case w.ResultType != "" && w.ResultType != "complete":
+		return fmt.Errorf("the upstream's result is of the unknown type %.40q", w.ResultType)
+	case w.Task != nil && r.blocks == nil:
+		return errors.New("the upstream has answered with a task, whose end the gateway does not follow")
+	case w.Content == nil && w.IsError == nil && r.structured == nil:
+		return errNoResult
+	}
+	return nil
+}
+
 // readResult returns the upstream's failure as an error in its own words.
 func readResult(ctx context.Context, raw json.RawMessage) (*result, error) {
-	var wire *struct {
-		Content           []block
-		StructuredContent json.RawMessage
-		IsError           bool
-		ResultType        string
-		Task              *struct{}
+	var wire wireResult
+	r := new(result)
+	err := json.Unmarshal(raw, &wire)
+	if err == nil && wire.Content != nil {
+		err = json.Unmarshal(wire.Content, &r.blocks)
 	}
-	if err := json.Unmarshal(raw, &wire); err != nil || wire == nil {
-		return nil, errors.Join(errors.New("the upstream's answer is no result of a tool"), err)
+	if err != nil {
+		return nil, errors.Join(errNoResult, err)
 	}
-	r := &result{blocks: wire.Content}
 	if string(wire.StructuredContent) != "null" {
 		r.structured = wire.StructuredContent
 	}
-	switch {
-	case wire.ResultType == "input_required":
-		return nil, runtime.Failed("The tool asks its client for input, which the gateway does not pass on.")
-	case wire.ResultType != "" && wire.ResultType != "complete":
-		return nil, fmt.Errorf("the upstream's result is of the unknown type %.40q", wire.ResultType)
-	case wire.Task != nil && wire.Content == nil:
-		return nil, errors.New("the upstream has answered with a task, whose end the gateway does not follow")
-	case wire.IsError:
+	if err := wire.checkEnded(r); err != nil {
+		return nil, err
+	}
+	if wire.IsError != nil && *wire.IsError {
 		return nil, r.failure(ctx)
 	}
 	return r, nil
