@@ -22,8 +22,8 @@ const maxParallelReads = 16
 
 // Dispatch answers every call of a turn, in order. Neighbouring reads run in
 // parallel. A write runs alone, after everything before it, and nothing starts
-// after an escalation or an unknown outcome. A write that answers IN_PROGRESS is waited for while ctx
-// lasts. A turn that is not complete runs nothing.
+// after an escalation or an unknown outcome. A write that answers IN_PROGRESS is
+// waited for while ctx lasts. A turn that is not complete runs nothing.
 //
 // Each call takes its Tenant, Conversation and other settings from caller.
 func Dispatch(ctx context.Context, reg *runtime.Registry, caller runtime.Call, turn Turn) Replies {

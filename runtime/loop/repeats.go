@@ -2,7 +2,6 @@ package loop
 
 import (
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
-
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 

@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/cloudwego/eino/adk"
 	"github.com/cloudwego/eino/components/model"
@@ -98,6 +100,17 @@ func TestWritesKeepTheirOrderAndReadsOverlap(t *testing.T) {
 			`{"receipt":2}`, `{"receipt":3}`, runtime.CodeUnknownTool, `{"account":1,"cents":3}`,
 		}, results(messages))
 	}
+}
+
+func TestNothingStartsAfterAnUnknownWriteThatMayBeResent(t *testing.T) {
+	b := bank.Open(t, runtime.WithLogger(slog.New(slog.DiscardHandler)))
+	b.BeforeWrite = func(ctx context.Context) {
+		_, err := runtime.Resendable(ctx, time.Hour)
+		assert.NoError(t, err)
+	}
+	messages, err := invoke(asOwner(t), configOf(t, b.Registry), send(bank.Remote), balance, send(2), send(3))
+	require.NoError(t, err)
+	assert.Equal(t, []string{runtime.CodeOutcomeUnknown, loop.CodeSkipped, loop.CodeSkipped, loop.CodeSkipped}, results(messages))
 }
 
 func TestANodeThatCannotKeepOrderRunsNothing(t *testing.T) {
