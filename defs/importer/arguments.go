@@ -17,7 +17,7 @@ type requestBuilder struct {
 	*graph
 	*reporter
 	httpspec.Request
-	members map[string][]*place // the schemas of the body's
+	members map[string][]*place // the schemas of the body's members
 	lost    []remark            // about the tool as a whole
 }
 

@@ -32,7 +32,7 @@ func (o *operation) readBody() error {
 	}
 	offered := bestMedia(content.Keys())
 	o.body = &body{
-		contentType: exactMedia(offered), schema: content.child(offered).child("schema"), styles: map[string]httpspec.Argument{},
+		contentType: exactMedia(offered), schema: o.withChildren(content.child(offered).child("schema")), styles: map[string]httpspec.Argument{},
 		doc: tidy(at.Get("description").Str()), required: unquoted(at.Get("required")).IsTrue(),
 	}
 	if strings.HasPrefix(offered, "*/*") && o.shapeOf(o.body.schema).binary {

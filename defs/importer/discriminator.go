@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/internal/lists"
@@ -27,6 +29,41 @@ func (r *reading) withTag(branch *schema) *schema {
 		}
 	}
 	return branch
+}
+
+// withChildren turns a discriminator's base into the union of the schemas that its
+// mapping names. If that may not be all of them, the base stays, as an open object.
+func (d *document) withChildren(schema *place) *place {
+	base, err := d.resolve(schema)
+	if err != nil || schema.Len() > 1 || !isBase(base) || base.parent == nil {
+		return schema
+	}
+	discriminator := base.child("discriminator")
+	branches, mapped := jsontree.NewArray(), map[*jsontree.Node]bool{}
+	for _, entry := range discriminator.child("mapping").children() {
+		if base.parent.Has(entry.Str()) { // a name
+			entry = entry.with(jsontree.NewString("#" + base.parent.child(entry.Str()).pointer()))
+		}
+		child, err := d.target(entry)
+		if err != nil || !d.extends(child, base) {
+			return schema
+		}
+		if !mapped[child.Node] {
+			branches.Append(jsontree.NewObject().Set("$ref", entry.Node))
+		}
+		mapped[child.Node] = true
+	}
+	isUnmapped := func(other *place) bool {
+		return !mapped[other.Node] && other.Node != base.Node && other.Has("allOf") && d.extends(other, base)
+	}
+	if branches.Len() == 0 || branches.Len() > model.MaxBranches || slices.ContainsFunc(base.parent.children(), isUnmapped) {
+		return schema
+	}
+	return discriminator.with(jsontree.NewObject().Set("oneOf", branches))
+}
+
+func (d *document) extends(schema, base *place) bool {
+	return slices.ContainsFunc(d.shapeOf(schema).objects, func(part *place) bool { return part.Node == base.Node })
 }
 
 // mappedTo returns the keys of a mapping that name a schema, or refer to it.

@@ -35,13 +35,17 @@ func promisesIdempotency(doc string) bool {
 	return sentences != nil && !slices.ContainsFunc(sentences, denial.MatchString)
 }
 
+// mayBeKey is isKey for where a wrong no is the greater harm.
+func mayBeKey(name, doc string, options Options) bool {
+	isDescribed := likelyKeyName.MatchString(letters(name)) && keySentence.MatchString(doc)
+	return isDescribed || endsLikeKey.MatchString(letters(name)) || isKey(name, doc, options)
+}
+
 // identity leaves out a key that is an argument, since a fresh one would make the
-// same action look new. Here a wrong yes only has the model asked about a duplicate.
+// same action look new.
 func identity(input *model.Type, options Options) model.Identity {
 	fields := input.Resolve().Fields
-	others := lists.Drop(fields, func(f *model.Field) bool {
-		return isKey(f.Name, f.Doc, options) || endsLikeKey.MatchString(letters(f.Name))
-	})
+	others := lists.Drop(fields, func(f *model.Field) bool { return mayBeKey(f.Name, f.Doc, options) })
 	if others == nil || len(others) == len(fields) {
 		return model.Identity{All: true}
 	}
@@ -49,7 +53,8 @@ func identity(input *model.Type, options Options) model.Identity {
 }
 
 // takesKey reports whether a parameter is the header for the key that the runtime
-// supplies, and arranges that. A read has no key, so if it needs one, the model gives it.
+// supplies, and arranges that. A read that requires one may look a write up by it,
+// so there the model gives it.
 func (o *operation) takesKey(p *parameter) bool {
 	if p.In != httpspec.Header || o.Idempotency.In != "" || !isKey(p.WireName, p.doc, o.options) {
 		return false

@@ -97,8 +97,8 @@ components:
 }
 
 func TestAnEnumOfStringsKeepsWhatYAMLTakesForOtherValues(t *testing.T) {
-	input := importPaths(t, `{/a: {get: {parameters: [{name: v, in: query, schema: {type: string, enum: [1.10, true, latest]}}]}}}`).set.Tools[0].Input
-	assert.Equal(t, []string{"1.10", "true", "latest"}, model.Texts(input.Field("v").Type.Enum))
+	input := importPaths(t, `{/a: {get: {parameters: [{name: v, in: query, schema: {type: string, enum: [1.10, true, latest, +44, False]}}]}}}`).set.Tools[0].Input
+	assert.Equal(t, []string{"1.10", "true", "latest", "+44", "False"}, model.Texts(input.Field("v").Type.Enum))
 }
 
 func TestABodyThatIsSentAsItIsGiven(t *testing.T) {
@@ -133,5 +133,33 @@ func TestYAMLThatCannotBeRead(t *testing.T) {
 	} {
 		_, err := importer.Import(strings.NewReader(text), importer.Options{Package: "p"})
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestWhatMayBeAKeyIsNeitherACredentialNorInTheIdentity(t *testing.T) {
+	got := importPaths(t, `{/a: {post: {parameters: [{name: id, in: query},
+  {name: ClientToken, in: query, description: "Ensures idempotency, so that the call is not run twice."}]}}}`)
+	assert.Empty(t, got.Variables)
+	assert.Equal(t, []string{"id"}, got.tool("post_a").Identity.Fields)
+}
+
+func TestABodyThatIsABaseShowsItsChildren(t *testing.T) {
+	inputFor := func(mapping string) *model.Type {
+		return importPaths(t, `{/a: {put: {`+jsonBody(`{$ref: "#/components/schemas/Pet"}`)+`}}}
+components:
+  schemas:
+    Pet: {discriminator: {propertyName: type, mapping: {`+mapping+`}}, type: object, required: [type], properties: {type: {type: string}}}
+    Cat: {allOf: [{$ref: "#/components/schemas/Pet"}, {required: [lives], properties: {lives: {type: integer}}}]}
+    Dog: {allOf: [{$ref: "#/components/schemas/Pet"}, {properties: {bark: {type: boolean}}}]}`).set.Tools[0].Input
+	}
+	input := inputFor(`cat: "#/components/schemas/Cat", dog: Dog, puppy: Dog, other: Pet`)
+	for _, call := range []model.Value{`{"type":"cat","lives":9}`, `{"type":"puppy","bark":true}`, `{"type":"other"}`} {
+		assert.Empty(t, check.Value(input, call), call)
+	}
+	for _, call := range []model.Value{`{"type":"cat"}`, `{"type":"dog","bark":1}`, `{"type":"fish"}`} {
+		assert.NotEmpty(t, check.Value(input, call), call)
+	}
+	for _, partial := range []string{"", "cat: Cat", "cat: Cat, dog: Gone"} {
+		assert.Empty(t, check.Value(inputFor(partial), `{"type":"Dog","bark":true}`), partial)
 	}
 }

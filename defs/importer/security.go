@@ -138,7 +138,7 @@ func (o *operation) takesCredential(p *parameter) bool {
 	}
 	name := letters(p.WireName)
 	isDescribed := (name == "key" || name == "token") && saysSecret.MatchString(p.doc)
-	if secret := secretNames[p.In]; secret == nil || !secret.MatchString(name) && !isDescribed || isKey(p.WireName, p.doc, o.options) {
+	if secret := secretNames[p.In]; secret == nil || !secret.MatchString(name) && !isDescribed || mayBeKey(p.WireName, p.doc, o.options) {
 		return false
 	}
 	variable := o.declare(p.WireName, credential{kind: string(p.In), name: p.WireName, doc: p.doc})

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // How many values a file's aliases may stand for. A long text counts as several.
@@ -89,6 +91,7 @@ func (y *yamlReader) alias(n *yaml.Node, at *place) *jsontree.Node {
 }
 
 func (y *yamlReader) object(n *yaml.Node, at *place) *jsontree.Node {
+	keepSpelling(n)
 	object, own := jsontree.NewObject(), map[string]bool{}
 	for i := 0; i < len(n.Content); i += 2 {
 		key, member := n.Content[i], &place{parent: at, key: n.Content[i].Value}
@@ -111,6 +114,30 @@ func (y *yamlReader) object(n *yaml.Node, at *place) *jsontree.Node {
 	}
 	return object
 }
+
+// keepSpelling marks as text those values of a string's schema that would lose
+// their spelling as a number or a boolean, such as +44 and True.
+func keepSpelling(schema *yaml.Node) {
+	var isString bool
+	var values []*yaml.Node
+	for member := range slices.Chunk(schema.Content, 2) {
+		switch key, value := member[0], member[1]; key.Value {
+		case "type":
+			isString = value.Value == "string" || value.Kind == yaml.SequenceNode && lists.All(value.Content, isStringOrNull)
+		case "enum":
+			values = append(values, value.Content...)
+		case "const", "default", "example":
+			values = append(values, value)
+		}
+	}
+	for _, value := range values {
+		if isString && value.Kind == yaml.ScalarNode && value.ShortTag() != "!!null" && !json.Valid([]byte(value.Value)) {
+			value.Tag = "!!str"
+		}
+	}
+}
+
+func isStringOrNull(kind *yaml.Node) bool { return kind.Value == "string" || kind.Value == "null" }
 
 // mergeInto adds the members that an object lacks, from another or a list of others.
 func mergeInto(object, from *jsontree.Node) {
