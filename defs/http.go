@@ -52,7 +52,8 @@ func (l *loader) request(tool *model.Tool, s *setting) *model.Request {
 	r.readLine()
 	r.readBody()
 	r.reserveSlots()
-	if tool.Effect.Writes() { // a read may have the key too, since a team may have changed an imported tool's effect
+	isKeyedPost := r.Method == "POST" && own.idempotency.In != "" // an API may require the key of a search too
+	if tool.Effect.Writes() || isKeyedPost {
 		r.readIdempotency(own.idempotency)
 	}
 	r.readArguments()

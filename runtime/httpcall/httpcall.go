@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -171,6 +172,9 @@ func unwritable(err error, hostFields []string) error {
 
 func (c *Client) call(ctx context.Context, effect runtime.Effect, r *Request, in codec.Value) ([]byte, error) {
 	key := runtime.OperationID(ctx)
+	if !effect.Writes() && r.Idempotency.In != "" {
+		key = freshKey()
+	}
 	if key == "" && r.Idempotency.In != "" {
 		return nil, errors.New("the request needs an operation id, so it must be made by a write that a registry runs")
 	}
@@ -192,6 +196,14 @@ func (c *Client) call(ctx context.Context, effect runtime.Effect, r *Request, in
 		}
 	}
 	return x.run(ctx, m)
+}
+
+// freshKey has the form of an operation id. Each attempt of a read gets its own, or
+// the API would repeat an old answer.
+func freshKey() string {
+	var random [12]byte
+	_, _ = rand.Read(random[:]) // it never fails
+	return fmt.Sprintf("op_%x", random)
 }
 
 // uuidOf always gives one id the same UUID. That is marked as version 4, which

@@ -102,3 +102,18 @@ func TestRedirectsOnOneHost(t *testing.T) {
 		assert.Equal(t, c.want, got[1].line()+got[1].body)
 	}
 }
+
+func TestAPostThatReadsSendsAFreshKeyIfItNamesOne(t *testing.T) {
+	server := newAPI(t, answer(200, "{}"))
+	h := serve(t, `toolgen: http: idempotency: header: "Key"
+tools: keyed: {effect: "read", http: {request: "POST /", idempotency: header: "Key"}}
+tools: plain: {effect: "read", http: "POST /"}`, httpcall.Options{BaseURL: server.URL})
+	for _, tool := range []string{"keyed", "keyed", "plain"} {
+		h.succeed(tool, "{}")
+	}
+	got := server.take()
+	require.Len(t, got, 3)
+	assert.Regexp(t, `^op_[0-9a-f]{24}$`, got[0].Header.Get("Key"))
+	assert.NotEqual(t, got[0].Header.Get("Key"), got[1].Header.Get("Key"))
+	assert.Empty(t, got[2].Header.Values("Key"))
+}
