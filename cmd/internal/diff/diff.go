@@ -57,7 +57,7 @@ func Breaks(changes []Change) bool {
 // that does not exist is a toolset with no tools.
 func Toolsets(before, after *model.Toolset) []Change {
 	d := &differ{before: before, after: after, inputs: newComparer(arguments), outputs: newComparer(results)}
-	d.requestsBefore, d.requestsAfter = requestLines(before), requestLines(after)
+	d.requestsLeft, d.requestsTaken = requestsOnlyIn(before, after), requestsOnlyIn(after, before)
 	d.upstream()
 	was, is := byName(before), byName(after)
 	added := lists.Keep(after.Tools, func(tool *model.Tool) bool { return was[tool.Name] == nil })
@@ -98,11 +98,11 @@ func likeness(tool *model.Tool) string {
 }
 
 type differ struct {
-	inputs, outputs               *comparer
-	before, after                 *model.Toolset
-	requestsBefore, requestsAfter map[string]bool
-	tool                          string
-	changes                       []Change
+	inputs, outputs             *comparer
+	before, after               *model.Toolset
+	requestsLeft, requestsTaken map[string]bool
+	tool                        string
+	changes                     []Change
 }
 
 func (d *differ) add(pos model.Pos, impact Impact, kind, format string, args ...any) {

@@ -322,3 +322,24 @@ func TestWhatIsOnlySaidOfAResultIsProse(t *testing.T) {
 	assert.Equal(t, "prose output.n: the default changed", brief(between(t, tool(1, 1), tool(2, 1))))
 	assert.Equal(t, "prose: the list of examples changed", brief(between(t, tool(1, 1), tool(1, 2))))
 }
+
+func TestARequestHasMovedOnlyIfItChangedHands(t *testing.T) {
+	toolset := func(first, second string) string {
+		return fmt.Sprintf(`_tool: {effect: "read", input: {x!: int, y!: int}}
+tools: first: _tool & {http: "GET %s"}
+tools: second: _tool & {http: "GET %s"}`, first, second)
+	}
+	for _, c := range []struct {
+		before, after string
+		breaks        bool
+	}{
+		{toolset("/a", "/b"), toolset("/b", "/a"), true},
+		{toolset("/a", "/a"), toolset("/b", "/a"), false},
+		{toolset("/b", "/a"), toolset("/a", "/a"), false},
+		{toolset("/{x}/{y}", "/b"), toolset("/{y}/{x}", "/b"), true},
+		{toolset("/{x}/{y}", "/b"), toolset("/{x}", "/b"), false},
+		{toolset("/{x}", "/b"), toolset("/{y}", "/b"), true},
+	} {
+		assert.Equal(t, c.breaks, diff.Breaks(between(t, c.before, c.after)), c)
+	}
+}

@@ -35,9 +35,10 @@ func (d *differ) requestSettings(old, tool *model.Tool) []setting {
 	sameKey := was.Idempotency
 	sameKey.Lifetime = is.Idempotency.Lifetime
 	keyBreaks := was.Idempotency.In != "" && is.Idempotency != sameKey
-	changedHands := d.requestsAfter[requestLine(was)] || d.requestsBefore[requestLine(is)]
+	hasMoved := d.requestsTaken[requestLine(was)] || d.requestsLeft[requestLine(is)] || swapsArguments(was, is)
+	goesElsewhere := was.Method != is.Method || tool.Effect.Writes() && route(was) != route(is)
 	all := []setting{
-		moved(changedHands, change(was.Method != is.Method || tool.Effect.Writes() && route(was) != route(is), "the request", requestLine(was), requestLine(is))),
+		moved(hasMoved, change(goesElsewhere, "the request", requestLine(was), requestLine(is))),
 		change(true, "the base URL", cmp.Or(was.BaseURL, before.HTTP.BaseURL), cmp.Or(is.BaseURL, after.HTTP.BaseURL)),
 		change(len(lists.Without(authBefore, authAfter)) > 0 && !slices.Contains(authAfter, "none"),
 			"the credentials", strings.Join(authBefore, " or "), strings.Join(authAfter, " or ")),
@@ -45,11 +46,13 @@ func (d *differ) requestSettings(old, tool *model.Tool) []setting {
 		change(false, "the fixed headers", headers(before.HTTP, was), headers(after.HTTP, is)),
 		change(false, "the body's type", was.ContentType, is.ContentType),
 	}
-	sent, slots := lists.ByKey(was.Arguments, func(a httpspec.Argument) string { return a.Name }), lists.Set(lists.Map(is.Arguments, slot))
+	sent := lists.ByKey(was.Arguments, func(a httpspec.Argument) string { return a.Name })
+	newlyPlaced := lists.Drop(is.Arguments, func(a httpspec.Argument) bool { return slot(sent[a.Name]) == slot(a) })
+	slotsTaken := lists.Set(lists.Map(newlyPlaced, slot))
 	for _, a := range is.Arguments {
 		if then, ok := sent[a.Name]; ok {
-			isOthers := slot(then) != slot(a) && slots[slot(then)]
-			all = append(all, moved(isOthers, change(false, "how "+a.Name+" is sent", wireForm(was, then), wireForm(is, a))))
+			lostSlot := slot(then) != slot(a) && slotsTaken[slot(then)]
+			all = append(all, moved(lostSlot, change(false, "how "+a.Name+" is sent", wireForm(was, then), wireForm(is, a))))
 		}
 	}
 	return all
@@ -69,8 +72,25 @@ func route(r *model.Request) string {
 	return strings.Join(lists.Map(pieces, func(p httpspec.Piece) string { return cmp.Or(p.Text, "{}") }), "") + "?" + query
 }
 
-func requestLines(set *model.Toolset) map[string]bool {
-	return lists.Set(lists.Map(set.HTTPTools(), func(tool *model.Tool) string { return requestLine(tool.HTTP) }))
+// swapsArguments reports whether a place in an unchanged route now holds an
+// argument that stood in another.
+func swapsArguments(was, is *model.Request) bool {
+	before, _ := httpspec.SplitPath(was.Path)
+	after, _ := httpspec.SplitPath(is.Path)
+	return route(was) == route(is) && !slices.EqualFunc(before, after, func(a, b httpspec.Piece) bool {
+		return a.Argument == b.Argument || !slices.ContainsFunc(before, func(other httpspec.Piece) bool { return other.Argument == b.Argument })
+	})
+}
+
+// requestsOnlyIn returns the requests that a tool makes in one version and not in the other.
+func requestsOnlyIn(set, other *model.Toolset) map[string]bool {
+	lines, others := map[string]bool{}, byName(other)
+	for _, tool := range set.HTTPTools() {
+		if same := others[tool.Name]; same == nil || requestLine(same.HTTP) != requestLine(tool.HTTP) {
+			lines[requestLine(tool.HTTP)] = true
+		}
+	}
+	return lines
 }
 
 func requestLine(r *model.Request) string {
