@@ -74,6 +74,24 @@ func (o owner) whenStale(name string, content []byte) Action {
 	return ""
 }
 
+// withEditedListed keeps in the manifest each stale and edited file that has a name
+// like toolgen's own. Off the list, the next run would take it for one and remove it.
+func (o owner) withEditedListed(files, found map[string][]byte) map[string][]byte {
+	sums := manifest{}
+	for name, content := range found {
+		if files[name] == nil && hasBuiltinName(name) && hasNotice(content) && o.whenStale(name, content) == Keep {
+			sums[name] = o.listed[name]
+		}
+	}
+	if len(sums) == 0 || files == nil {
+		return files
+	}
+	maps.Copy(sums, decodeManifest(files[manifestFile]))
+	files = maps.Clone(files)
+	files[manifestFile] = sums.encode()
+	return files
+}
+
 // HoldsOutput reports whether a toolset was generated in dir. Only Go tells, since
 // people copy TOOLS.md and alerts.yml elsewhere, and only Go that the templates of
 // a toolset further up did not write.

@@ -57,6 +57,7 @@ func Compare(dir string, files map[string][]byte) (*Plan, error) {
 		return nil, fmt.Errorf("in %s: %w", dir, err)
 	}
 	owner := ownerOf(found, listed)
+	files = owner.withEditedListed(files, found)
 
 	plan := &Plan{Dir: dir, folders: foldersOf(files, found)}
 	var problems model.Diagnostics

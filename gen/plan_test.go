@@ -12,8 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
+	"github.com/toolgen-dev/toolgen/templates"
 )
 
 const (
@@ -239,4 +241,35 @@ func TestLeftoversOfAnInterruptedRunAreRemoved(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(dir, leftover))
 	assert.NoFileExists(t, filepath.Join(dir, "sub", leftover))
 	assert.FileExists(t, filepath.Join(dir, ".toolgen-notes"))
+}
+
+func TestAnEditedStaleFileOutlastsEveryRun(t *testing.T) {
+	w := newWorkspace(t, map[string]string{"tools.cue": oneTool + withTeam, "t/extra_gen.go.tmpl": "const A = 1"})
+	w.write()
+	edited := w.files()["extra_gen.go"] + "\nconst Mine = 2\n"
+	w.put("extra_gen.go", edited)
+	w.put("tools.cue", oneTool)
+	for range 2 {
+		assert.Equal(t, gen.Keep, w.write()["extra_gen.go"])
+	}
+	assert.Equal(t, edited, w.files()["extra_gen.go"])
+
+	require.NoError(t, os.Remove(w.path("extra_gen.go")))
+	assert.Equal(t, gen.Remove, w.write()["toolgen.sum"])
+}
+
+func TestATemplateCannotWriteATemplate(t *testing.T) {
+	for name, isRefused := range map[string]bool{"t/t/a.tmpl.tmpl": true, "t/t/b/a.TPL.tmpl": true, "t/t/a.txt.tmpl": false, "t/a.tmpl.tmpl": false} {
+		w := newWorkspace(t, map[string]string{"tools.cue": oneTool + withTeam, name: "a"})
+		set, err := defs.Load(w.path("."))
+		require.NoError(t, err)
+		team, err := templates.For(set, "")
+		require.NoError(t, err)
+		_, err = gen.Generate(set, gen.Options{Templates: team})
+		if isRefused {
+			assert.ErrorContains(t, err, "would become one of the templates", name)
+		} else {
+			assert.NoError(t, err, name)
+		}
+	}
 }

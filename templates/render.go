@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -104,11 +105,15 @@ func (r *renderer) render() (Output, model.Diagnostics) {
 	if len(bytes.TrimSpace(text.Bytes())) == 0 {
 		return out, nil
 	}
+	var problems model.Diagnostics
+	if r.set.wouldRead(filepath.Join(r.toolset.Dir, r.name)) {
+		problems.Errorf(out.Template, "rename the template, or keep the templates in a folder of their own", "%s would become one of the templates", r.name)
+		return out, problems
+	}
 	if path.Ext(r.name) != ".go" {
 		out.Content = text.Bytes()
 		return out, nil
 	}
-	var problems model.Diagnostics
 	out.Content, problems = r.goFile(text.Bytes())
 	return out, problems
 }

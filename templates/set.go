@@ -43,6 +43,7 @@ var builtinFS embed.FS
 
 // A Set is the built-in templates with a team's own laid over them.
 type Set struct {
+	folder  fs.FileInfo // the team's, or nil
 	files   []file
 	defined map[string]*parse.Tree // the blocks, and the team's helpers
 }
@@ -99,19 +100,37 @@ func For(toolset *model.Toolset, override string) (*Set, error) {
 // Load reads the templates in dir and its subfolders. The error is
 // [model.Diagnostics] when they are at fault.
 func Load(dir string) (*Set, error) {
-	if _, err := os.ReadDir(dir); err != nil {
+	folder, err := os.Stat(dir)
+	if err != nil {
 		return nil, fmt.Errorf("reading the template folder: %w", err)
 	}
 	team, err := parseFolder(os.DirFS(dir), dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &Set{files: slices.Concat(builtin().files, team.files), defined: maps.Clone(builtin().defined)}
+	s := &Set{folder: folder, files: slices.Concat(builtin().files, team.files), defined: maps.Clone(builtin().defined)}
 	maps.Copy(s.defined, team.defined)
 	if err := s.check().Err(); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// wouldRead reports whether [Load] would take the file at a path for a template.
+func (s *Set) wouldRead(file string) bool {
+	if !looksLikeTemplate(file) {
+		return false
+	}
+	for dir, _ := filepath.Abs(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, s.folder) {
+			return true
+		}
+	}
+	return false
+}
+
+func looksLikeTemplate(name string) bool {
+	return slices.Contains(usualExtensions, strings.ToLower(path.Ext(name)))
 }
 
 // parseFolder parses every template in fsys, which messages know as dir.
@@ -121,7 +140,7 @@ func parseFolder(fsys fs.FS, dir string) (*Set, error) {
 	found := false
 	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
 		ext, editorLock := path.Ext(name), strings.HasPrefix(path.Base(name), ".#")
-		if err != nil || entry.IsDir() || editorLock || !slices.Contains(usualExtensions, strings.ToLower(ext)) {
+		if err != nil || entry.IsDir() || editorLock || !looksLikeTemplate(name) {
 			return err
 		}
 		found = true
