@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime/codec"
 )
 
@@ -77,7 +78,7 @@ func itemTypes(t *model.Type) []*model.Type {
 
 // withFolded adds the form that each input gives to each constant that it admits.
 func withFolded(constants []model.Value, inputs []*model.Type) []model.Value {
-	all := slices.Clone(constants)
+	all, listed := slices.Clone(constants), lists.Set(model.Texts(constants))
 	for _, input := range inputs {
 		if input.Kind != model.String && input.Kind != model.Any {
 			continue
@@ -89,7 +90,8 @@ func withFolded(constants []model.Value, inputs []*model.Type) []model.Value {
 				continue
 			}
 			folded := model.Value(v.Form(nil, codec.Form{Folded: true}))
-			if !slices.Contains(model.Texts(all), folded.Text()) {
+			if !listed[folded.Text()] {
+				listed[folded.Text()] = true
 				all = append(all, folded)
 			}
 		}
