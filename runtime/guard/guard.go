@@ -79,8 +79,12 @@ func Breaker(failures int, pause time.Duration) runtime.Middleware {
 		health := errUntested
 		defer func() { done(health) }()
 		result := next(ctx)
-		if req.Attempts() > 0 && ctx.Err() == nil && result.Code() != runtime.CodeInProgress {
+		switch {
+		case req.Attempts() == 0 || ctx.Err() != nil:
+		case result.Code() != runtime.CodeInProgress:
 			health = healthOf(result)
+		case b.State() == gobreaker.StateHalfOpen: // or a tool whose writes are all long would stay on trial
+			health = nil
 		}
 		return result
 	}

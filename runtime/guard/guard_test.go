@@ -103,6 +103,30 @@ func TestALongWriteIsNoFailure(t *testing.T) {
 	})
 }
 
+func TestALongWritePassesTheTrial(t *testing.T) {
+	breaker, long := guard.Breaker(2, time.Minute), false
+	outlasting := func(ctx context.Context, req runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+		return breaker(ctx, req, func(ctx context.Context) runtime.Result {
+			result := next(ctx)
+			if long {
+				return (&runtime.CallError{Code: runtime.CodeInProgress, Retryable: true}).Result()
+			}
+			return result
+		})
+	}
+	guarded(t, outlasting, func(t *testing.T, send func(tool, item string) runtime.Result) {
+		send("ship_item", "busy")
+		send("ship_item", "busy")
+		assert.Equal(t, runtime.CodeServiceUnavailable, send("ship_item", "bolt").Code())
+		time.Sleep(2 * time.Minute)
+		long = true
+		assert.Equal(t, runtime.CodeInProgress, send("ship_item", "bolt").Code())
+		long = false
+		assert.Equal(t, "BUSY", send("ship_item", "busy").Code())
+		assert.False(t, send("ship_item", "nut").IsError(), "one failure does not open a breaker that has closed")
+	})
+}
+
 func TestSettingsMustBePositive(t *testing.T) {
 	assert.PanicsWithValue(t, "guard.Concurrency: n must be positive, got 0", func() { guard.Concurrency(0) })
 	assert.Panics(t, func() { guard.Rate(1, 0) })
