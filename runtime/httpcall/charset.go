@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
+const unreadableCharset = "The API answered in a charset that cannot be read. The tool has to ask it for UTF-8."
+
 // charset returns the one that the reply names, if its body is not UTF-8. Text that
 // is UTF-8 already stays, since servers name their default whatever they send.
 func (r *reply) charset() string {

@@ -104,6 +104,8 @@ func TestTextInAnotherCharsetIsNeverMisread(t *testing.T) {
 		assert.Equal(t, runtime.CodeToolFailed, result.Code(), result.String())
 		assert.Contains(t, result.String(), "charset")
 	}
+	written := call("pay", "application/json;charset=Shift_JIS", "{\"id\":\"\x93\xfa\"}")
+	assert.JSONEq(t, `{"status":"ok","message":"The call succeeded, but its result could not be read."}`, written.String())
 }
 
 func TestAReplyIsReadInItsCharset(t *testing.T) {

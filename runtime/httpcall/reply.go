@@ -137,7 +137,7 @@ func (x *exchange) whyNoResult(r *reply) string {
 	case x.wants == httpspec.JSONReply && r.isWebPage():
 		return "The API answered with a web page in place of JSON. It may be a login page."
 	case x.wants != httpspec.NoReply && r.isUnreadableText():
-		return "The API answered in a charset that cannot be read. The tool has to ask it for UTF-8."
+		return unreadableCharset
 	}
 	return ""
 }
@@ -154,6 +154,8 @@ func (x *exchange) output(ctx context.Context, r *reply) []byte {
 	switch {
 	case isFile || x.wants == httpspec.NoReply, x.wants == httpspec.JSONReply && len(bytes.TrimSpace(content)) == 0:
 		return []byte("{}")
+	case r.isUnreadableText(): // of a write, which has happened; decoding would garble it in silence
+		return jsontree.NewString(unreadableCharset).Compact()
 	case x.wants == httpspec.TextReply && r.isJSON() && isJSONString(content),
 		x.wants == httpspec.JSONReply && (r.isJSON() || json.Valid(content)): // APIs label their JSON in all sorts of ways
 		return content
