@@ -46,6 +46,7 @@ const (
 	absence                     // it is not there, which goes without saying if the field was removed
 	valueKind                   // which kinds of JSON value it can be
 	spelling                    // which spellings are one value
+	anyValue                    // it can now be anything, which changes both of the last two
 )
 
 // Breaks reports whether any of the changes is breaking.

@@ -343,3 +343,26 @@ tools: second: _tool & {http: "GET %s"}`, first, second)
 		assert.Equal(t, c.breaks, diff.Breaks(between(t, c.before, c.after)), c)
 	}
 }
+
+func TestWhichWiderInputsWeakenASafeguard(t *testing.T) {
+	toolset := func(fields string) string {
+		return `_set: list.UniqueItems()
+tools: pay: {effect: "non_idempotent_write", identity: ["id"], approval: when: sum: cents: >5, input: {` + fields + `}}`
+	}
+	const id, sum = "id!: string, ", "sum!: {cents!: int, note!: string}"
+	for _, c := range []struct {
+		before, after string
+		breaks        bool
+	}{
+		{id + sum, id + "sum!: {cents!: int, note?: string | null}", false},
+		{id + sum, id + "sum!: {cents?: int, note!: string}", true},
+		{id + sum, id + sum + " | null", true},
+		{id + sum, id + "sum!: _", true},
+		{"id!: [...int] & _set, " + sum, "id!: [...int], " + sum, true},
+		{"id!: string @format(uuid), " + sum, "id!: _, " + sum, true},
+		{id + "tags!: [...int] & _set, " + sum, id + "tags!: [...int], " + sum, false},
+	} {
+		changes := between(t, toolset(c.before), toolset(c.after))
+		assert.Equal(t, c.breaks, diff.Breaks(changes), "%s\n%s", c.after, brief(changes))
+	}
+}

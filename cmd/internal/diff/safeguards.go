@@ -32,14 +32,33 @@ func (d *differ) testedArguments(old, tool *model.Tool) {
 	if !old.Approval || tool.ApprovalWhen == nil {
 		return
 	}
-	isTested := func(f *model.Field) bool {
-		return slices.ContainsFunc(model.Alternatives(tool.ApprovalWhen), func(test model.Alternative) bool { return test.Field(f.Name) != nil })
-	}
-	for _, c := range d.widenings(old, tool, isTested) {
-		if c.aspect == presence || c.aspect == absence || c.aspect == valueKind {
+	for _, c := range d.widenings(tool, testedPart(old.Input, tool.ApprovalWhen), testedPart(tool.Input, tool.ApprovalWhen)) {
+		if slices.Contains([]aspect{presence, absence, valueKind, anyValue}, c.aspect) {
 			d.add(c.Pos, Breaking, "approval-changed", "approval tests %s, and a call may now get past that: %s", c.Path, c.Message)
 		}
 	}
+}
+
+// testedPart returns t with only the fields that a condition names, at any depth.
+func testedPart(t, condition *model.Type) *model.Type {
+	tests := model.Alternatives(condition)
+	part := model.EditForms(t, func(form *model.Type) {
+		fields := form.Fields
+		*form = model.Type{Kind: model.Object}
+		for _, f := range fields {
+			naming := lists.Keep(tests, func(test model.Alternative) bool { return test.Field(f.Name) != nil })
+			if naming == nil {
+				continue
+			}
+			tested := new(*f)
+			if inner := naming[0].Field(f.Name).Type; len(naming) == 1 && len(inner.Resolve().Fields) > 0 {
+				tested.Type = testedPart(f.Type, inner)
+			}
+			form.Fields = append(form.Fields, tested)
+		}
+	})
+	part.Nullable = t.AdmitsNull()
+	return part
 }
 
 const mayRunAgain = "so an action from before may run again"
@@ -68,22 +87,20 @@ func (d *differ) identityArguments(old, tool *model.Tool) {
 		return
 	}
 	listed := lists.Set(tool.Identity.Fields)
-	for _, c := range d.widenings(old, tool, func(f *model.Field) bool { return tool.Identity.All || f.Host || listed[f.Name] }) {
-		if c.aspect == spelling {
+	counts := func(f *model.Field) bool { return tool.Identity.All || f.Host || listed[f.Name] }
+	keepIdentity := func(form *model.Type) {
+		*form = model.Type{Kind: model.Object, Fields: lists.Keep(form.Fields, counts)}
+	}
+	for _, c := range d.widenings(tool, model.EditForms(old.Input, keepIdentity), model.EditForms(tool.Input, keepIdentity)) {
+		if c.aspect == spelling || c.aspect == anyValue {
 			d.add(c.Pos, Breaking, "identity-changed", "%s is in the identity and is compared differently, %s", c.Path, mayRunAgain)
 		}
 	}
 }
 
-// widenings returns those of some of a tool's arguments.
-func (d *differ) widenings(old, tool *model.Tool, wanted func(*model.Field) bool) []Change {
-	only := func(input *model.Type) *model.Type {
-		return model.EditForms(input, func(form *model.Type) {
-			*form = model.Type{Kind: model.Object, Fields: lists.Keep(form.Fields, wanted)}
-		})
-	}
-	changes := d.inputs.changes("input", at(tool, "input"), only(old.Input), only(tool.Input))
-	return lists.Keep(changes, isWidening)
+// widenings compares two versions of a part of a tool's input.
+func (d *differ) widenings(tool *model.Tool, before, after *model.Type) []Change {
+	return lists.Keep(d.inputs.changes("input", at(tool, "input"), before, after), isWidening)
 }
 
 func isWidening(c Change) bool { return c.Kind == "input-widened" }

@@ -70,6 +70,7 @@ func (r *answer) limits() {
 	for _, limit := range model.Unmet(r.a, r.b) {
 		if limit.Operand == model.NoOperand {
 			r.gapf("can no longer have %s", "can now have %s", limit.Name)
+			r.about(spelling) // only a list of unique items is the same in any order
 			continue
 		}
 		inA := operands(r.a, limit.Name)

@@ -49,7 +49,7 @@ func (c *comparer) match(r *answer) {
 			r.lose(noun(a.Type))
 		}
 		if !found && len(r.gaps) > known {
-			r.about(valueKind)
+			r.about(aspectOfKind(a.Kind))
 		}
 		if !found || a.Kind == model.Null {
 			continue
@@ -61,6 +61,13 @@ func (c *comparer) match(r *answer) {
 		r.inner = append(r.inner, next)
 		r.annotations(next.path, a, b)
 	}
+}
+
+func aspectOfKind(unmatched model.Kind) aspect {
+	if unmatched == model.Any {
+		return anyValue
+	}
+	return valueKind
 }
 
 // annotations compares what two alternatives carry beside their constraints.
