@@ -10,25 +10,26 @@ import (
 )
 
 // Condition returns a copy of the type that an input which needs approval has.
-// The runtime tests the input in its folded form too, so each constant is joined by
-// its own: otherwise no spelling of "CEO@example.com" but that one would match.
+// The runtime also tests the input folded, that is with each value in its usual
+// spelling, so the copy has each constant in that spelling too. Otherwise a
+// condition on "CEO@example.com" would miss "ceo@example.com".
 func Condition(tool *model.Tool) *model.Type {
-	return respelt(tool.ApprovalWhen, []*model.Type{tool.Input})
+	return copyCondition(tool.ApprovalWhen, []*model.Type{tool.Input})
 }
 
-// respelt copies a part of a condition, given the types of the input at its place.
-func respelt(condition *model.Type, inputs []*model.Type) *model.Type {
+// copyCondition does that for one part, given the types that the input has there.
+func copyCondition(condition *model.Type, inputs []*model.Type) *model.Type {
 	if condition == nil {
 		return nil
 	}
 	t := condition.Unnamed()
-	inputs = shapes(inputs)
+	inputs = alternativesOf(inputs)
 	inside := func(part *model.Type, of func(input *model.Type) []*model.Type) *model.Type {
 		var parts []*model.Type
 		for _, input := range inputs {
 			parts = append(parts, of(input)...)
 		}
-		return respelt(part, parts)
+		return copyCondition(part, parts)
 	}
 	t.Fields, t.Elems, t.Branches = slices.Clone(t.Fields), slices.Clone(t.Elems), slices.Clone(t.Branches)
 	for i, f := range t.Fields {
@@ -39,7 +40,7 @@ func respelt(condition *model.Type, inputs []*model.Type) *model.Type {
 		t.Elems[i] = inside(elem, itemTypes)
 	}
 	for i, branch := range t.Branches {
-		t.Branches[i] = respelt(branch, inputs)
+		t.Branches[i] = copyCondition(branch, inputs)
 	}
 	t.Items, t.Rest = inside(t.Items, itemTypes), inside(t.Rest, itemTypes)
 	if t.Kind == model.String {
@@ -51,7 +52,7 @@ func respelt(condition *model.Type, inputs []*model.Type) *model.Type {
 	return t
 }
 
-func shapes(types []*model.Type) (all []*model.Type) {
+func alternativesOf(types []*model.Type) (all []*model.Type) {
 	for _, t := range types {
 		if t != nil {
 			for _, alternative := range model.Alternatives(t) {
@@ -69,6 +70,7 @@ func memberTypes(object *model.Type, name string) []*model.Type {
 	return itemTypes(object)
 }
 
+// itemTypes returns the types of what t holds besides its fields. Some may be nil.
 func itemTypes(t *model.Type) []*model.Type {
 	if t.Kind == model.Any {
 		return []*model.Type{t}
@@ -109,7 +111,7 @@ func orSorted(tuple *model.Type) *model.Type {
 	}
 	union := &model.Type{Kind: model.Union, Nullable: tuple.Nullable}
 	tuple.Nullable = false
-	sorted := respelt(tuple, nil) // a copy
+	sorted := copyCondition(tuple, nil) // a copy
 	slices.SortFunc(sorted.Elems, func(a, b *model.Type) int { return cmp.Compare(folded(a), folded(b)) })
 	union.Branches = []*model.Type{tuple, sorted}
 	return union
