@@ -38,28 +38,37 @@ func (d *document) withChildren(schema *place) *place {
 	if err != nil || schema.Len() > 1 || !isBase(base) || base.parent == nil {
 		return schema
 	}
-	discriminator := base.child("discriminator")
-	branches, mapped := jsontree.NewArray(), map[*jsontree.Node]bool{}
-	for _, entry := range discriminator.child("mapping").children() {
+	refs := d.refsToChildren(base)
+	if len(refs) == 0 || len(refs) > model.MaxBranches {
+		return schema
+	}
+	return base.child("discriminator").with(jsontree.NewObject().Set("oneOf", jsontree.NewArray(refs...)))
+}
+
+// refsToChildren returns a $ref to each schema in a base's mapping. It returns nil
+// if one does not extend the base, or if another beside the base does.
+func (d *document) refsToChildren(base *place) (refs []*jsontree.Node) {
+	mapped := map[*jsontree.Node]bool{}
+	for _, entry := range base.child("discriminator").child("mapping").children() {
 		if base.parent.Has(entry.Str()) { // a name
 			entry = entry.with(jsontree.NewString("#" + base.parent.child(entry.Str()).pointer()))
 		}
 		child, err := d.target(entry)
 		if err != nil || !d.extends(child, base) {
-			return schema
+			return nil
 		}
 		if !mapped[child.Node] {
-			branches.Append(jsontree.NewObject().Set("$ref", entry.Node))
+			refs = append(refs, jsontree.NewObject().Set("$ref", entry.Node))
 		}
 		mapped[child.Node] = true
 	}
 	isUnmapped := func(other *place) bool {
 		return !mapped[other.Node] && other.Node != base.Node && other.Has("allOf") && d.extends(other, base)
 	}
-	if branches.Len() == 0 || branches.Len() > model.MaxBranches || slices.ContainsFunc(base.parent.children(), isUnmapped) {
-		return schema
+	if refs == nil || slices.ContainsFunc(base.parent.children(), isUnmapped) {
+		return nil
 	}
-	return discriminator.with(jsontree.NewObject().Set("oneOf", branches))
+	return refs
 }
 
 func (d *document) extends(schema, base *place) bool {
