@@ -18,7 +18,7 @@ type input struct {
 
 func (in input) String() string { return fmt.Sprintf("%s, %d bytes", in.name, len(in.arguments)) }
 
-// usualInputs are a small, a medium and a large call, and one with two mistakes.
+// usualInputs are a small, a medium and a large call, and one with three mistakes.
 // Given a folder, it takes them from the files there that have their names.
 func usualInputs(dir string) ([]input, error) {
 	inputs := []input{
