@@ -23,6 +23,7 @@ import (
 	"github.com/toolgen-dev/toolgen/internal/testkit/testenv"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/otel"
 )
 
@@ -36,7 +37,7 @@ func scrapes(t *testing.T, traffic func(minute int) []audit.Record) map[string][
 	require.NoError(t, err)
 	observer, err := otel.New(otel.Options{MeterProvider: metric.NewMeterProvider(metric.WithReader(reader))})
 	require.NoError(t, err)
-	refund := runtime.Declaration[struct{}, struct{}]{Spec: runtime.Spec{Name: "issue.refund"}}
+	refund := runtime.Declaration[struct{}, struct{}]{Spec: runtime.Spec{Name: "issue.refund"}, Input: codec.Empty[struct{}]()}
 	observer.Prepare([]runtime.Tool{refund.Bind(nil, nil)})
 
 	series := map[string][]string{}
