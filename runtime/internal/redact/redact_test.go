@@ -63,6 +63,7 @@ func TestText(t *testing.T) {
 		{`"` + strings.Repeat("abc", 100) + `"`, strings.Repeat("YWJj", 100), `[pii]`},
 		{`"U2FtcGxlIE9uZQ=="`, `no Sample One`, `no [pii]`},
 		{`"1980-03-04T23:30:00-05:00"`, `born 1980-03-05 04:30`, `born [pii] 04:30`},
+		{`"—"`, `no such name`, `no such name`},
 		{`""`, `nothing`, `nothing`},
 		{`null`, `bounce from two@example.com in m@v1.2.3/x.go`, `bounce from [pii] in m@v1.2.3/x.go`},
 	} {

@@ -195,6 +195,7 @@ func inEachSpelling(value []byte, add func([]byte)) {
 }
 
 func (v *values) add(value []byte) {
+	value = bytes.TrimSpace(value) // which is all that a search makes of a dash such as —
 	filtered := v.filter(letters, value)
 	v.byLetters.addValue(filtered, v.inParts)
 	if len(filtered) < distinct && len(filtered) < len(value) {
