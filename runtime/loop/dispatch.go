@@ -62,6 +62,8 @@ func Resume(ctx context.Context, reg *runtime.Registry, caller runtime.Call, rep
 		case reply.unfinished():
 			d.answer(ctx, &replies[i])
 			succeeded = succeeded && !replies[i].IsError()
+		case reply.IsError() && !reply.Sent.IsZero(): // an earlier Resume took it up, and it failed
+			succeeded = false
 		case reply.Code == CodeSkipped:
 			if succeeded {
 				d.run(ctx, replies[i:])

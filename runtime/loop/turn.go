@@ -71,7 +71,7 @@ type Reply struct {
 	Escalate    bool                     `json:"escalate,omitempty"`
 	Approval    *runtime.ApprovalRequest `json:"approval,omitempty"` // set if the call waits for one
 	Attachments []runtime.Attachment     `json:"attachments,omitempty"`
-	Sent        time.Time                `json:"sent,omitzero"`      // when the call was last made, if it is unfinished
+	Sent        time.Time                `json:"sent,omitzero"`      // when the call was last made and left unfinished, if ever
 	HostKey     string                   `json:"host_key,omitempty"` // the caller's IdempotencyKey, if the call may have taken effect under it
 }
 
