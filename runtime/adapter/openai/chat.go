@@ -101,7 +101,16 @@ func (t *ChatTools) read(completion *sdk.ChatCompletion) loop.Turn {
 		}
 		turn.Calls = append(turn.Calls, t.catalog.ReadCall(call))
 	}
+	if lostItsCall(turn) {
+		turn.End = loop.Void
+	}
 	return turn
+}
+
+// lostItsCall reports whether a turn ended for a call, and holds neither that nor an answer.
+func lostItsCall(turn loop.Turn) bool {
+	endedForCall := turn.Reason == "tool_calls" || turn.Reason == "function_call"
+	return endedForCall && turn.Calls == nil && strings.TrimSpace(turn.Text) == ""
 }
 
 // isWhole judges a call that no finish reason vouches for. One without arguments

@@ -103,6 +103,7 @@ type chatDraft struct {
 	message             bridge.Assembly
 	model, finishReason string
 	usage               *jsontree.Node
+	begun               bool // a piece of the choice has arrived
 }
 
 type chatChunk struct {
@@ -134,6 +135,7 @@ func (d *chatDraft) add(data []byte, onText func(string)) error {
 		if choice.Index != 0 {
 			continue
 		}
+		d.begun = true
 		d.message.Add(choice.Delta)
 		delta := jsontree.ParseLenient(choice.Delta)
 		d.noteFinish(choice.FinishReason, delta)
@@ -151,6 +153,9 @@ func (d *chatDraft) noteFinish(reason string, delta *jsontree.Node) {
 }
 
 func (d *chatDraft) completion() (*sdk.ChatCompletion, error) {
+	if !d.begun {
+		return new(sdk.ChatCompletion), nil
+	}
 	choice := jsontree.NewObject().Set("message", d.message.Node()).Set("finish_reason", jsontree.NewString(d.finishReason))
 	whole := jsontree.NewObject().Set("model", jsontree.NewString(d.model)).Set("usage", d.usage).Set("choices", jsontree.NewArray(choice))
 	completion := new(sdk.ChatCompletion)
