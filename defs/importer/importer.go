@@ -87,6 +87,7 @@ func Import(in io.Reader, options Options) (*Result, error) {
 	}
 	result, err := c.convert(c.entries)
 	if err != nil {
+		c.keyCounts = map[entry]bool{}
 		c.isolate(c.entries)
 		result, err = c.convert(c.entries)
 	}
@@ -125,6 +126,8 @@ type catalog struct {
 	published bool     // toolgen wrote all of it
 	settings  string   // CUE that stands before the tools
 	variables []string // that credentials come from
+
+	keyCounts map[entry]bool // the loader refuses its identity without the idempotency key
 }
 
 // An entry is what one tool is made from.
@@ -138,7 +141,11 @@ type entry interface {
 func (c *catalog) convert(entries []entry) (*Result, error) {
 	d, result := newDraft(c), &Result{Variables: c.variables}
 	for _, e := range entries {
+		before := len(d.Tools)
 		tools, warnings := e.convert(d)
+		if c.keyCounts[e] {
+			warnings = append(warnings, countKeys(d.Tools[before:])...)
+		}
 		result.Tools, result.Warnings = append(result.Tools, tools...), append(result.Warnings, warnings...)
 	}
 	if len(result.Tools) == 0 {
@@ -159,16 +166,30 @@ func (c *catalog) convert(entries []entry) (*Result, error) {
 // and rules of its own, and a tool that breaks one must not stop the others.
 func (c *catalog) isolate(entries []entry) {
 	if len(entries) == 1 {
-		entries[0].giveWay(func() error {
-			_, err := c.convert(entries)
-			return err
-		})
+		c.mend(entries[0])
 		return
 	}
 	for _, half := range [][]entry{entries[:len(entries)/2], entries[len(entries)/2:]} {
 		if _, err := c.convert(half); err != nil {
 			c.isolate(half)
 		}
+	}
+}
+
+// mend has an entry give way. Its identity is judged last, so that no schema is
+// left out for the identity's sake.
+func (c *catalog) mend(e entry) {
+	try := func() error {
+		_, err := c.convert([]entry{e})
+		return err
+	}
+	c.keyCounts[e] = true
+	if try() != nil {
+		e.giveWay(try)
+	}
+	delete(c.keyCounts, e)
+	if try() != nil {
+		c.keyCounts[e] = true
 	}
 }
 

@@ -127,6 +127,23 @@ func TestOwnKeyAndDryRunArgumentsStay(t *testing.T) {
 	}
 }
 
+func TestIdentityOfAUnionLeavesOutItsKey(t *testing.T) {
+	branch := func(name, required string) string {
+		return fmt.Sprintf(`{"type":"object","additionalProperties":false,"required":[%s],
+			"properties":{%q:{"type":"string"},"cents":{"type":"integer"},"idempotency_key":{"type":"string"}}}`, required, name)
+	}
+	list := fmt.Sprintf(`[{"name":"pay","inputSchema":{"anyOf":[%s,%s]}},{"name":"vague","inputSchema":{"anyOf":[%s,%s]}}]`,
+		branch("card", `"card"`), branch("iban", `"iban"`), branch("card", ""), branch("iban", ""))
+	got := importText(t, list, importer.Options{})
+	assert.ElementsMatch(t, []string{"card", "iban", "cents"}, got.tool("pay").Identity.Fields)
+
+	vague := got.tool("vague")
+	assert.True(t, vague.Identity.All)
+	assert.Equal(t, model.Union, vague.Input.Resolve().Kind)
+	require.Len(t, got.Warnings, 1)
+	assert.Contains(t, got.Warnings[0].Message, `its identity is "all"`)
+}
+
 func TestHandWrittenToolsetIsAFixedPoint(t *testing.T) {
 	set, err := defs.LoadFiles(t.TempDir(), map[string][]byte{"a.cue": []byte(`package p
 import ("strings", "struct", "time", "math")

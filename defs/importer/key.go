@@ -44,12 +44,32 @@ func mayBeKey(name, doc string, options Options) bool {
 // identity leaves out a key that is an argument, since a fresh one would make the
 // same action look new.
 func identity(input *model.Type, options Options) model.Identity {
-	fields := input.Resolve().Fields
-	others := lists.Drop(fields, func(f *model.Field) bool { return mayBeKey(f.Name, f.Doc, options) })
-	if others == nil || len(others) == len(fields) {
+	var names, keys []string
+	for _, branch := range model.Alternatives(input) {
+		for _, f := range branch.Fields {
+			names = append(names, f.Name)
+			if mayBeKey(f.Name, f.Doc, options) {
+				keys = append(keys, f.Name)
+			}
+		}
+	}
+	others := lists.Without(lists.Distinct(names), keys)
+	if len(keys) == 0 || len(others) == 0 {
 		return model.Identity{All: true}
 	}
-	return model.Identity{Fields: lists.Map(others, func(f *model.Field) string { return f.Name })}
+	return model.Identity{Fields: others}
+}
+
+// countKeys puts the keys back in the tools' identities.
+func countKeys(tools []*model.Tool) (warnings []Warning) {
+	const message = `its other arguments cannot tell its calls apart, so its identity is "all", and a call with a new idempotency key counts as a new action`
+	for _, tool := range tools {
+		if tool.Identity.Fields != nil {
+			tool.Identity = model.Identity{All: true}
+			warnings = append(warnings, Warning{tool.Name, "", message, false})
+		}
+	}
+	return warnings
 }
 
 // takesKey reports whether a parameter is the header for the key that the runtime
