@@ -30,7 +30,8 @@ func fill(ctx context.Context, spec *Spec, out codec.Value, trimmed []byte, repo
 	if trimmed == nil {
 		return &partialOutput{of: spec}
 	}
-	if decoded := out.Decode(trimmed, codec.Options{}); !decoded.OK() {
+	decoded := out.Decode(trimmed, codec.Options{})
+	if report.Incomplete || !decoded.OK() {
 		return &partialOutput{spec, trimmed, report.Private, remark}
 	}
 	if a, ok := attemptFrom(ctx); ok && a.inv.tool.declared == spec {

@@ -41,6 +41,10 @@ type Report struct {
 	LeftOut    []Violation // by Trim; at most Options.MaxViolations
 	Private    []Span      // where the personal values are, in order
 
+	// Incomplete says that Trim's result lacks a required member, or left out one
+	// whose default would then pass for the value that was sent.
+	Incomplete bool
+
 	// Lossy names a [Bound] type that does not write a value back as it read it,
 	// so that two different values could have one [Form].
 	Lossy string

@@ -37,6 +37,7 @@ func Trim(s AnyType, data []byte, o Options) ([]byte, Report) {
 	check.loggable = true
 	result := check.readAll(s.zero(), t.e.Buf)
 	result.LeftOut, result.Private = found.Violations, t.e.spans
+	result.Incomplete = t.missing > 0
 	return t.e.Buf, result
 }
 
@@ -57,7 +58,7 @@ func Fill(t AnyType, data []byte, v any) error {
 type trimmer struct {
 	d       *decoder
 	e       *encoder
-	missing int // required members that the result lacks
+	missing int // members that the result cannot do without; see Report.Incomplete
 	spared  int // bytes that a trial only counted
 	chosen  map[place]choice
 }
@@ -148,7 +149,8 @@ func (t *trimmer) object(n *objectNode) {
 	})
 	t.e.close('}')
 	for _, f := range n.fields {
-		if f.presence == required && !kept[f.name] {
+		fits, given := kept[f.name]
+		if !fits && (f.presence == required || f.presence == defaulted && given) {
 			t.missing++
 		}
 	}

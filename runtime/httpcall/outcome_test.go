@@ -264,6 +264,7 @@ func TestTheModelGetsTheAPIsOwnMessage(t *testing.T) {
 
 func TestASuccessIsOneWhateverItsBody(t *testing.T) {
 	const order, strict = `output: {id?: string, total?: int, lines?: [...{sku?: string}]}`, `output: {id!: string, total!: int}`
+	const defaulted = `output: {id?: string, state: *"open" | "paid", lines?: [...{count: *1 | int}]}`
 	for _, c := range []struct{ output, contentType, body, want string }{
 		{order, "application/json", `{"id":"o1","card":"4242","total":null,"lines":[{"sku":"a","cost":1}]}`, `"result":{"id":"o1","lines":[{"sku":"a"}]}}`},
 		{order, "text/plain", "\uFEFF" + `{"id":"o1"}`, `"result":{"id":"o1"}}`},
@@ -272,6 +273,9 @@ func TestASuccessIsOneWhateverItsBody(t *testing.T) {
 		{order, "text/html", `<p>Thanks</p>`, `"message":"The call succeeded, but`},
 		{order, "application/json", `[1]`, `"message":"The call succeeded, but`},
 		{strict, "application/json", `{"id":"o1","card":"4242"}`, `"partial_result":{"id":"o1"}`},
+		{defaulted, "application/json", `{"id":"o1","state":null}`, `"result":{"id":"o1","state":"open"}}`},
+		{defaulted, "application/json", `{"id":"o1","state":"refunded"}`, `"partial_result":{"id":"o1"}}`},
+		{defaulted, "application/json", `{"lines":[{"count":2.5}]}`, `"partial_result":{"lines":[{}]}}`},
 		{`output: string`, "text/csv", "a,b\n", `"result":"a,b\n"}`},
 		{`output: string`, "application/json", `"done"`, `"result":"done"}`},
 		{``, "application/json", `[{"card":"4242"}]`, `"result":{}}`},
