@@ -6,10 +6,12 @@ import (
 	"context"
 	"encoding/base64"
 	"slices"
+	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/internal/bridge"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
@@ -110,7 +112,14 @@ func read(message *sdk.Message) loop.Turn {
 	if turn.End == loop.Complete && turn.Calls != nil && message.StopReason != sdk.StopReasonToolUse {
 		turn.End = loop.Truncated
 	}
+	if message.StopReason == sdk.StopReasonToolUse && lists.All(message.Content, saysNothing) { // the call was lost
+		turn.End = loop.Void
+	}
 	return turn
+}
+
+func saysNothing(made sdk.ContentBlockUnion) bool {
+	return made.Type == "thinking" || made.Type == "redacted_thinking" || made.Type == "text" && strings.TrimSpace(made.Text) == ""
 }
 
 func results(replies loop.Replies) []sdk.MessageParam {
