@@ -5,8 +5,6 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/token"
-
-	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
 // A guard is an if whose condition mentions a field of its struct.
@@ -90,32 +88,6 @@ func (p *program) addComparison(slot *ast.Expr) bool {
 	r.hide(other)
 	p.replace(r, slot, *slot, top())
 	return true
-}
-
-// readingsOfInput returns the mentions of input in a pair of braces, were they a tool's.
-// Those that only share a type, or tell a reader of a default, are left out.
-func (p *program) readingsOfInput(x *ast.StructLit) (readings []*mention) {
-	isInput := func(m *mention) bool { return m.field == "input" && m.literal == x }
-	if !slices.ContainsFunc(p.mentions[x], isInput) {
-		return nil
-	}
-	p.readsInput = true
-	var harmless []*mention
-	for _, field := range fieldsUnder(x) {
-		switch labelName(field.Label) {
-		case "output", "errors":
-			harmless = append(harmless, lists.Keep(p.mentionsIn(field), func(m *mention) bool { return m.isType })...)
-		case "description", "title", "examples":
-			harmless = append(harmless, p.mentionsIn(field)...)
-		}
-	}
-	for _, decl := range x.Elts {
-		_, isLet := decl.(*ast.LetClause)
-		if field, isField := decl.(*ast.Field); !isLet && (!isField || isRegular(field.Label)) {
-			readings = append(readings, lists.Keep(p.mentionsIn(decl), isInput)...)
-		}
-	}
-	return lists.Without(readings, harmless)
 }
 
 // addGuard adds a rule if a comprehension has an if that mentions a field.

@@ -29,6 +29,7 @@ type program struct {
 	keyUses   map[*ast.Field][]*ast.Ident   // of Name, for each [Name=string]: ...
 
 	rules    []*rule
+	asType   map[ast.Expr]bool     // the readings that stand as a type, and not in a computation
 	ruleAt   map[ast.Node]*rule    // by what stands in the rule's place
 	branches map[ast.Node]ast.Expr // of unions, as written, with any * and parentheses
 	enums    map[string][]ast.Expr // see condenseEnum
@@ -40,16 +41,14 @@ type mention struct {
 	at      ast.Expr
 	literal *ast.StructLit
 	field   string
-	path    []string // of what is selected from the field
-	isType  bool     // that stands as a type, and not in a computation
-	rules   []*rule  // that take it out of CUE's sight
+	rules   []*rule // that take it out of CUE's sight
 }
 
 func newProgram(s *sources) *program {
 	p := &program{
 		sources: s, enclosing: map[*ast.Field]*ast.Field{}, usedNames: map[string]bool{}, usedAsValue: map[*build.Instance]bool{}, resolved: map[ast.Node][]ast.Node{},
 		mentionAt: map[ast.Node]*mention{}, mentions: map[*ast.StructLit][]*mention{}, keyUses: map[*ast.Field][]*ast.Ident{},
-		ruleAt: map[ast.Node]*rule{}, branches: map[ast.Node]ast.Expr{}, enums: map[string][]ast.Expr{},
+		asType: map[ast.Expr]bool{}, ruleAt: map[ast.Node]*rule{}, branches: map[ast.Node]ast.Expr{}, enums: map[string][]ast.Expr{},
 	}
 	for instance, file := range s.files {
 		if s.declared[instance] == nil {
@@ -83,7 +82,7 @@ func (p *program) index(file *ast.File) {
 		case *ast.BasicLit:
 			p.checkNumber(x)
 		case *ast.SelectorExpr:
-			if literal := selfReference(x.X, stack); literal != nil && isRegular(x.Sel) {
+			if literal := cmp.Or(selfReference(x.X, stack), ownTool(x, stack)); literal != nil && isRegular(x.Sel) {
 				p.addMention(x, literal, labelName(x.Sel))
 			}
 		case *ast.Ident:
@@ -127,7 +126,6 @@ func (p *program) indexReference(id *ast.Ident, stack []ast.Node) {
 	case *ast.StructLit:
 		if _, isLet := id.Node.(*ast.LetClause); !isLet && isRegular(label) {
 			p.addMention(id, scope, labelName(label))
-			_, p.mentionAt[id].path = selection(outermost(id, stack))
 		}
 	case *ast.Field:
 		if _, isValueAlias := id.Node.(*ast.Alias); isValueAlias {
@@ -136,17 +134,6 @@ func (p *program) indexReference(id *ast.Ident, stack []ast.Node) {
 			p.keyUses[scope] = append(p.keyUses[scope], id)
 		}
 	}
-}
-
-// outermost returns a.b.c for the a in it.
-func outermost(expr ast.Expr, stack []ast.Node) ast.Expr {
-	for _, outer := range slices.Backward(ofType[ast.Expr](stack)) {
-		if root, path := selection(outer); path == nil || root.Pos() != expr.Pos() {
-			break
-		}
-		expr = outer
-	}
-	return expr
 }
 
 // imported returns the package that a name stands for, and nil for one of CUE's own.

@@ -115,3 +115,23 @@ func TestATeamRenamesAToolAndHidesAnArgument(t *testing.T) {
 	_, err := loadText(imported + `tools: other: {name: "post_refunds", effect: "read"}`)
 	assert.ErrorContains(t, err, "post_refunds is also the name of the tool at")
 }
+
+func TestASettingCannotReadAnArgumentByAnotherName(t *testing.T) {
+	const tool = `effect: "idempotent_write", input: n: *1 | int, `
+	for _, text := range []string{
+		`x: {` + tool + `approval: tools.x.input.n > 5}`,
+		`x: {` + tool + `approval: x.input.n > 5}`,
+		`x: {` + tool + `}, tools: [N=string]: approval: tools[N].input.n > 5`,
+		`x: {` + tool + `if tools.x.input.n > 5 {approval: true}}`,
+		`x: T={` + tool + `approval: T.input.n > 5}`,
+		`x: {` + tool + `let I = input, approval: I.n > 5}`,
+		`x: {` + tool + `_i: input, approval: (_i)["n"] > 5}`,
+		`x: {` + tool + `let N = input.n, description: "\(N)", approval: N > 5}`,
+	} {
+		_, err := loadText("package p\ntools: " + text)
+		assert.ErrorContains(t, err, "input.n is only known during a call", text)
+	}
+	for _, input := range []string{"tools.x.input", "T.input", "I"} {
+		mustLoad(t, "package p\ntools: x: T={"+tool+`let I = input, title: "\(I.n) \(T.input.n)", output: n!: `+input+".n}")
+	}
+}

@@ -32,7 +32,8 @@ type rule struct {
 	braces   braces // of a struct
 	operator string // such as ">=" or "list.MinItems"
 	guard    *guard
-	mentions []*mention // that it hides, or for a struct, see readingsOfInput
+	mentions []*mention // that it hides
+	readings []*reading // in a struct
 }
 
 type ruleKind int
@@ -166,8 +167,8 @@ func (at place) inside(expr ast.Expr) place {
 }
 
 func (p *program) visit(slot *ast.Expr, at place) {
-	if root, _ := selection(*slot); at.inType && p.mentionAt[root] != nil {
-		p.mentionAt[root].isType = true
+	if at.inType && p.readingAt(*slot, 0) != nil {
+		p.asType[*slot] = true
 	}
 	if at.inType && p.addComparison(slot) {
 		return
@@ -208,7 +209,7 @@ func (p *program) visitStruct(x *ast.StructLit, at place) {
 		return
 	}
 	r := p.newRule(structRule, x)
-	r.braces, r.mentions = b, p.readingsOfInput(x)
+	r.braces, r.readings = b, p.readingsOfInput(x)
 	keys := ast.NewList(lists.Map(lists.Map(b.patterns, patternOf), lazily)...)
 	written, marked := x.Elts, append(slices.Clip(x.Elts), r.field(choose[ast.Expr](b.patterns == nil, top(), keys)))
 	if b.isOpen || b.patterns != nil {

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-
-	"cuelang.org/go/cue"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/lists"
@@ -96,27 +93,6 @@ func (l *loader) input(tool *setting) *model.Type {
 		l.errorf(tool.key("input").pos(), "name each argument, as in input: {id!: string}", "input must be a struct, or a union of structs")
 	}
 	return t
-}
-
-// checkReadings refuses a setting or a type that depends on an argument. CUE would take its default for it.
-func (l *loader) checkReadings(tool *setting) {
-	if !l.readsInput {
-		return
-	}
-	n := l.typeNode(tool.node)
-	m := l.membersOf(n, n.value)
-	for _, r := range ofKind(structRule, m.rules) {
-		for _, reading := range r.mentions {
-			read := m.byName["input"]
-			for i := 0; i < len(reading.path) && read != nil; i++ {
-				read = l.membersOf(read, read.value).byName[reading.path[i]]
-			}
-			if reading.path != nil && read != nil && read.value.IncompleteKind() != cue.StructKind && !l.isFixed(read) {
-				l.errorf(reading.at.Pos(), "check this in the handler; for an approval, write approval: when:, and in a path, {name}",
-					"input.%s is only known during a call", strings.Join(reading.path, "."))
-			}
-		}
-	}
 }
 
 // example returns an example's input or output, and holds it against t if that is sound.
