@@ -48,6 +48,9 @@ var agreements = [][]string{
 	{`#T: {null!: int}`, `{"null":1}`, `{}`},
 	{`#T: {kinds: ["a", "b"], k!: or(kinds), if len(kinds) > 1 {n!: int}}`, `{"kinds":["a","b"],"k":"a","n":1}`, `{"kinds":["a","b"],"k":"a"}`},
 	{`#T: {m!: string, for k in ["a", "b"] {if m == k {(k)!: int}}}`, `{"m":"a","a":1}`, `{"m":"a","b":1}`, `{"m":"b"}`, `{"m":"c"}`},
+	{`#M: {[=~"^k[0-9]{3}$"]: [...{x?: int}]}, #T: m!: #M & {[string]: [...{y?: int}]}`, `{"m":{"k123":[{"x":1}]}}`, `{"m":{"k123":[{"y":1}]}}`},
+	{`#M: {["a" | "b"]: {x?: int}}, #T: m!: #M & {[string]: {x?: >0, y?: int}}`, `{"m":{"a":{"x":1}}}`, `{"m":{"a":{"x":0}}}`, `{"m":{"b":{"y":1}}}`},
+	{`#A: [...[...{x?: int}]], #T: m!: #A & [...[...{y?: int}]]`, `{"m":[[{"x":1}]]}`, `{"m":[[{"y":1}]]}`},
 
 	// Tests against _|_.
 	{`#P: {secret: false, ...}, _c: {name: secret: false, ssn: secret: true}, #T: column!: or([for k, c in _c if (c & #P) != _|_ {k}])`, `{"column":"name"}`, `{"column":"ssn"}`},
@@ -118,6 +121,9 @@ func TestWhatCannotMeanThatIsRefused(t *testing.T) {
 		`#T: X={a?: int, _n: len(X) & <1}`:                                                                  "X is only known during a call",
 		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:                      "zip is not allowed",
 		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:                         "only regular fields",
+		`#M: {[=~"^k" & =~"z$"]: {x?: int}}, #T: m!: #M & {[string]: {y?: int}}`:                            "cannot be joined for these names",
+		`#A: [...[{x?: int}]], #T: m!: #A & [...[{y?: int}]]`:                                               "toolgen would admit",
+		`#A: [string]: ([{x?: int}]), #T: m!: #A & {[string]: ([{y?: int}])}`:                               "toolgen would admit",
 		`#T: x!: number & <1e100001`:                                                                        "1e100001 is out of range",
 		`#T: {coupon?: string, let C = coupon, payment!: {if C != _|_ {code!: string}}}`:                    "not a field of the struct that this if is in",
 		`#T: {min!: int, max: *0 | int & >=min}`:                                                            "the default too",

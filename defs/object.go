@@ -101,16 +101,24 @@ func (l *loader) given(n *node, path ...cue.Selector) (left []cue.Value) {
 }
 
 // sampled returns a list's items or a map's values as one of them is in a call, if they
-// join several structs. Only then does CUE see to what each has closed.
+// join several structs or lists. Only then does CUE see to what each has closed.
 func (l *loader) sampled(n *node, at cue.Selector) *node {
-	if len(n.parent.shapes) > 1 || l.shapesOf(n)[0].ref != nil || n.also == nil && len(ofKind(structRule, l.membersOf(n, n.value).rules)) < 2 {
+	if len(n.parent.shapes) > 1 || l.shapesOf(n)[0].ref != nil || n.also == nil && l.literalsIn(n, n.value) < 2 {
 		return n
 	}
 	outer := l.given(n.parent, at)
-	if len(outer) != 1 || !l.has(outer[0].LookupPath(cue.MakePath(at)), structRule) {
+	if len(outer) != 1 || l.literalsIn(n, outer[0].LookupPath(cue.MakePath(at))) == 0 {
 		return n
 	}
 	return &node{in: n.in, value: outer[0].LookupPath(cue.MakePath(at)), parent: n.parent, sampledAt: &at}
+}
+
+// literalsIn counts the structs and the open lists that went into v.
+func (l *loader) literalsIn(n *node, v cue.Value) int {
+	return len(lists.Keep(l.membersOf(n, v).rules, func(r applied) bool {
+		_, isList := r.syntax.(*ast.ListLit)
+		return isList || r.kind == structRule
+	}))
 }
 
 func isBottomField(field *node) bool {

@@ -7,6 +7,7 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
 
+	"github.com/toolgen-dev/toolgen/defs/internal/draw"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/lists"
 )
@@ -47,11 +48,25 @@ func (l *loader) rest(t *model.Type, n *node, m *members) {
 	}
 	outer := l.askedOfKey
 	l.askedOfKey = nil
-	t.Keys, t.Rest = choose(narrow == nil && len(patterns) == 1, wide, narrow), l.mapValues(n, m, applying)
+	t.Keys, t.Rest = choose(narrow == nil && len(patterns) == 1, wide, narrow), l.mapValues(n, m, applying, narrow)
 	if l.askedOfKey != nil {
 		t.Keys = l.keys(t, &node{in: n.in, value: patterns[0].key.value, parent: n, also: l.askedOfKey})
 	}
 	l.askedOfKey = outer
+}
+
+// sampleKey returns a name that keys admits, if one can be drawn, and that no field has.
+func sampleKey(keys *model.Type, m *members) string {
+	if keys == nil {
+		return markerPrefix
+	}
+	admitted, _ := draw.New(nil).Values(keys.Resolve())
+	for _, value := range admitted {
+		if name := model.Value(value).Text(); m.byName[name] == nil {
+			return name
+		}
+	}
+	return markerPrefix
 }
 
 // isClosedTo reports whether a struct without patterns has closed m against those of others.
@@ -73,7 +88,7 @@ func (l *loader) patternsOf(n *node, m *members) (patterns []pattern, isOpen boo
 }
 
 // mapValues returns the type that the given patterns give to a member.
-func (l *loader) mapValues(n *node, m *members, applying []*ast.Field) *model.Type {
+func (l *loader) mapValues(n *node, m *members, applying []*ast.Field, keys *model.Type) *model.Type {
 	var values *node
 	for _, p := range m.patterns {
 		if !slices.ContainsFunc(p.declarations(), func(f *ast.Field) bool { return slices.Contains(applying, f) }) {
@@ -82,16 +97,21 @@ func (l *loader) mapValues(n *node, m *members, applying []*ast.Field) *model.Ty
 		if values == nil {
 			values = n.child(p.value)
 		} else {
-			values.also = append(values.also, p)
+			values.also, l.composed = append(values.also, p), true
 		}
 	}
 	if values == nil {
 		return l.anyType(n)
 	}
+	key := sampleKey(keys, m)
 	l.inMap++
 	usesKey := slices.ContainsFunc(applying, func(field *ast.Field) bool { return l.keyUses[field] != nil })
-	t := l.typeOf(choose(usesKey, values, l.sampled(values, cue.Str(markerPrefix))), format{})
+	t := l.typeOf(choose(usesKey, values, l.sampled(values, cue.Str(key))), format{})
 	l.inMap--
+	isUnsampled := keys != nil && key == markerPrefix
+	if isUnsampled && values.also != nil && l.literalsIn(n, values.value) > 0 {
+		l.errorf(n.pos(), "give the values their whole type in one pattern", "the values of several patterns cannot be joined for these names")
+	}
 	t.Doc = l.itemDoc(values)
 	for _, field := range applying {
 		for _, use := range l.keyUses[field] {

@@ -116,7 +116,7 @@ func (p *program) visitDecls(decls []ast.Decl, at place) {
 				inDefinition: at.inDefinition || isDefinition(labelName(decl.Label)),
 			})
 			if patternOf(decl) != nil {
-				decl.Value = afresh(decl.Value)
+				p.setApart(&decl.Value)
 			}
 		case *ast.LetClause:
 			p.visit(&decl.Expr, place{inType: true, inStruct: at.inStruct, inDefinition: at.inDefinition})
@@ -190,7 +190,7 @@ func (p *program) visit(slot *ast.Expr, at place) {
 			}
 		}
 		if items, ok := x.(*ast.Ellipsis); ok && items.Type != nil {
-			items.Type = afresh(items.Type)
+			p.setApart(&items.Type)
 		}
 		p.addRule(slot, at)
 	}
@@ -336,12 +336,27 @@ func lazily(expr ast.Expr) ast.Expr { return ast.NewList(&ast.Ellipsis{Type: exp
 func afresh(expr ast.Expr) ast.Expr {
 	_, isStruct := bare(expr).(*ast.StructLit)
 	_, isList := bare(expr).(*ast.ListLit)
-	if alias, ok := expr.(*ast.Alias); ok {
-		alias.Expr = afresh(alias.Expr)
-	} else if isStruct || isList || isOperation(bare(expr), token.AND) {
+	if isStruct || isList || isOperation(bare(expr), token.AND) {
 		return andTop(expr)
 	}
 	return expr
+}
+
+// setApart applies [afresh] to a list's items or a map's values. That would open the
+// structs in a list, so the build as written keeps a list as it is.
+func (p *program) setApart(slot *ast.Expr) {
+	written := *slot
+	alias, isAlias := written.(*ast.Alias)
+	_, isList := bare(written).(*ast.ListLit)
+	list, _ := written.(*ast.ListLit)
+	switch {
+	case isAlias:
+		p.setApart(&alias.Expr)
+	case !isList:
+		*slot = afresh(written)
+	case list == nil || ofType[*ast.Ellipsis](list.Elts) == nil: // an open one has its own rule
+		p.newRule(identityRule, written).lift = func(lifted bool) { *slot = choose(lifted, andTop(written), written) }
+	}
 }
 
 func top() ast.Expr { return ast.NewIdent("_") }

@@ -218,6 +218,7 @@ func (l *loader) list(t *model.Type, n *node, s shape, f format) {
 		t.Items = l.anyType(n)
 	default:
 		items := n.child(rest)
+		l.composed = l.composed || l.literalsIn(n, s.value) > 1
 		t.Items = l.typeOf(l.sampled(items, cue.Index(len(t.Elems))), f)
 		t.Items.Doc = l.itemDoc(items)
 		l.listItems[s.value] = choose(t.Elems == nil, items, nil)
