@@ -123,6 +123,7 @@ func TestASettingCannotReadAnArgumentByAnotherName(t *testing.T) {
 		`x: {` + tool + `approval: x.input.n > 5}`,
 		`x: {` + tool + `}, tools: [N=string]: approval: tools[N].input.n > 5`,
 		`x: {` + tool + `if tools.x.input.n > 5 {approval: true}}`,
+		`x: {` + tool + `}, tools: x: {if tools.x.input.n > 5 {approval: true}}`,
 		`x: T={` + tool + `approval: T.input.n > 5}`,
 		`x: {` + tool + `let I = input, approval: I.n > 5}`,
 		`x: {` + tool + `_i: input, approval: (_i)["n"] > 5}`,

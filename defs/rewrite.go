@@ -205,11 +205,12 @@ func (p *program) visitStruct(x *ast.StructLit, at place) {
 		}
 	}
 	p.visitDecls(x.Elts, at)
-	if !b.isStruct {
+	readings := p.readingsOfInput(x)
+	if !b.isStruct && readings == nil {
 		return
 	}
 	r := p.newRule(structRule, x)
-	r.braces, r.readings = b, p.readingsOfInput(x)
+	r.braces, r.readings = b, readings
 	keys := ast.NewList(lists.Map(lists.Map(b.patterns, patternOf), lazily)...)
 	written, marked := x.Elts, append(slices.Clip(x.Elts), r.field(choose[ast.Expr](b.patterns == nil, top(), keys)))
 	if b.isOpen || b.patterns != nil {
