@@ -177,15 +177,23 @@ func generatedVerdicts(t *testing.T, set *model.Toolset, drawn []trial) []string
 	run.Stdin, run.Stderr = &calls, &stderr
 	out, err := run.Output()
 	require.NoError(t, err, stderr.String())
-	replies := strings.Split(strings.TrimSpace(string(out)), "\n")
-	for i, reply := range replies {
-		if strings.Contains(reply, `"error":"NOT_IMPLEMENTED"`) {
-			replies[i] = ""
-		} else {
-			require.Contains(t, reply, `"error":"INVALID_ARGUMENTS"`)
+	var verdicts []string
+	for line := range bytes.Lines(out) {
+		var reply struct {
+			Error      string
+			Violations []struct{ Path, Message string }
 		}
+		require.NoError(t, json.Unmarshal(line, &reply))
+		if reply.Violations == nil {
+			require.Equal(t, "NOT_IMPLEMENTED", reply.Error)
+		}
+		var broken []string
+		for _, v := range reply.Violations {
+			broken = append(broken, v.Path+" "+v.Message)
+		}
+		verdicts = append(verdicts, strings.Join(broken, "; "))
 	}
-	return replies
+	return verdicts
 }
 
 func schemaJudge(t *testing.T, tool *model.Tool) func(string) error {

@@ -116,6 +116,9 @@ func (p *program) indexReference(id *ast.Ident, stack []ast.Node) {
 	if importOf(id) != nil && (!isSelected || !isDefinition(labelName(selector.Sel))) {
 		p.usedAsValue[p.imported(id)] = true
 	}
+	if tool := toolWithInput(id, stack); tool != nil && isSelected {
+		p.addMention(id, tool, "input")
+	}
 	label := ast.Label(id)
 	if aliased, ok := id.Node.(*ast.Field); ok {
 		label = aliased.Label

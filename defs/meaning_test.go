@@ -155,6 +155,8 @@ func TestNoSettingTakesAnArgumentsDefaultForItsValue(t *testing.T) {
 		_, err := loadText(withImports(fmt.Sprintf(tool, settings)))
 		assert.ErrorContains(t, err, "is only known during a call", settings)
 	}
+	_, err := loadText(withImports(`#In: {n: *1 | int}, tools: call: {effect: "idempotent_write", input: #In, approval: #In.n > 5}`))
+	assert.ErrorContains(t, err, "input.n is only known during a call")
 	for _, settings := range []string{
 		`output: {input, k!: input.o.k}`, `retries: input.most`, `description: "Gives \(input.n) by default."`, `if input.other != _|_ {approval: true}`, `_policy: input.n & int`,
 		`tags: [for name, _ in input.o {name}]`,

@@ -45,7 +45,12 @@ type node struct {
 	width       int
 }
 
-func (n *node) describe() string { return cmp.Or(n.name, "this value") }
+func (n *node) describe() string {
+	if n.name == "" && n.parent != nil {
+		return "an item of " + n.parent.describe()
+	}
+	return cmp.Or(n.name, "this value")
+}
 
 func (n *node) child(v cue.Value) *node { return &node{in: n.in, value: v, parent: n} }
 

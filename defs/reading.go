@@ -54,6 +54,17 @@ func ownTool(expr *ast.SelectorExpr, stack []ast.Node) *ast.StructLit {
 	return cmp.Or(ofType[*ast.StructLit](stack[slices.Index(stack, ast.Node(fields[1])):])...)
 }
 
+// toolWithInput returns the braces of the tool around a name, if that name is what its input is set to.
+func toolWithInput(name *ast.Ident, stack []ast.Node) *ast.StructLit {
+	fields := ofType[*ast.Field](stack)
+	if len(fields) < 2 || labelName(fields[0].Label) != "tools" {
+		return nil
+	}
+	tool, _ := fields[1].Value.(*ast.StructLit)
+	isNamed := func(input *ast.Field) bool { return referenceName(bare(input)) == name.Name && !slices.Contains(fields, input) }
+	return choose(tool != nil && slices.ContainsFunc(fieldsNamed(tool.Elts, "input"), isNamed), tool, nil)
+}
+
 // readingsOfInput returns the readings in a pair of braces, were they a tool's.
 // Those that only share a type, or tell a reader of a default, are left out.
 func (p *program) readingsOfInput(x *ast.StructLit) (readings []*reading) {

@@ -91,6 +91,8 @@ func (l *loader) conform(n *node, t *model.Type) *setting {
 	i := slices.IndexFunc(forms, func(form *model.Type) bool { return kinds != 0 && kinds&^model.KindsOf(form.Resolve().Kind) == 0 })
 	s.kinds = kinds
 	switch {
+	case kinds == 0 && v.IncompleteKind() != cue.BytesKind:
+		l.errorf(n.pos(), hintFor(t), "%s must be a value, not a type", n.describe())
 	case i < 0:
 		l.errorf(n.pos(), hintFor(t), "%s must be %s", n.describe(), kindWords[forms[0].Resolve().Kind][0])
 	case kinds == model.Objects:
