@@ -87,7 +87,7 @@ func checkerAgrees(t *testing.T, family trialFamily) {
 // listedDifference finds some of those in docs/language.md in a pair of verdicts: a
 // constant that is left out, a scalar for a struct, a default that breaks a
 // comparison, and a value that fits two branches.
-var listedDifference = regexp.MustCompile(`is required: ("."|\d)(;|<nil>)|must be (an object|greater than a).*got \d<nil>|incomplete value \{.*\} \| \{`)
+var listedDifference = regexp.MustCompile(`is required: ("."|\d)(;|<nil>)|must be (an object|greater than a|at least a).*got \d<nil>|incomplete value \{.*\} \| \{`)
 
 func isListed(trial trial, verdict string, schemaErr, cueErr error) bool {
 	isConstantInBranch := cueErr == nil && strings.Contains(trial.cue, "k: *") && strings.Contains(fmt.Sprint(schemaErr), "missing property 'k'")

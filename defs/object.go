@@ -160,7 +160,7 @@ func (l *loader) checkedDefault(n *node, t *model.Type) model.Value {
 	if value == "" {
 		return ""
 	}
-	if value[0] != '"' && strings.Contains(string(value), "{") && reaches(t, isUnfinished) {
+	if value[0] != '"' && strings.Contains(string(value), "{") && model.Reaches(t, isUnfinished) {
 		l.errorf(n.pos(), "make the field optional, or default to null or []", "a recursive field cannot default to a struct, which would be filled in without end")
 		return ""
 	}

@@ -206,7 +206,7 @@ func dropCovered(t *model.Type) {
 			b.Enum = slices.DeleteFunc(b.Enum, func(v model.Value) bool { return len(misfits(wider, v)) == 0 })
 			tookConstants := len(b.Enum) < constants
 			tookAll := tookConstants && len(b.Enum) == 0 || covers(wider, b)
-			if (tookConstants || tookAll) && !model.Same(wider, b) && reaches(b, mayBePII) {
+			if (tookConstants || tookAll) && !model.Same(wider, b) && model.Reaches(b, mayBePII) {
 				wider.PII = true
 			}
 			if tookAll {
@@ -226,16 +226,6 @@ func covers(wider, t *model.Type) bool {
 }
 
 func mayBePII(t *model.Type) bool { return t.PII || isUnfinished(t) }
-
-// reaches reports whether any part of t, or of a definition in it, is wanted.
-func reaches(t *model.Type, wanted func(*model.Type) bool) bool {
-	for inner := range model.Reachable(t) {
-		if wanted(inner) {
-			return true
-		}
-	}
-	return false
-}
 
 // joinEnums makes one enum of a union whose branches are all constants of one
 // kind, as in `#Status | "all"`.

@@ -81,12 +81,7 @@ func (r *reporter) valueFor(t *model.Type, at *place, what string) model.Value {
 }
 
 func leadsTo(from *model.Type, to *model.Definition) bool {
-	for t := range model.Reachable(from) {
-		if t.Def == to {
-			return true
-		}
-	}
-	return false
+	return model.Reaches(from, func(t *model.Type) bool { return t.Def == to })
 }
 
 // demoteDefault moves a default into the field's prose.

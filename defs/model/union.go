@@ -79,6 +79,16 @@ func Reachable(t *Type) iter.Seq[*Type] {
 	}
 }
 
+// Reaches reports whether any part of t, or of a definition in it, is wanted.
+func Reaches(t *Type, wanted func(*Type) bool) bool {
+	for inner := range Reachable(t) {
+		if wanted(inner) {
+			return true
+		}
+	}
+	return false
+}
+
 // MergeEnums joins the enums of each family of kinds into the first of them,
 // which it changes. Other branches stay as they are.
 func MergeEnums(branches []*Type) []*Type {

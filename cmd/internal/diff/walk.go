@@ -112,10 +112,5 @@ func (w *walk) comparePII(s step, descends bool) bool {
 }
 
 func holdsPII(root *model.Type) bool {
-	for t := range model.Reachable(root) {
-		if t.PII {
-			return true
-		}
-	}
-	return false
+	return model.Reaches(root, func(t *model.Type) bool { return t.PII })
 }

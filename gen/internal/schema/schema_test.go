@@ -121,6 +121,12 @@ func TestRulesAtTheRootUseNoKeywordThatProvidersRefuse(t *testing.T) {
 	assert.False(t, accepts(t, input, `{"a":1,"b":1}`))
 }
 
+func TestAComparisonThatTellsBranchesApartMakesNoValueInvalid(t *testing.T) {
+	input := tree(schema.Tool(tool(t, `effect: "read", input: x!: matchN(1, [{[string]: int}, {lo!: int, hi!: int & >lo}])`))).Get("inputSchema")
+	assert.True(t, accepts(t, input, `{"x":{"lo":3,"hi":3}}`))
+	assert.False(t, accepts(t, input, `{"x":{"lo":"a"}}`))
+}
+
 func TestSmallRepeatsAreWrittenOut(t *testing.T) {
 	set := testdefs.Load(t, `
 		#Point: {x!: int}

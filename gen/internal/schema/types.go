@@ -22,11 +22,15 @@ type builder struct {
 	notes   toolmeta.Notes      // gets what no keyword can say, unless it is nil
 	shallow bool                // shared definitions are not written, and admit any value
 	outline *outline            // set if only what prose reads is wanted
+
+	compares bool // some struct has a comparison, which no keyword can say
 }
 
 func newBuilder(root *model.Type, notes toolmeta.Notes) *builder {
-	return &builder{shared: sharedDefinitions(root), notes: notes}
+	return &builder{shared: sharedDefinitions(root), notes: notes, compares: model.Reaches(root, hasComparison)}
 }
+
+func hasComparison(t *model.Type) bool { return t.Comparisons != nil }
 
 // document returns a whole schema: t with its definitions.
 func (b *builder) document(t *model.Type) *jsontree.Node {
@@ -149,7 +153,8 @@ func (b *builder) union(t *model.Type, above string) *jsontree.Node {
 	if b.shallow && slices.ContainsFunc(t.Branches, func(branch *model.Type) bool { return branch.Kind == model.Ref && b.shared[branch.Def] }) {
 		return jsontree.NewObject()
 	}
-	if t.Exclusive && !b.shallow { // wider branches may overlap
+	areWider := b.shallow || b.compares && model.Reaches(t, hasComparison) // and so may overlap
+	if t.Exclusive && !areWider {
 		return jsontree.NewObject().Set("oneOf", jsontree.NewArray(branches...))
 	}
 	return anyOf(branches...)
