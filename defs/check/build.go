@@ -14,6 +14,7 @@ type builder struct {
 	built  map[instance]opaque
 	levels int          // of lists and objects that are left to declare; what is in the last is any value
 	frame  *codec.Frame // of the struct that is being declared
+	exact  bool         // numbers keep the digits that generated Go's float64 would not
 }
 
 const allLevels = -1
@@ -47,6 +48,9 @@ func (b builder) unmarked(t *model.Type) opaque {
 		b.levels = allLevels
 	}
 	c := Declaration(t)
+	if b.exact && t.Kind == model.Number {
+		c.function = codec.ExactNumber
+	}
 	if IsStruct(t) {
 		b.frame = codec.NewFrame(len(t.Fields) + len(t.Elems) + len(t.Branches))
 		c.Args = append([]any{b.frame}, c.Args...)

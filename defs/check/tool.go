@@ -43,13 +43,16 @@ func ErrorInfo(e *model.Error) runtime.ErrorInfo {
 	return runtime.ErrorInfo{Code: e.Code, Category: e.Category, Message: e.Doc, Suggestion: e.Suggestion}
 }
 
-// Declare returns what generated code would declare for the tool.
+// Declare returns what generated code would declare for the tool, except that
+// no number is rounded: its values are only passed on.
 func Declare(tool *model.Tool) *runtime.Declaration[codec.Opaque, json.RawMessage] {
 	b := newBuilder(allLevels)
+	b.exact = true
 	root := func(t *model.Type) opaque { return b.build(cmp.Or(t, &model.Type{Kind: model.Object})) }
 	spec := Spec(tool)
 	if tool.ApprovalWhen != nil {
-		spec.ApprovalWhen = codec.Meets(b.build(Condition(tool)))
+		// A float64 meets the condition by its digits, or as a downstream may round them.
+		spec.ApprovalWhen = codec.Meets(newBuilder(allLevels).build(Condition(tool)))
 	}
 	for _, e := range tool.Errors {
 		spec.Errors = append(spec.Errors, runtime.DeclareError(codec.Bound[Error](root(e.Details)), ErrorInfo(e)))

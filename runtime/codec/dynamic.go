@@ -14,6 +14,11 @@ func Erase(t AnyType) Type[Opaque] {
 	return shapeOf((*Opaque)(nil), pointerTo(t).node).privateIf(t.private)
 }
 
+// ExactNumber is a [Number] that keeps all its digits, and is judged by them.
+func ExactNumber(rules ...NumberRule) Type[Opaque] {
+	return Erase(shapeOf((*string)(nil), &digitsNode{newFloat(rules)}))
+}
+
 // A Frame stands in for a Go struct. Its methods are the functions of their names.
 type Frame struct {
 	Fields []Opaque

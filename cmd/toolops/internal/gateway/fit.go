@@ -81,7 +81,7 @@ func asSent(input *model.Type) *model.Type {
 // declaredOnly returns an input without its `...`, at every depth. Otherwise an
 // argument that the upstream adds would count as one that it has narrowed.
 func declaredOnly(input *model.Type) *model.Type {
-	return model.EditForms(closer{}.copy(input), closeObject)
+	return model.EditForms(editDeeply(input, closeObject), closeObject)
 }
 
 func closeObject(object *model.Type) {
@@ -90,19 +90,35 @@ func closeObject(object *model.Type) {
 	}
 }
 
-// A closer copies types, and closes the objects that declare a member. It has the copy of each definition.
-type closer map[*model.Definition]*model.Definition
+// withoutDefaults returns an output, which may be nil, in which a member with a default is only optional.
+func withoutDefaults(output *model.Type) *model.Type {
+	return editDeeply(output, func(t *model.Type) {
+		for _, field := range t.Fields {
+			field.Default = ""
+		}
+	})
+}
 
-func (c closer) copy(original *model.Type) *model.Type {
+// editDeeply returns a copy of a type, in which edit has changed each object that declares a member.
+func editDeeply(t *model.Type, edit func(object *model.Type)) *model.Type {
+	return copier{edit, map[*model.Definition]*model.Definition{}}.copy(t)
+}
+
+type copier struct {
+	edit   func(object *model.Type)
+	copies map[*model.Definition]*model.Definition
+}
+
+func (c copier) copy(original *model.Type) *model.Type {
 	if original == nil {
 		return nil
 	}
 	t := *original
-	if t.Def != nil && c[t.Def] == nil {
-		c[t.Def] = new(*t.Def)
-		c[t.Def].Type = c.copy(t.Def.Type)
+	if t.Def != nil && c.copies[t.Def] == nil {
+		c.copies[t.Def] = new(*t.Def)
+		c.copies[t.Def].Type = c.copy(t.Def.Type)
 	}
-	t.Def, t.Items, t.Rest = c[t.Def], c.copy(t.Items), c.copy(t.Rest)
+	t.Def, t.Items, t.Rest = c.copies[t.Def], c.copy(t.Items), c.copy(t.Rest)
 	t.Elems, t.Branches = lists.Map(t.Elems, c.copy), lists.Map(t.Branches, c.copy)
 	t.Fields = lists.Map(t.Fields, func(original *model.Field) *model.Field {
 		field := *original
@@ -110,7 +126,7 @@ func (c closer) copy(original *model.Type) *model.Type {
 		return &field
 	})
 	if len(t.Fields) > 0 {
-		closeObject(&t)
+		c.edit(&t)
 	}
 	return &t
 }

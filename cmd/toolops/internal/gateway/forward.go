@@ -34,6 +34,7 @@ type forwarder struct {
 
 func (p *pin) forward(tool *model.Tool, name string) runtime.Tool {
 	tool.MaxResultBytes = cmp.Or(tool.MaxResultBytes, upstreamResultBytes)
+	tool.Output = withoutDefaults(tool.Output) // one that was filled in would pass for the upstream's word
 	f := forwarder{p, tool, name}
 	return check.Tool(tool, f.handle, f.preview)
 }
