@@ -60,9 +60,10 @@ func (c *toolCall) seekApproval(ctx context.Context, waiting runtime.Result, app
 	default:
 		return c.result(waiting) // it stays parked for an operator
 	}
-	// If someone else decided first, that decision stands.
+	// If someone else decided first, that decision stands. A request that has
+	// expired meanwhile gives way to a new one.
 	res := c.reg.Call(ctx, c.Call)
-	if err != nil && res.Code() == runtime.CodeApprovalRequired {
+	if still, _ := res.Approval(); err != nil && still.ID == approval.ID {
 		return c.refuse(ctx, runtime.CodeStoreUnavailable, "The user's answer could not be recorded, and nothing was changed.")
 	}
 	return c.result(res)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/assert"
@@ -136,4 +138,20 @@ func TestOnlyAPersonsYesApproves(t *testing.T) {
 			assert.Len(t, waiting, 1)
 		}
 	}
+}
+
+func TestAnAnswerToAnExpiredFormIsNoFaultOfTheStore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := bank.Open(t)
+		delays := []time.Duration{25 * time.Hour, 0}
+		c := connect(t, pipe(t, b.Registry, asOwner), older, &sdk.ClientOptions{ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+			time.Sleep(delays[0])
+			delays = delays[1:]
+			return &sdk.ElicitResult{Action: "accept", Content: approving}, nil
+		}})
+		assert.Equal(t, runtime.CodeApprovalRequired, c.call("close_account", closing, nil))
+		assert.Empty(t, b.Ledger())
+		assert.Equal(t, `{"status":"ok","result":{}}`, c.call("close_account", closing, nil))
+		require.NoError(t, b.Shutdown(t.Context()))
+	})
 }
