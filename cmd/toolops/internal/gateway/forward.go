@@ -13,7 +13,6 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
-	"github.com/toolgen-dev/toolgen/internal/echo"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/runtime"
 )
@@ -58,27 +57,21 @@ func (f forwarder) handle(ctx context.Context, input json.RawMessage) (json.RawM
 	})
 	var result *result
 	if err == nil {
-		result, err = readResult(ctx, raw)
+		result, err = readResult(raw)
 	}
 	if answer, ok := errors.AsType[*upstream.AnswerError](err); ok {
-		return nil, runtime.Failed(f.withoutHostValues(answer.Message, input))
+		result, err = failedWith(answer.Message), nil
 	}
 	if err != nil {
 		return nil, judge(err)
+	}
+	if result.failed {
+		return nil, result.failure(ctx, hostValuesOf(f.tool, input))
 	}
 	if own != nil {
 		result.unwrap()
 	}
 	return result.output(ctx, f.tool.Output)
-}
-
-// withoutHostValues is for an error, which often repeats the arguments.
-func (f forwarder) withoutHostValues(message string, input json.RawMessage) string {
-	arguments, values := jsontree.ParseLenient(input), map[string]*jsontree.Node{}
-	for _, field := range model.HostFields(f.tool.Input) {
-		values[field.Name] = arguments.Get(field.Name)
-	}
-	return echo.Hide(message, values)
 }
 
 // preview keeps a person from being asked to approve a call that cannot run.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs/model"
+	"github.com/toolgen-dev/toolgen/internal/echo"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
 	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/runtime"
@@ -23,6 +23,12 @@ import (
 type result struct {
 	blocks     []block
 	structured json.RawMessage // nil if there is none
+	failed     bool
+}
+
+// failedWith is the result that stands for an error of the protocol.
+func failedWith(message string) *result {
+	return &result{blocks: []block{textBlock(message)}, failed: true}
 }
 
 // A block is one item of a result's content.
@@ -37,6 +43,11 @@ func (b *block) UnmarshalJSON(data []byte) error {
 	_ = json.Unmarshal(data, (*known)(b)) // any other block is passed on unread
 	b.raw = slices.Clone(data)
 	return nil
+}
+
+func textBlock(text string) block {
+	raw := jsontree.NewObject().Set("type", jsontree.NewString("text")).Set("text", jsontree.NewString(text))
+	return block{raw: raw.Compact(), Type: "text", Text: text}
 }
 
 func (b block) isText() bool { return b.Type == "text" }
@@ -79,8 +90,7 @@ func (w wireResult) checkEnded(r *result) error {
 	return nil
 }
 
-// readResult returns the upstream's failure as an error in its own words.
-func readResult(ctx context.Context, raw json.RawMessage) (*result, error) {
+func readResult(raw json.RawMessage) (*result, error) {
 	var wire wireResult
 	r := new(result)
 	err := json.Unmarshal(raw, &wire)
@@ -96,17 +106,16 @@ func readResult(ctx context.Context, raw json.RawMessage) (*result, error) {
 	if err := wire.checkEnded(r); err != nil {
 		return nil, err
 	}
-	if wire.IsError != nil && *wire.IsError {
-		return nil, r.failure(ctx)
-	}
+	r.failed = wire.IsError != nil && *wire.IsError
 	return r, nil
 }
 
 // failure puts in the message all that the model is to read. The other blocks follow the reply.
-func (r *result) failure(ctx context.Context) error {
+func (r *result) failure(ctx context.Context, fromHost hostValues) error {
 	r.structuredAsText()
-	attach(ctx, lists.Drop(r.blocks, block.isTextForModel))
-	return &upstream.AnswerError{Message: cmp.Or(joinTexts(lists.Keep(r.blocks, block.isTextForModel)), "The tool failed, and did not say why.")}
+	attach(ctx, lists.Map(lists.Drop(r.blocks, block.isTextForModel), fromHost.hideInBlock))
+	message := echo.Hide(joinTexts(lists.Keep(r.blocks, block.isTextForModel)), fromHost)
+	return runtime.Failed(cmp.Or(message, "The tool failed, and did not say why."))
 }
 
 // structuredAsText makes a block of the structured content, unless there is one with all of it.
@@ -117,9 +126,7 @@ func (r *result) structuredAsText() {
 	var whole any
 	_ = json.Unmarshal(r.structured, &whole) // one that is beyond float64 has no copy
 	if !slices.ContainsFunc(r.blocks, saysOneOf([]any{whole})) {
-		text := string(r.structured)
-		raw := jsontree.NewObject().Set("type", jsontree.NewString("text")).Set("text", jsontree.NewString(text))
-		r.blocks = append(r.blocks, block{raw: raw.Compact(), Type: "text", Text: text})
+		r.blocks = append(r.blocks, textBlock(string(r.structured)))
 	}
 }
 
