@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -31,12 +32,19 @@ the name in --by, and can ask to see @pii values if the store has a key.`,
   toolops console --store toolgen.db --audit audit.jsonl --listen 8470`,
 		Args: cobra.NoArgs,
 	}
-	by, stores := byFlag(cmd), addStoreFlags(cmd)
+	by, stores, outputs := byFlag(cmd), addStoreFlags(cmd), addToolsFlag(cmd)
 	address := cmd.Flags().String("listen", anyPort, "listen on this `address`: a port on loopback, or HOST:PORT; port 0 is any free one")
 	auditFiles := cmd.Flags().StringArray("audit", nil, "audit `file` for the Activity page; may be given several times")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return stores.withOne(cmd, func(reg *runtime.Registry) error {
-			stop, err := startConsole(reg, *address, *by, *auditFiles, cmd.OutOrStdout())
+		store, err := stores.only()
+		if err != nil {
+			return err
+		}
+		options := console.Options{AuditFiles: *auditFiles, CheckResult: func(tool string, result json.RawMessage) error {
+			return outputs.check(store, tool, result, cmd.ErrOrStderr())
+		}}
+		return stores.with(cmd, store, func(reg *runtime.Registry) error {
+			stop, err := startConsole(reg, *address, *by, options, cmd.OutOrStdout())
 			if err != nil {
 				return err
 			}
@@ -51,15 +59,13 @@ the name in --by, and can ask to see @pii values if the store has a key.`,
 
 // startConsole serves the console under a secret path, and prints its URL. A
 // cookie would not do, since browsers send it to every port of the machine.
-func startConsole(reg *runtime.Registry, address, by string, auditFiles []string, out io.Writer) (stop func() error, err error) {
+func startConsole(reg *runtime.Registry, address, by string, options console.Options, out io.Writer) (stop func() error, err error) {
 	if strings.TrimSpace(by) == "" {
 		return nil, errors.New("the console needs the name of whoever decides, in --by")
 	}
-	page, err := console.New(reg, console.Options{
-		User:       func(*http.Request) string { return by },
-		MayReveal:  func(*http.Request) bool { return true },
-		AuditFiles: auditFiles,
-	})
+	options.User = func(*http.Request) string { return by }
+	options.MayReveal = func(*http.Request) bool { return true }
+	page, err := console.New(reg, options)
 	if err != nil {
 		return nil, err
 	}

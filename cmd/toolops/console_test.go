@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -74,4 +75,25 @@ func TestServeRunsTheConsoleBesideItself(t *testing.T) {
 	_, body := pageAt(t, address.String())
 	assert.Contains(t, body, "Nothing is waiting.")
 	assert.Contains(t, body, `href="activity"`)
+}
+
+func TestAResultIsHeldToTheToolsThatAreNamed(t *testing.T) {
+	o := onSQLite(t)
+	id := o.leaveUnknown(refundOf(`{}`))
+	const tools, misfit = "../../internal/testkit/counter", "does not fit the output of issue_refund: /refund_id"
+	settle := []string{"settle", id, "--happened", "--result", `{"refund_id":7}`, "--tools"}
+	assert.Contains(t, o.runs(2, append(settle, tools)...), misfit)
+	assert.Contains(t, o.runs(2, append(settle, toolset(t, notesCUE))...), "there is no tool issue_refund")
+
+	page := consoleOf(t, "console", "--store", o.address, "--tools", tools).String() + "call?id=" + id
+	_, body := pageAt(t, page)
+	shown := regexp.MustCompile(`name="shown" value="(\w+)"`).FindStringSubmatch(body)[1]
+	send := func(result string) string {
+		response, err := http.PostForm(page, url.Values{"shown": {shown}, "do": {"happened"}, "result": {result}})
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		return o.runs(0, "list")
+	}
+	assert.Contains(t, send(`{"refund_id":7}`), id)
+	assert.NotContains(t, send(`{"refund_id":"re_7"}`), id)
 }

@@ -29,7 +29,7 @@ func newApproveCommand() *cobra.Command {
 sent with the same arguments, within 24 hours.`,
 		Example: `  toolops approve apr_4f1c0b9e2d7a6c35e08b1d42 --store toolgen.db`,
 	}
-	return deciding(cmd, "apr_", "pending call", func(reg *runtime.Registry, id, by string) error {
+	return deciding(cmd, "apr_", "pending call", func(reg *runtime.Registry, _, id, by string) error {
 		return reg.Approve(cmd.Context(), id, by)
 	})
 }
@@ -43,7 +43,7 @@ hours the same call in the same conversation is answered with APPROVAL_DENIED.`,
 		Example: `  toolops deny apr_4f1c0b9e2d7a6c35e08b1d42 --reason "The account has open orders." --store toolgen.db`,
 	}
 	reason := cmd.Flags().String("reason", "", "why; the model is told this `text`")
-	return deciding(cmd, "apr_", "pending call", func(reg *runtime.Registry, id, by string) error {
+	return deciding(cmd, "apr_", "pending call", func(reg *runtime.Registry, _, id, by string) error {
 		return reg.Deny(cmd.Context(), id, by, *reason)
 	})
 }
@@ -62,9 +62,10 @@ wrong ruling means a second effect.`,
 	}
 	happened := cmd.Flags().Bool("happened", false, "the action took effect")
 	notHappened := cmd.Flags().Bool("not-happened", false, "the action took no effect, and never will")
-	result := cmd.Flags().String("result", "", "the tool's output as `JSON`, for a resend to replay; it is checked only then")
+	result := cmd.Flags().String("result", "", "the tool's output as `JSON`, for a resend to replay")
 	reason := cmd.Flags().String("reason", "", "how you know; this `text` is kept with the decision")
-	return deciding(cmd, "op_", "unknown call", func(reg *runtime.Registry, id, by string) error {
+	outputs := addToolsFlag(cmd)
+	return deciding(cmd, "op_", "unknown call", func(reg *runtime.Registry, address, id, by string) error {
 		outcome := runtime.Happened(nil)
 		switch {
 		case *happened == *notHappened:
@@ -80,6 +81,11 @@ wrong ruling means a second effect.`,
 			if err := json.Unmarshal([]byte(*result), &output); err != nil {
 				return fmt.Errorf("--result is not JSON: %w", err)
 			}
+			if call, err := reg.Lookup(cmd.Context(), id); err == nil && call.State == store.Unknown { // else Settle says why not
+				if err := outputs.check(address, call.Tool, output, cmd.ErrOrStderr()); err != nil {
+					return err
+				}
+			}
 			outcome = runtime.Happened(output)
 		}
 		err := reg.Settle(cmd.Context(), id, by, outcome.Because(*reason))
@@ -91,7 +97,7 @@ wrong ruling means a second effect.`,
 }
 
 // deciding completes a command that takes the id of a call, which starts with prefix.
-func deciding(cmd *cobra.Command, prefix, what string, decide func(reg *runtime.Registry, id, by string) error) *cobra.Command {
+func deciding(cmd *cobra.Command, prefix, what string, decide func(reg *runtime.Registry, address, id, by string) error) *cobra.Command {
 	by, stores := byFlag(cmd), addStoreFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 || !strings.HasPrefix(args[0], prefix) {
@@ -101,7 +107,7 @@ func deciding(cmd *cobra.Command, prefix, what string, decide func(reg *runtime.
 		if err != nil {
 			return err
 		}
-		return stores.with(cmd, address, func(reg *runtime.Registry) error { return decide(reg, args[0], *by) })
+		return stores.with(cmd, address, func(reg *runtime.Registry) error { return decide(reg, address, args[0], *by) })
 	}
 	return cmd
 }

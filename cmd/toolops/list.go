@@ -51,7 +51,11 @@ unknown, oldest first. Values marked @pii are masked.`,
 		case "table":
 			return l.writeTables()
 		case "json":
-			return l.stores.withOne(cmd, l.writeJSON)
+			address, err := l.stores.only()
+			if err != nil {
+				return err
+			}
+			return l.stores.with(cmd, address, l.writeJSON)
 		}
 		return fmt.Errorf("--format is table or json, not %q", l.format)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/gateway"
 	"github.com/toolgen-dev/toolgen/runtime/adapter/mcp"
+	"github.com/toolgen-dev/toolgen/runtime/console"
 )
 
 // heapFloor is held, and never touched, to space out garbage collections. The MCP
@@ -63,7 +64,7 @@ on first use. From then on that CUE is all that the model sees, and yours to edi
 			if f.console == "" {
 				return f.serve(ctx, cmd, g)
 			}
-			stop, err := startConsole(g.Registry, f.console, *f.by, []string{g.Data.Audit()}, f.config.Stderr)
+			stop, err := startConsole(g.Registry, f.console, *f.by, console.Options{AuditFiles: []string{g.Data.Audit()}}, f.config.Stderr)
 			if err != nil {
 				return fmt.Errorf("--console: %w", err)
 			}

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -179,4 +180,34 @@ func TestAGatewayMakesNoStoreOrKeyByMistake(t *testing.T) {
 	_, stderr = runs(t, 2, n.args("call", "read_note", "--store", "host=localhost password=hunter2")...)
 	assert.Contains(t, stderr, "postgres://")
 	assert.NotContains(t, stderr, "hunter2")
+}
+
+func TestAnotherPrefixLetsNoWriteRunAgain(t *testing.T) {
+	t.Parallel()
+	n := newNotes(t)
+	runs(t, 0, n.args("call", "read_note")...)
+	runs(t, 0, n.args("call", "b_add_note", note("a", "1"), "--prefix", "b_", "--dry-run")...)
+	runs(t, 0, n.args("call", "a_add_note", note("a", "1"), "--prefix", "a_")...)
+	var stderr string
+	for _, prefix := range []string{"", "b_"} {
+		_, stderr = runs(t, 2, n.args("call", prefix+"add_note", note("a", "1"), "--prefix", prefix)...)
+		assert.Contains(t, stderr, `has made writes with the prefix "a_"`)
+	}
+	assert.Len(t, n.lines("ledger"), 2)
+	require.NoError(t, os.Remove(regexp.MustCompile(`delete (.+)`).FindStringSubmatch(stderr)[1]))
+	runs(t, 0, n.args("call", "b_add_note", note("b", "2"), "--prefix", "b_")...)
+}
+
+func TestASettledResultIsHeldToItsToolsOutput(t *testing.T) {
+	t.Parallel()
+	n := newNotes(t)
+	dir := toolset(t, "package notes\n"+`tools: add_note: {effect: "non_idempotent_write", identity: "all", input: text!: string, output: id!: int}`)
+	call := n.args("call", dir, "my_add_note", note("die", "1"), "--prefix", "my_")
+	out, _ := runs(t, 1, call...)
+	settle := []string{"settle", jsontree.MustParse(out).Get("details").Get("operation_id").Str(), "--store", n.path("data/toolgen.db"), "--happened", "--result"}
+	_, stderr := runs(t, 2, append(settle, `{"id":"seven"}`)...)
+	assert.Regexp(t, `does not fit the output of my_add_note: /id must be an integer`, stderr)
+	runs(t, 0, append(settle, `{"id":7}`)...)
+	out, _ = runs(t, 0, call...)
+	assert.Equal(t, `{"status":"ok","replayed":true,"result":{"id":7}}`+"\n", out)
 }

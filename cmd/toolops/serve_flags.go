@@ -39,7 +39,7 @@ func addGatewayFlags(cmd *cobra.Command) *gatewayFlags {
 	flags.StringVar(&f.store.keyFile, "store-key-file", "", "`path` of the store key (default the key in $TOOLGEN_STORE_KEY, or the embedded store's own)")
 	flags.StringArrayVar(&f.config.BaseURLs, "base-url", nil, "send the tools' http requests to this `URL`; DIR=URL is for one toolset of several")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "answer and record each write without running it")
-	flags.StringArrayVar(&f.config.Prefixes, "prefix", nil, "start the tools' names with this `prefix`; DIR=PREFIX is for one toolset. Writes made under other names are not recognised")
+	flags.StringArrayVar(&f.config.Prefixes, "prefix", nil, "start the tools' names with this `prefix`; DIR=PREFIX is for one toolset. A toolset that has made writes must keep its own")
 	flags.DurationVar(&f.lease, "lease", 0, "how long a write whose gateway has died counts as running (default 30s)")
 	flags.StringVar(&f.tenant, "tenant", "", "`name` of whom calls are made for (default your account's)")
 	flags.StringSliceVar(&f.tags, "tags", nil, "offer only the tools that have one of these `tags`")

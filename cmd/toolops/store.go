@@ -51,16 +51,16 @@ func (f *storeFlags) addresses() ([]string, error) {
 	return defaults, nil
 }
 
-// withOne is with for a command that cannot work on several stores.
-func (f *storeFlags) withOne(cmd *cobra.Command, use func(*runtime.Registry) error) error {
+// only is addresses for a command that cannot work on several stores.
+func (f *storeFlags) only() (string, error) {
 	addresses, err := f.addresses()
 	if err != nil {
-		return err
+		return "", err
 	}
 	if len(addresses) > 1 {
-		return errors.New("name the store with --store; those of toolops serve are " + strings.Join(addresses, ", "))
+		return "", errors.New("name the store with --store; those of toolops serve are " + strings.Join(addresses, ", "))
 	}
-	return f.with(cmd, addresses[0], use)
+	return addresses[0], nil
 }
 
 // with runs use on a registry of a store, which prints the decisions that are made.

@@ -109,7 +109,7 @@ func (c *console) do(r *http.Request, page *callPage) error {
 	case action == "approve":
 		return c.reg.Decide(ctx, id, runtime.Approved(page.User))
 	case action == "happened":
-		outcome, err := happened(form.Get("result"))
+		outcome, err := c.happened(page.Record.Tool, form.Get("result"))
 		if err != nil {
 			return err
 		}
@@ -129,7 +129,7 @@ func (c *console) do(r *http.Request, page *callPage) error {
 	}
 }
 
-func happened(result string) (runtime.Outcome, error) {
+func (c *console) happened(tool, result string) (runtime.Outcome, error) {
 	if strings.TrimSpace(result) == "" {
 		return runtime.Happened(nil), nil
 	}
@@ -137,7 +137,10 @@ func happened(result string) (runtime.Outcome, error) {
 	if err := json.Unmarshal([]byte(result), &output); err != nil {
 		return runtime.Outcome{}, fmt.Errorf("the result is not JSON: %w", err)
 	}
-	return runtime.Happened(output), nil
+	if c.CheckResult == nil {
+		return runtime.Happened(output), nil
+	}
+	return runtime.Happened(output), c.CheckResult(tool, output)
 }
 
 func (c *console) reveal(r *http.Request, page *callPage) error {

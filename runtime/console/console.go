@@ -6,6 +6,7 @@ package console
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -23,6 +24,10 @@ type Options struct {
 	// MayReveal reports whether that person may see @pii values, which needs a
 	// registry with the store key. If it is nil, nobody may.
 	MayReveal func(*http.Request) bool
+
+	// CheckResult may refuse the result with which a person settles a call. It is
+	// for a registry without tools, since one that has them checks results itself.
+	CheckResult func(tool string, result json.RawMessage) error
 
 	// AuditFiles are read for the Activity page. Without any, there is no such page.
 	AuditFiles []string

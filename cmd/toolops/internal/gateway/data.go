@@ -30,6 +30,8 @@ func (d Data) callers() string { return filepath.Join(string(d), "callers.json")
 
 func (d Data) tools() string { return filepath.Join(string(d), "tools") }
 
+func (d Data) writers() string { return filepath.Join(string(d), "writers") }
+
 func (d Data) upstream(name string) string { return filepath.Join(string(d), "upstream", name) }
 
 func absolute(path string) string {

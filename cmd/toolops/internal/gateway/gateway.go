@@ -77,7 +77,12 @@ func (g *Gateway) open(ctx context.Context, setUp func(Data) ([]runtime.Option, 
 		if g.config.SharedStore {
 			toolset = toolset.Backend(backendOf(s))
 		}
+		noting, err := g.keepPrefix(s)
+		if err != nil {
+			return err
+		}
 		options = append(options, runtime.WithTools(toolset.Prefix(s.prefix)))
+		options = append(options, noting...)
 	}
 
 	if err := g.makeData(); err != nil {
