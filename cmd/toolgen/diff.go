@@ -31,6 +31,7 @@ DIR in either version.`,
 			var tokens diff.Tokens
 			for _, pair := range pairs {
 				changes = append(changes, diff.Toolsets(pair.Before, pair.After)...)
+				changes = append(changes, diff.Instructions(pair.After, pair.InstructionsBefore, pair.InstructionsAfter)...)
 				tokens.Add(pair.Before, pair.After)
 			}
 			if err := diff.Write(cmd.OutOrStdout(), format, changes, tokens); err != nil {

@@ -28,3 +28,15 @@ func TestDiffShowsTheChangeInTokens(t *testing.T) {
 	assert.Contains(t, toolgen(t, "diff", "--against", "one", "two").stdout, "About 35 tokens in every request, from 18 (+17): get_order +17.\n")
 	assert.Contains(t, toolgen(t, "diff", "--against", "two", "one", "--format", "json").stdout, `"change": -17`)
 }
+
+func TestDiffShowsTheInstructions(t *testing.T) {
+	enterFolder(t, map[string]string{
+		"old/tools.cue": clockCUE, "old/instructions.md": "Be brief.\r\nAsk first.\r\n",
+		"new/tools.cue": clockCUE, "new/instructions.md": "Be brief.\nAsk first.",
+	})
+	assert.Equal(t, "No changes.\n", toolgen(t, "diff", "--against", "old", "new").stdout)
+	saveFile(t, "new/instructions.md", "Never ask.")
+	got := toolgen(t, "diff", "--against", "old", "new")
+	assert.Equal(t, exitFine, got.status)
+	assert.Regexp(t, `(?s)new/instructions.md: clock: .* changed \(prose-changed\).*- Ask first.*\+ Never ask`, got.stdout)
+}

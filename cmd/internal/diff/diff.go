@@ -5,9 +5,11 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/cmd/internal/instructions"
 	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/gen"
 	"github.com/toolgen-dev/toolgen/internal/lists"
@@ -83,6 +85,13 @@ func Toolsets(before, after *model.Toolset) []Change {
 			d.add(tool.Pos, Safe, "tool-added", "the tool was added, as %s", tool.Effect)
 		}
 	}
+	return d.changes
+}
+
+// Instructions returns the change, if there is one, in what a gateway tells clients of a toolset.
+func Instructions(set *model.Toolset, before, after string) []Change {
+	d := &differ{after: set}
+	d.prose(model.Pos{File: filepath.Join(set.Dir, instructions.File)}, "", "text of its instructions", before, after)
 	return d.changes
 }
 

@@ -13,13 +13,18 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/toolgen-dev/toolgen/cmd/internal/instructions"
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
 // A Pair is one folder's toolset, then and now. A version that does not exist
 // has no tools.
-type Pair struct{ Before, After *model.Toolset }
+type Pair struct {
+	Before, After *model.Toolset
+
+	InstructionsBefore, InstructionsAfter string
+}
 
 // Load returns the toolsets that a pattern (DIR or DIR/...) names in either
 // version. against is a git ref, or a folder that stands for DIR. The error is
@@ -89,7 +94,10 @@ func (v version) pair(folder, dir string) (Pair, error) {
 	case before != nil && after == nil:
 		after = &model.Toolset{Package: before.Package, Dir: dir, Pos: model.Pos{File: filepath.Join(dir, filepath.Base(before.Pos.File))}}
 	}
-	return Pair{before, after}, nil
+	p := Pair{Before: before, After: after}
+	p.InstructionsBefore, errBefore = instructions.Read(filepath.Join(v.dir, folder))
+	p.InstructionsAfter, err = instructions.Read(dir)
+	return p, errors.Join(errBefore, err)
 }
 
 // load returns nil if dir is gone or holds no CUE.

@@ -185,3 +185,14 @@ func TestAHooksEnvironmentChangesNothing(t *testing.T) {
 	_, err = baseline.Load(t.Context(), "HEAD", "old")
 	assert.ErrorContains(t, err, "old is outside git's work tree")
 }
+
+func TestARefIsReadWithItsInstructions(t *testing.T) {
+	repository(t)
+	write(t, "old/instructions.md", "Then.")
+	git(t, "add", ".")
+	git(t, "commit", "-qm", "Second")
+	write(t, "old/instructions.md", "Now.")
+	pairs, err := baseline.Load(t.Context(), "main", "old")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"Then.", "Now."}, []string{pairs[0].InstructionsBefore, pairs[0].InstructionsAfter})
+}

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/cmd/internal/instructions"
 	"github.com/toolgen-dev/toolgen/internal/lists"
 )
 
@@ -86,7 +87,7 @@ type entry struct {
 	link     bool
 }
 
-// extract copies a tree's CUE files and links into dir: all of them, since a
+// extract copies a tree's CUE files, instructions and links into dir: all of them, since a
 // toolset may import from anywhere in its module. The files that one of them
 // may embed, which lie in or below its folder, come too.
 func (r repository) extract(ctx context.Context, tree, dir string) error {
@@ -99,7 +100,9 @@ func (r repository) extract(ctx context.Context, tree, dir string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	isSource := func(e entry) bool { return e.link || path.Ext(e.name) == ".cue" }
+	isSource := func(e entry) bool {
+		return e.link || path.Ext(e.name) == ".cue" || path.Base(e.name) == instructions.File
+	}
 	if err := r.copy(ctx, root, entries, isSource); err != nil {
 		return err
 	}

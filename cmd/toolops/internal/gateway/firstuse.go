@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/cmd/internal/instructions"
 	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/folder"
@@ -34,7 +35,7 @@ func (g *Gateway) pinOnFirstUse(ctx context.Context) error {
 	}
 	files := map[string][]byte{importer.FileName: imported.CUE}
 	if list.Instructions != "" {
-		files[instructionsFile] = []byte(list.Instructions)
+		files[instructions.File] = []byte(list.Instructions)
 	}
 	if err := g.makeData(); err != nil {
 		return err

@@ -33,13 +33,13 @@ func servedNames(tools []*model.Tool) map[string]string {
 	return names
 }
 
-// instructions are a toolset's words about itself, which may name its tools.
-type instructions struct {
+// An introduction is a toolset's words about itself, which may name its tools.
+type introduction struct {
 	text   string
 	served map[string]string // by the declared name; empty for a tool that only the upstream has
 }
 
-// mentionable returns the names that a toolset's instructions may have, as [instructions] keeps them.
+// mentionable returns the names that a toolset's instructions may have, as [introduction] keeps them.
 func (s *source) mentionable() map[string]string {
 	served := map[string]string{}
 	if s.pin != nil && s.instructions.text != "" {
@@ -63,7 +63,7 @@ var (
 )
 
 // forTools names the tools as they are served, and leaves out each sentence that names one that is not visible.
-func (in instructions) forTools(visible *runtime.Registry) string {
+func (in introduction) forTools(visible *runtime.Registry) string {
 	isHidden := func(word string) bool {
 		_, served, isTool := in.toolIn(word)
 		_, exists := visible.Tool(served)
@@ -85,7 +85,7 @@ func (in instructions) forTools(visible *runtime.Registry) string {
 }
 
 // toolIn returns the tool that a word names, which may be set off as code or as emphasis.
-func (in instructions) toolIn(word string) (name, served string, ok bool) {
+func (in introduction) toolIn(word string) (name, served string, ok bool) {
 	for _, marks := range []string{"`", "`_"} {
 		name = strings.Trim(word, marks)
 		if served, ok := in.served[name]; ok && (strings.Contains(word, "`") || !plainWord.MatchString(name)) {

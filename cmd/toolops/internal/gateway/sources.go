@@ -5,18 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/toolgen-dev/toolgen/cmd/internal/instructions"
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
-
-// instructionsFile, beside a toolset's CUE, is what clients are told of the server as a whole.
-const instructionsFile = "instructions.md"
 
 // A source is a toolset as it is to be served.
 type source struct {
@@ -25,7 +21,7 @@ type source struct {
 
 	*model.Toolset
 	names        map[string]string // as served, less the prefix, by the declared name
-	instructions instructions
+	instructions introduction
 	server       *upstream.Server // nil if it has none, or no tool needs it
 	pin          *pin             // of that server
 }
@@ -86,11 +82,11 @@ func (g *Gateway) loadSource(s *source) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.dir, err)
 	}
-	instructions, err := readText(filepath.Join(s.dir, instructionsFile))
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
+	text, err := instructions.Read(s.dir)
+	if err != nil {
 		return err
 	}
-	s.Toolset, s.names, s.instructions.text = set, servedNames(set.Tools), string(instructions)
+	s.Toolset, s.names, s.instructions.text = set, servedNames(set.Tools), text
 	if s.baseURL == strings.TrimRight(set.HTTP.BaseURL, "/") {
 		s.baseURL = ""
 	}
