@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"go/build"
 	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -21,13 +23,13 @@ import (
 
 func generateCommand() *cobra.Command {
 	var g generation
-	var check bool
 	cmd := &cobra.Command{
 		Use:   "generate [DIR...]",
 		Short: "Write a toolset's Go, tools.json and TOOLS.md",
 		Long: `Generate writes each toolset's Go, tools.json and TOOLS.md beside its CUE, and
 removes what it wrote before and no longer does. DIR defaults to the current
-folder, and DIR/... means every toolset under DIR.
+folder, and DIR/... means every toolset under DIR, but for those that have no Go
+and name an upstream. --check also passes over those with no Go and only http tools.
 
 Nothing is written unless every toolset is free of errors, and a file that
 toolgen did not write is never replaced.`,
@@ -41,13 +43,13 @@ toolgen did not write is never replaced.`,
 			switch {
 			case g.isWatching:
 				return g.watch(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
-			case check:
+			case g.isChecking:
 				return g.check()
 			}
 			return g.write(cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
-	cmd.Flags().BoolVar(&check, "check", false, "write nothing, and report the files that are out of date")
+	cmd.Flags().BoolVar(&g.isChecking, "check", false, "write nothing, and report the files that are out of date")
 	cmd.Flags().BoolVar(&g.isWatching, "watch", false, "keep running, and generate again when a definition or template changes")
 	addTemplatesFlag(cmd, &g.templates)
 	cmd.MarkFlagsMutuallyExclusive("check", "watch")
@@ -59,6 +61,7 @@ type generation struct {
 	patterns   []string
 	templates  string // the flag
 	isWatching bool
+	isChecking bool
 
 	loaded []*model.Toolset // by the last call of plans
 }
@@ -109,7 +112,9 @@ func (g *generation) plans() ([]*gen.Plan, error) {
 	var plans []*gen.Plan
 	problems, err := eachFolder(dirs, func(dir string) error {
 		plan, err := g.plan(dir)
-		plans = append(plans, plan)
+		if plan != nil {
+			plans = append(plans, plan)
+		}
 		return err
 	})
 	return plans, errors.Join(err, problems.Err())
@@ -118,6 +123,7 @@ func (g *generation) plans() ([]*gen.Plan, error) {
 // folders returns the toolsets, and the folders where one has left its output behind.
 func (g *generation) folders() ([]string, error) { return findFolders(g.patterns, gen.HoldsOutput) }
 
+// plan returns nil for a toolset that is passed over.
 func (g *generation) plan(dir string) (*gen.Plan, error) {
 	if g.isWatching {
 		if err := trial.Check(dir); err != nil {
@@ -130,6 +136,9 @@ func (g *generation) plan(dir string) (*gen.Plan, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if g.leavesToGateway(dir, set) {
+		return nil, nil
+	}
 	g.loaded = append(g.loaded, set)
 	tmpl, err := templates.For(set, g.templates)
 	if err != nil {
@@ -140,6 +149,19 @@ func (g *generation) plan(dir string) (*gen.Plan, error) {
 		return nil, err
 	}
 	return gen.Compare(set.Dir, files)
+}
+
+// leavesToGateway reports whether DIR/... has found a toolset that needs no Go and has none.
+// One of HTTP tools may as well be meant for Go, so only a check passes over that.
+func (g *generation) leavesToGateway(dir string, set *model.Toolset) bool {
+	isNamed := slices.ContainsFunc(g.patterns, func(pattern string) bool { return filepath.Clean(pattern) == dir })
+	needsNoGo := set.Options.Upstream != nil || g.isChecking && len(set.HTTPTools()) == len(set.Tools)
+	return !isNamed && needsNoGo && !holds(dir, "*.go") && !holds(dir, "tools.json")
+}
+
+func holds(dir, glob string) bool {
+	names, _ := fs.Glob(os.DirFS(dir), glob) // the pattern is good
+	return len(names) > 0
 }
 
 // orphans reports the output in a folder that has no CUE. It is not removed, since

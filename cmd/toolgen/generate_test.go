@@ -215,3 +215,20 @@ func TestGenerateWarnsOfGoInAnotherPackage(t *testing.T) {
 	assert.Equal(t, exitFine, got.status)
 	assert.Contains(t, got.stderr, "tools.cue:1:1: warning: the generated Go is in package clock and mine.go in package watch")
 }
+
+func TestAToolsetOfTheGatewayNeedsNoGo(t *testing.T) {
+	enterFolder(t, map[string]string{
+		"clock/tools.cue": clockCUE,
+		"proxy/tools.cue": clockCUE + `toolgen: upstream: command: ["clock"]`,
+	})
+	assert.Equal(t, exitFine, toolgen(t, "generate", "./...").status)
+	assert.NoFileExists(t, "proxy/tools.json")
+	saveFile(t, "api/tools.cue", clockCUE+`tools: get_time: http: "GET /time"`)
+	assert.Equal(t, outcome{}, toolgen(t, "generate", "--check", "./..."))
+
+	for _, dir := range []string{"proxy", "api"} {
+		assert.Equal(t, exitFindings, toolgen(t, "generate", "--check", "./"+dir).status, "it is named")
+		saveFile(t, dir+"/doc.go", "package clock\n")
+		assert.Contains(t, toolgen(t, "generate", "--check", "./...").stderr, filepath.Join(dir, "tools.json"))
+	}
+}
