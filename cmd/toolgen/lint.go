@@ -2,11 +2,14 @@ package main
 
 import (
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolgen-dev/toolgen/cmd/toolgen/internal/lint"
+	"github.com/toolgen-dev/toolgen/defs/importer"
 	"github.com/toolgen-dev/toolgen/defs/model"
 )
 
@@ -87,5 +90,22 @@ func lintAll(args []string) (model.Diagnostics, error) {
 		}
 		return err
 	})
-	return append(lint.Run(sets...), problems...).Sorted(), err
+	findings := lint.Run(sets...)
+	for _, set := range sets {
+		redirectHints(findings, filepath.Join(set.Dir, importer.FileName))
+	}
+	return append(findings, problems...).Sorted(), err
+}
+
+// redirectHints keeps a user from editing a file that is to be imported again.
+func redirectHints(findings model.Diagnostics, file string) {
+	content, _ := os.ReadFile(file) // a toolset need not have it
+	if !importer.Replaceable(content) {
+		return
+	}
+	for i, finding := range findings {
+		if finding.Pos.File == file && finding.Hint != "" {
+			findings[i].Hint += " (in a file of your own beside this one, which the next import replaces)"
+		}
+	}
 }

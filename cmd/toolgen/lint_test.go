@@ -64,3 +64,14 @@ func TestLintFindsNamesThatClashAcrossToolsets(t *testing.T) {
 	assert.Contains(t, toolgen(t, "lint", "./...").stdout, "the toolset in a has a tool named get_date too (name-clash)")
 	assert.Empty(t, toolgen(t, "lint", "b").stdout)
 }
+
+func TestLintSendsNobodyToEditAnImportedFile(t *testing.T) {
+	const elsewhere = "in a file of your own"
+	inToolsets(t, map[string]string{"own": `tools: get_time: effect: "read"`})
+	toolgenWithInput(t, `{"openapi":"3.1.0","paths":{"/a":{"get":{"operationId":"getA","parameters":[{"name":"q","in":"query","schema":{"type":"string"}}]}}}}`,
+		"import", "-", "--out", "api")
+	assert.Contains(t, toolgen(t, "lint", "api").stdout, "add strings.MaxRunes(N) ("+elsewhere)
+	assert.NotContains(t, toolgen(t, "lint", "own").stdout, elsewhere)
+	t.Chdir("api")
+	assert.Contains(t, toolgen(t, "lint").stdout, elsewhere)
+}
