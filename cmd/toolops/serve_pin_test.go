@@ -53,6 +53,8 @@ func TestOnlyABreakingChangeClosesItsTool(t *testing.T) {
 			assert.Equal(t, c.want, ending(reply))
 			assert.Equal(t, c.want == "ok", len(n.lines("ledger")) == 1)
 			assert.Equal(t, "ok", h.ends("read_note", `{}`))
+			mayBeAnother := c.want == toolClosed || name == "a new tool"
+			assert.Equal(t, mayBeAnother, strings.Contains(h.stderr.String(), "--data folder of its own"))
 
 			list, err := h.ListTools(t.Context(), nil)
 			require.NoError(t, err)

@@ -14,7 +14,6 @@ import (
 	"github.com/toolgen-dev/toolgen/cmd/internal/diff"
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs/importer"
-	"github.com/toolgen-dev/toolgen/defs/model"
 	"github.com/toolgen-dev/toolgen/internal/display"
 	"github.com/toolgen-dev/toolgen/internal/folder"
 )
@@ -124,7 +123,7 @@ func (p *pin) notice(r *review, c *comparison) []string {
 			lines = append(lines, fmt.Sprintf("  %s is closed: %s", name, reason))
 		}
 	}
-	if slices.ContainsFunc(p.Tools, func(tool *model.Tool) bool { return r.closed[tool.Name] != nil && r.offered[tool.Name] == nil }) {
+	if len(r.closed) > 0 || !slices.Equal(c.accepted.names(), c.offered.names()) {
 		lines = append(lines, "If this is another server, or the same one with other settings, give it a --data folder of its own.")
 	}
 	lines = append(lines, "To review the change, read "+p.path(changesFile))
