@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/toolgen-dev/toolgen/defs"
@@ -56,17 +57,14 @@ func (g *Gateway) keepPrefix(s *source) ([]runtime.Option, error) {
 			g.log.Error("the toolset's prefix could not be noted", "toolset", s.Package, "cause", err)
 		}
 	})
-	noting := runtime.OnlyRuns(func(ctx context.Context, _ runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
-		note()
+	served := lists.Map(s.Tools, func(tool *model.Tool) string { return s.prefix + s.names[tool.Name] })
+	noting := runtime.OnlyRuns(func(ctx context.Context, req runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+		if !req.Tool.Effect().Repeatable() && slices.Contains(served, req.Tool.Name()) {
+			note()
+		}
 		return next(ctx)
 	})
-	var options []runtime.Option
-	for _, tool := range s.Tools {
-		if !tool.Effect.Repeatable() {
-			options = append(options, runtime.WithToolMiddleware(s.prefix+s.names[tool.Name], noting))
-		}
-	}
-	return options, nil
+	return []runtime.Option{runtime.WithMiddleware(noting)}, nil
 }
 
 // WritingTools returns the tools that have made writes under a name, as their CUE
