@@ -56,6 +56,22 @@ tools: pay: {
 	assert.Equal(t, runtime.CodeApprovalRequired, h.ends("pay", `{"id":900,"sum":499.99999999999999999,"idempotency_key":"3"}`), "the API may round it")
 }
 
+func TestATimeKeepsItsSpelling(t *testing.T) {
+	t.Parallel()
+	const at = `"2024-01-01T00:00:00.120+00:00"`
+	n := newNotes(t)
+	n.change(t, `"id":{"type":"integer"}`, `"at":{}`)
+	n.write(t, "result.json", `{"structuredContent":{"at":`+at+`}}`)
+	h := overStdio(t, n.args("serve", toolset(t, `package notes
+import "time"
+tools: add_note: {effect: "non_idempotent_write", identity: "all", input: {text!: string, at!: time.Time}, output: at!: time.Time}`)), nil)
+	call := func(at string) string { return `{"text":"file","at":` + at + `,"idempotency_key":"1"}` }
+	assert.Equal(t, `{"status":"ok","result":{"at":`+at+`}}`, h.call("add_note", call(at)).String())
+	assert.Equal(t, `{"status":"ok","replayed":true,"result":{"at":`+at+`}}`, h.call("add_note", call(`"2024-01-01T01:00:00.12+01:00"`)).String())
+	assert.Equal(t, runtime.CodeInvalidArguments, h.ends("add_note", call(`"soon"`)))
+	assert.Equal(t, []string{`add_note {"text":"file","at":` + at + `}`}, n.lines("ledger"))
+}
+
 func TestNoDefaultIsPutInAnUpstreamsResult(t *testing.T) {
 	t.Parallel()
 	n := newNotes(t)

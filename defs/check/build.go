@@ -14,10 +14,13 @@ type builder struct {
 	built  map[instance]opaque
 	levels int          // of lists and objects that are left to declare; what is in the last is any value
 	frame  *codec.Frame // of the struct that is being declared
-	exact  bool         // numbers keep the digits that generated Go's float64 would not
+	exact  bool         // it declares the exactScalars
 }
 
 const allLevels = -1
+
+// exactScalars keep the digits and the spelling that a float64 and a time.Time would lose.
+var exactScalars = map[string]any{"Number": codec.ExactNumber, "Time": codec.ExactTime}
 
 type instance struct {
 	def    *model.Definition
@@ -48,8 +51,8 @@ func (b builder) unmarked(t *model.Type) opaque {
 		b.levels = allLevels
 	}
 	c := Declaration(t)
-	if b.exact && t.Kind == model.Number {
-		c.function = codec.ExactNumber
+	if exact, differs := exactScalars[c.Name]; differs && b.exact {
+		c.function = exact
 	}
 	if IsStruct(t) {
 		b.frame = codec.NewFrame(len(t.Fields) + len(t.Elems) + len(t.Branches))

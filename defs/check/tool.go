@@ -44,7 +44,7 @@ func ErrorInfo(e *model.Error) runtime.ErrorInfo {
 }
 
 // Declare returns what generated code would declare for the tool, except that
-// no number is rounded: its values are only passed on.
+// no number is rounded and no time respelt: its values are only passed on.
 func Declare(tool *model.Tool) *runtime.Declaration[codec.Opaque, json.RawMessage] {
 	b := newBuilder(allLevels)
 	b.exact = true

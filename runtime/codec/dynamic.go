@@ -19,6 +19,11 @@ func ExactNumber(rules ...NumberRule) Type[Opaque] {
 	return Erase(shapeOf((*string)(nil), &digitsNode{newFloat(rules)}))
 }
 
+// ExactTime is a [Time] that keeps its spelling.
+func ExactTime(rules ...TextRule) Type[Opaque] {
+	return Erase(shapeOf((*string)(nil), &spelledTimeNode{&timeNode{newText(rules)}}))
+}
+
 // A Frame stands in for a Go struct. Its methods are the functions of their names.
 type Frame struct {
 	Fields []Opaque

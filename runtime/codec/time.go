@@ -24,9 +24,11 @@ func (n *timeNode) decode(d *decoder, kind jx.Type, p pointer) {
 		d.mismatch(n, kind, p)
 		return
 	}
-	s := d.text()
+	*as[time.Time](p) = n.parse(d, d.text())
+}
+
+func (n *timeNode) parse(d *decoder, s string) time.Time {
 	t, ok := parseDateTime(s)
-	*as[time.Time](p) = t
 	if !ok {
 		mark := len(d.notes)
 		d.wrongShape(func() string { return d.mustBe(n.wants(), quote(s)) })
@@ -34,6 +36,7 @@ func (n *timeNode) decode(d *decoder, kind jx.Type, p pointer) {
 	} else if !n.accepts(s) {
 		n.refuse(&d.findings, s)
 	}
+	return t
 }
 
 func (n *timeNode) encode(e *encoder, p pointer) {
@@ -55,6 +58,29 @@ func (n *timeNode) encode(e *encoder, p pointer) {
 }
 
 func (n *timeNode) wants() string { return wording.Format("date-time") }
+
+// A spelledTimeNode is a time that is kept as its text. Its forms are those of the instant.
+type spelledTimeNode struct{ *timeNode }
+
+func (n *spelledTimeNode) decode(d *decoder, kind jx.Type, p pointer) {
+	if kind != jx.String {
+		d.mismatch(n, kind, p)
+		return
+	}
+	s := d.text()
+	n.parse(d, s)
+	*as[string](p) = d.keep(s)
+}
+
+func (n *spelledTimeNode) encode(e *encoder, p pointer) {
+	s := *as[string](p)
+	if !e.canonical {
+		e.text(s)
+		return
+	}
+	t, _ := parseDateTime(s)
+	n.timeNode.encode(e, pointerOf(&t))
+}
 
 var isZoneOffset = matcher(`^[+-][0-2]\d:[0-5]\d$`)
 
