@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"regexp"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -54,9 +54,12 @@ command, DIR may be left out, for the tools that serve has pinned.`,
 	return cmd
 }
 
+// toolName tells DIR TOOL from TOOL JSON, even if the JSON is bad.
+var toolName = regexp.MustCompile(`^[\w.-]*[\w.][\w.-]*$`)
+
 func readCall(words []string, hasCommand bool, stdin io.Reader) (dirs []string, call runtime.Call, err error) {
 	call.Arguments = []byte("{}")
-	if n := len(words); n == 3 || n == 2 && (words[1] == "-" || strings.HasPrefix(strings.TrimSpace(words[1]), "{")) {
+	if n := len(words); n == 3 || n == 2 && !toolName.MatchString(words[1]) {
 		call.Arguments, words = []byte(words[n-1]), words[:n-1]
 	}
 	if len(words) != 2 && (len(words) != 1 || !hasCommand) {

@@ -216,6 +216,10 @@ func TestCallAndTools(t *testing.T) {
 	assert.Contains(t, out, `"replayed":true`)
 	out, _ = runs(t, 1, n.args("call", dir, "add_notes")...)
 	assert.Contains(t, out, "Did you mean add_note")
+	out, _ = runs(t, 1, n.args("call", "add_note", "text=a")...)
+	assert.Contains(t, out, runtime.CodeInvalidArguments)
+	_, stderr := runs(t, 2, n.args("call", "nowhere", "add_note")...)
+	assert.Contains(t, stderr, "there is no folder nowhere")
 	assert.Len(t, n.lines("ledger"), 1)
 }
 

@@ -54,7 +54,10 @@ func (g *Gateway) findSources(ctx context.Context) ([]*source, error) {
 		return g.findPin(ctx)
 	}
 	dirs, err := defs.Find(g.config.Dirs...)
-	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) && g.forCommand == nil {
+	if missing, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
+		if g.forCommand != nil {
+			return nil, fmt.Errorf("there is no folder %s", missing.Path)
+		}
 		return nil, fmt.Errorf("there is no folder %s; if that is an MCP server's command or URL, put -- before it", missing.Path)
 	}
 	if err != nil {
