@@ -84,6 +84,7 @@ func TestAResultIsHeldToTheToolsThatAreNamed(t *testing.T) {
 	settle := []string{"settle", id, "--happened", "--result", `{"refund_id":7}`, "--tools"}
 	assert.Contains(t, o.runs(2, append(settle, tools)...), misfit)
 	assert.Contains(t, o.runs(2, append(settle, toolset(t, notesCUE))...), "there is no tool issue_refund")
+	assert.Contains(t, o.runs(2, "console", "--tools", "nowhere"), "--tools")
 
 	page := consoleOf(t, "console", "--store", o.address, "--tools", tools).String() + "call?id=" + id
 	_, body := pageAt(t, page)

@@ -19,12 +19,36 @@ import (
 )
 
 // outputs holds a person's result to its tool's output, which the store does not know.
-type outputs struct{ dirs []string }
+type outputs struct {
+	dirs  []string
+	tools []*model.Tool // of the dirs
+}
 
 func addToolsFlag(cmd *cobra.Command) *outputs {
 	o := new(outputs)
 	cmd.Flags().StringArrayVar(&o.dirs, "tools", nil, "check results against the toolset in this `DIR`, or those in DIR/... (default those that a gateway has served from the store's folder)")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if err := o.load(); err != nil {
+			return fmt.Errorf("--tools: %w", err)
+		}
+		return nil
+	}
 	return o
+}
+
+func (o *outputs) load() error {
+	dirs, err := defs.Find(o.dirs...)
+	if err != nil {
+		return err
+	}
+	for _, dir := range dirs {
+		set, err := defs.Load(dir)
+		if err != nil {
+			return err
+		}
+		o.tools = append(o.tools, set.Tools...)
+	}
+	return nil
 }
 
 // check tells the person if it cannot find the tool.
@@ -47,23 +71,12 @@ func (o *outputs) check(store, name string, result json.RawMessage, stderr io.Wr
 	return fmt.Errorf("the result does not fit the output of %s: %s", name, strings.Join(reasons, "; "))
 }
 
-func (o *outputs) find(store, name string) (tools []*model.Tool, err error) {
+func (o *outputs) find(store, name string) ([]*model.Tool, error) {
 	if len(o.dirs) == 0 {
 		return gateway.Data(filepath.Dir(store)).WritingTools(name), nil
 	}
-	dirs, err := defs.Find(o.dirs...)
-	if err != nil {
-		return nil, fmt.Errorf("--tools: %w", err)
-	}
-	for _, dir := range dirs {
-		set, err := defs.Load(dir)
-		if err != nil {
-			return nil, fmt.Errorf("--tools: %w", err)
-		}
-		tools = append(tools, set.Tools...)
-	}
 	for start := range len(name) { // the name may have a prefix
-		if found := lists.Keep(tools, func(tool *model.Tool) bool { return tool.Name == name[start:] }); len(found) > 0 {
+		if found := lists.Keep(o.tools, func(tool *model.Tool) bool { return tool.Name == name[start:] }); len(found) > 0 {
 			return found, nil
 		}
 	}
