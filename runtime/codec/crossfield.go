@@ -67,7 +67,7 @@ func Compare(name, operator, other string) Member {
 				return
 			}
 			a, b := s.form(i), s.form(j)
-			if a == "" || b == "" || a == "null" || b == "null" || holds[1+compareForms(a, b)] {
+			if a == "" || b == "" || a == "null" || b == "null" || holds[1+compareForms(a, b)] || s.mayOrder(a, b, holds) {
 				return
 			}
 			s.refuseField(i, func() string {

@@ -18,7 +18,6 @@ type decoder struct {
 	findings
 
 	strict           bool
-	generous         bool // see Meets
 	hasty            bool // see maxHastyBytes
 	depth, maxDepth  int
 	spent, maxMemory int

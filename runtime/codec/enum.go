@@ -71,6 +71,9 @@ func (n *enumNode) decode(d *decoder, kind jx.Type, p pointer) {
 	}
 	s, mark := d.keep(text), len(d.notes)
 	*as[string](p) = s
+	if d.mayAccept(s, n.accepts) {
+		return
+	}
 	d.brokenRule(func() string { return n.refusal(&d.findings, s) })
 	d.markBlank(mark, s == "")
 }

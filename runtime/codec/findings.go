@@ -14,6 +14,7 @@ import (
 // container puts its step in front on the way back up.
 type findings struct {
 	tally
+	leniency
 	notes []note
 	limit int // notes kept of each sort
 

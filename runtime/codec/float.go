@@ -62,6 +62,7 @@ func (n *floatNode) decode(d *decoder, kind jx.Type, p pointer) {
 	}
 	v, err := parseFloat(text)
 	*as[float64](p) = v
+	d.noteRounding(text, v)
 	if math.Abs(v) >= manyDigits {
 		d.spendOnNumber(viewBytes(text))
 	}

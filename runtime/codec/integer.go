@@ -123,6 +123,7 @@ func (n *intNode[T]) decodeCarefully(d *decoder, p pointer) {
 	case isHeld:
 		n.rules.refuse(&d.findings, text)
 	case d.generous && reflect.TypeFor[T]().Bits() == 64 && parseDecimal(text).exponent >= 0 && n.rules.mayAdmit(text):
+		d.rounded = true
 	default:
 		d.wrongShape(func() string { return d.mustBe(n.wantsInRange(raw), shorten(text)) })
 	}

@@ -117,7 +117,7 @@ func (t *textNode) decode(d *decoder, kind jx.Type, p pointer) {
 	}
 	s := d.keep(d.text())
 	*as[string](p) = s
-	if d.err == nil && !t.accepts(s) && (!d.generous || !t.accepts(withRootPath(s))) {
+	if d.err == nil && !t.accepts(s) && !d.mayAccept(s, t.accepts) {
 		t.refuse(&d.findings, s)
 	}
 }

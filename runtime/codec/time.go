@@ -33,7 +33,7 @@ func (n *timeNode) parse(d *decoder, s string) time.Time {
 		mark := len(d.notes)
 		d.wrongShape(func() string { return d.mustBe(n.wants(), quote(s)) })
 		d.markBlank(mark, s == "")
-	} else if !n.accepts(s) {
+	} else if !n.accepts(s) && !d.mayAccept(s, n.accepts) {
 		n.refuse(&d.findings, s)
 	}
 	return t

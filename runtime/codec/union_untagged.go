@@ -46,7 +46,7 @@ func (n *unionNode) decodeAmbiguous(d *decoder, kind jx.Type, p pointer) {
 	v := n.bestTrial(d, kind)
 	switch b := &n.branches[v.branch]; {
 	case d.err != nil:
-	case v.ambiguous:
+	case v.ambiguous && !d.rounded && d.respelt == 0: // or one of the two may not match after all
 		d.wrongShape(func() string { return matchesSeveral })
 	case v.faults > 0 && !isContainer(kind):
 		d.cursor = start

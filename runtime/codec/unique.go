@@ -32,7 +32,7 @@ func (s *repeatFinder) add(i int, item Value) (size int) {
 		e.digests = s.digests
 		s.form = e.inForm(item, forRules)
 		e.release()
-		if first, repeated := s.first[string(s.form)]; repeated {
+		if first, repeated := s.first[string(s.form)]; repeated && !s.rounded {
 			s.brokenRule(func() string { return "must differ from the other items, but repeats item " + strconv.Itoa(first) })
 		} else {
 			s.first[string(s.form)] = i

@@ -75,19 +75,6 @@ func HasHostFields(t AnyType) bool { return len(hostFields(t.node)) > 0 }
 // HostFields returns the names of the [Host] fields of v's type.
 func (v Value) HostFields() []string { return slices.Clone(hostFields(v.shape.node)) }
 
-// Meets returns a test of whether some JSON meets a condition, which is written as
-// a type. The test errs towards yes: a number meets its rules if it does either as
-// written or as a float64, and what is too deep to judge meets any condition.
-//
-//go:noinline
-func Meets(condition AnyType) func(data []byte) bool {
-	return func(data []byte) bool {
-		d := newDecoder(&Options{Strict: true, MaxDepth: maxValueDepth, MaxMemory: unlimited})
-		d.generous = true
-		return len(d.readAll(condition.zero(), data).Violations) == 0
-	}
-}
-
 // Validate returns an [*Error] if v breaks a constraint.
 func (v Value) Validate() error {
 	_, report := newEncoder(nil, &Options{}).document(v)
