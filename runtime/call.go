@@ -64,7 +64,8 @@ type invocation struct {
 // A history is what has happened to a call so far, mostly for its record.
 type history struct {
 	attempts    int
-	abandoned   []func() // each waits for a handler that was still running when the wait for it ended
+	abandoned   []func()                    // each waits for a handler that was still running when the wait for it ended
+	finalReply  func() (_ Result, ran bool) // waits for a write that was answered IN_PROGRESS
 	preview     string
 	cause       cause
 	seen        []redact.Document // results and details that held private values

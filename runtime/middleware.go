@@ -64,6 +64,22 @@ func (r Request) WhenIdle(f func()) {
 	}()
 }
 
+// WhenEnded is for a write that next has started, and answered IN_PROGRESS. It
+// calls f with the reply that the handler ends in. For any other call it does nothing.
+func (r Request) WhenEnded(f func(Result)) {
+	r.chain.mu.Lock()
+	finalReply := r.chain.inv.finalReply
+	r.chain.mu.Unlock()
+	if finalReply == nil {
+		return
+	}
+	go func() {
+		if result, ran := finalReply(); ran {
+			r.chain.inv.logPanic(context.Background(), "a middleware", isolate.Do(func() { f(result) }))
+		}
+	}()
+}
+
 // Forbid returns a PERMISSION_DENIED reply, which escalates.
 func Forbid(message string) Result {
 	return (&CallError{Code: CodePermissionDenied, Message: message, Escalate: true}).Result()

@@ -102,6 +102,10 @@ func (w *write) runAside(claim *journal.Attempt, patience time.Duration) Result 
 	}
 	claim.Detach()
 	w.attempts++
+	w.finalReply = func() (Result, bool) {
+		<-done
+		return result, aside.attempts > 0
+	}
 	w.abandoned = append(w.abandoned, func() {
 		<-done
 		for _, join := range aside.abandoned {

@@ -76,17 +76,29 @@ func Breaker(failures int, pause time.Duration) runtime.Middleware {
 			wait := pause - time.Since(*b.opened.Load())
 			return refuse(runtime.CodeServiceUnavailable, "This tool keeps failing, and is paused.", wait)
 		}
-		health := errUntested
+		health, weight := errUntested, 1
+		defer req.WhenEnded(func(end runtime.Result) { b.countLate(healthOf(end), weight) })
 		defer func() { done(health) }()
 		result := next(ctx)
 		switch {
-		case req.Attempts() == 0 || ctx.Err() != nil:
-		case result.Code() != runtime.CodeInProgress:
+		case req.Attempts() == 0:
+		case result.Code() == runtime.CodeInProgress:
+			if b.State() == gobreaker.StateHalfOpen { // it passes for now, or nobody could ask for its result
+				health, weight = nil, failures
+			}
+		case ctx.Err() == nil || req.Tool.Effect().Writes(): // a write goes on whatever its caller does
 			health = healthOf(result)
-		case b.State() == gobreaker.StateHalfOpen: // or a tool whose writes are all long would stay on trial
-			health = nil
 		}
 		return result
+	}
+}
+
+// countLate counts the end of a write that has outlasted its call, so many times.
+func (b *breaker) countLate(health error, times int) {
+	for i := 0; i < times && b.State() == gobreaker.StateClosed; i++ {
+		if done, err := b.Allow(); err == nil {
+			done(health)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -24,7 +25,11 @@ func guarded(t *testing.T, m runtime.Middleware, test func(t *testing.T, send fu
 		if in.Item == "slow" {
 			time.Sleep(time.Minute)
 		}
-		return kit.Output{}, map[string]error{"down": errors.New("down"), "busy": kit.BusyError{}, "missing": kit.NotFoundError{}}[in.Item]
+		item, late := strings.CutPrefix(strings.TrimRight(in.Item, " 23"), "late ")
+		if late {
+			time.Sleep(time.Second / 2)
+		}
+		return kit.Output{}, map[string]error{"down": errors.New("down"), "busy": kit.BusyError{}, "missing": kit.NotFoundError{}}[item]
 	})
 	synctest.Test(t, func(t *testing.T) {
 		reg, err := runtime.New(runtime.WithTools(kit.Tools(handler)), runtime.WithStore(store.NewMemory()),
@@ -88,40 +93,36 @@ func TestBreaker(t *testing.T) {
 	})
 }
 
-func TestALongWriteIsNoFailure(t *testing.T) {
-	breaker := guard.Breaker(1, time.Minute)
-	outlasting := func(ctx context.Context, req runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
-		return breaker(ctx, req, func(ctx context.Context) runtime.Result {
-			next(ctx)
-			return (&runtime.CallError{Code: runtime.CodeInProgress, Retryable: true}).Result()
-		})
+// impatient has each write answer IN_PROGRESS after a tenth of a second.
+func impatient(m runtime.Middleware) runtime.Middleware {
+	return func(ctx context.Context, req runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+		ctx, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+		defer cancel()
+		return m(ctx, req, next)
 	}
-	guarded(t, outlasting, func(t *testing.T, send func(tool, item string) runtime.Result) {
-		for _, item := range []string{"bolt", "nut"} {
-			assert.Equal(t, runtime.CodeInProgress, send("ship_item", item).Code())
-		}
-	})
 }
 
-func TestALongWritePassesTheTrial(t *testing.T) {
-	breaker, long := guard.Breaker(2, time.Minute), false
-	outlasting := func(ctx context.Context, req runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
-		return breaker(ctx, req, func(ctx context.Context) runtime.Result {
-			result := next(ctx)
-			if long {
-				return (&runtime.CallError{Code: runtime.CodeInProgress, Retryable: true}).Result()
+func TestALongWriteCountsWhenItEnds(t *testing.T) {
+	guarded(t, impatient(guard.Breaker(2, time.Minute)), func(t *testing.T, send func(tool, item string) runtime.Result) {
+		run := func(items ...string) {
+			for _, item := range items {
+				assert.Equal(t, runtime.CodeInProgress, send("ship_item", item).Code(), item)
+				time.Sleep(2 * time.Second)
 			}
-			return result
-		})
-	}
-	guarded(t, outlasting, func(t *testing.T, send func(tool, item string) runtime.Result) {
-		send("ship_item", "busy")
-		send("ship_item", "busy")
+		}
+		run("late busy", "late bolt", "late down", "late missing", "slow")
+		assert.Equal(t, runtime.CodeOutcomeUnknown, send("ship_item", "slow").Code(), "a resend is no second failure")
+		run("late busy 2")
 		assert.Equal(t, runtime.CodeServiceUnavailable, send("ship_item", "bolt").Code())
-		time.Sleep(2 * time.Minute)
-		long = true
-		assert.Equal(t, runtime.CodeInProgress, send("ship_item", "bolt").Code())
-		long = false
+
+		time.Sleep(time.Minute)
+		run("late busy 3")
+		assert.Equal(t, runtime.CodeServiceUnavailable, send("ship_item", "bolt").Code(), "the trial has failed")
+
+		time.Sleep(time.Minute)
+		assert.Equal(t, runtime.CodeInProgress, send("ship_item", "late nut").Code())
+		assert.False(t, send("ship_item", "bolt").IsError(), "a long trial keeps no call out")
+		time.Sleep(time.Second)
 		assert.Equal(t, "BUSY", send("ship_item", "busy").Code())
 		assert.False(t, send("ship_item", "nut").IsError(), "one failure does not open a breaker that has closed")
 	})
