@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolgen-dev/toolgen/internal/httpspec"
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
@@ -30,6 +31,7 @@ func (d *draft) writePath(base string) error {
 	pieces, query := httpspec.SplitPath(d.Path)
 	texts := patternOf(pieces)
 	own := newRoute(d.Method, base, pieces)
+	blamed := ""
 	for i, piece := range pieces {
 		if piece.Argument == "" {
 			continue
@@ -45,9 +47,14 @@ func (d *draft) writePath(base string) error {
 		if err := checkSegments(texts[i]); err != nil {
 			return &argumentError{piece.Argument, err}
 		}
-		if d.client.leadsElsewhere(own, texts) {
-			return &argumentError{piece.Argument, errors.New("must not have this value, with which the path would be another tool's")}
+		if !d.client.leadsElsewhere(own, texts) {
+			blamed = ""
+		} else if blamed == "" {
+			blamed = piece.Argument
 		}
+	}
+	if blamed != "" { // only the whole path can tell
+		return &argumentError{blamed, errors.New("must not have this value, with which the path would be another tool's")}
 	}
 	d.address = base + strings.Join(texts, "")
 	if query != "" {
@@ -75,26 +82,53 @@ func checkSegments(written string) error {
 	return nil
 }
 
-// A route is where a tool's requests go. Its pattern has * for each placeholder.
-type route struct{ method, base, pattern string }
+// A route is where a tool's requests go. Its pattern has * for each placeholder,
+// and anySegments for one that keeps slashes.
+type route struct {
+	method, base, pattern string
+	matcher               func() *regexp.Regexp
+}
 
-// joinedPlaceholders have no word between them, as in {ref}.{format}.
-var joinedPlaceholders = regexp.MustCompile(`\*([^/*[:alnum:]]*\*)+`)
+const anySegments = "***"
+
+var (
+	// joinedPlaceholders have no word between them, as in {ref}.{format}.
+	joinedPlaceholders = regexp.MustCompile(`\*([^/*[:alnum:]]*\*)+`)
+	wildcards          = strings.NewReplacer(regexp.QuoteMeta(anySegments), ".*", `\*`, "[^/]*")
+)
 
 // newRoute takes joined placeholders for one in a GET. Otherwise the ref v1.2 could
 // not be read at /commits/{ref} beside a tool for /commits/{ref}.{format}.
 func newRoute(method, base string, pieces []httpspec.Piece) route {
 	pattern := cleanPattern(patternOf(pieces))
 	if method == http.MethodGet {
-		pattern = joinedPlaceholders.ReplaceAllLiteralString(pattern, "*")
+		pattern = joinedPlaceholders.ReplaceAllStringFunc(pattern, func(joined string) string {
+			return placeholder(strings.Contains(joined, anySegments))
+		})
 	}
-	return route{method, base, pattern}
+	return route{method, base, pattern, sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
+	})}
+}
+
+func (r route) takes(path string) bool { return r.matcher().MatchString(path) }
+
+// covers reports whether r takes the paths of inner, whatever their values.
+func (r route) covers(inner route) bool {
+	return r.takes(strings.ReplaceAll(inner.pattern, anySegments, "*")) && r.takes(strings.ReplaceAll(inner.pattern, anySegments, "*/*"))
+}
+
+func placeholder(keepsSlashes bool) string {
+	if keepsSlashes {
+		return anySegments
+	}
+	return "*"
 }
 
 func patternOf(pieces []httpspec.Piece) []string {
 	texts := make([]string, len(pieces))
 	for i, piece := range pieces {
-		texts[i] = cmp.Or(escapeFixed(piece.Text), "*")
+		texts[i] = cmp.Or(escapeFixed(piece.Text), placeholder(piece.Slashes))
 	}
 	return texts
 }
@@ -107,14 +141,11 @@ func cleanPattern(texts []string) string {
 
 // leadsElsewhere reports whether the values in a path make it that of another tool,
 // whose validation and approval the call would escape: purge-all or 7/purge for
-// /jobs/{id}. A route that takes this one's paths whatever their values is no other.
+// /jobs/{id}. A route that covers this one gets only the paths that this one does not take.
 func (c *Client) leadsElsewhere(own route, texts []string) bool {
 	filled := cleanPattern(texts)
 	return slices.ContainsFunc(c.routes, func(other route) bool {
-		takes := func(text string) bool {
-			matches, _ := path.Match(other.pattern, text) // its fixed text is escaped
-			return matches
-		}
-		return other.method == own.method && other.base == own.base && takes(filled) && !takes(own.pattern)
+		isRival := other.method == own.method && other.base == own.base && other.pattern != own.pattern
+		return isRival && other.takes(filled) && (!other.covers(own) || !own.takes(filled))
 	})
 }

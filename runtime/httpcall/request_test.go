@@ -224,10 +224,12 @@ func TestASlashLeadsToNoOtherTool(t *testing.T) {
 	h := serve(t, `tools: [_]: {effect: "idempotent_write", input: id!: string}
 tools: edit: http: "POST /orders/{id}"
 tools: edit_again: http: "POST /orders/{id}?beta=1"
-tools: edit_nested: http: "POST /orders/{id...}"
 tools: refund: http: "POST /orders/{id}/refund/"
 tools: cancel_line: {http: "POST /orders/{id}/lines/{line}:cancel", input: line!: int}
-tools: put_note: http: "PUT /orders/{id}/note"`, httpcall.Options{BaseURL: server.URL + "/v1"})
+tools: put_note: http: "PUT /orders/{id}/note"
+tools: edit_nested: http: "PATCH /orders/{id...}"
+tools: patch_refund: http: "PATCH /orders/{id}/refund/"
+tools: patch_line: {http: "PATCH /orders/{id}/lines/{line}:cancel", input: line!: int}`, httpcall.Options{BaseURL: server.URL + "/v1"})
 	for _, tool := range []string{"edit", "edit_nested"} {
 		for _, id := range []string{"7/refund", "7/refund/", "7/Refund", "7//refund", "7/lines/2:cancel"} {
 			assert.Equal(t, runtime.CodeInvalidArguments, h.call(tool, `{"id":"`+id+`"}`).Code(), id)
@@ -255,6 +257,23 @@ tools: admin: {http: "POST /admin/jobs/{id}", input: id!: string}`, httpcall.Opt
 	assert.Empty(t, server.take())
 	for tool, arguments := range map[string]string{"touch": `{"id":"purge"}`, "purge": `{"id":"7"}`, "purge_all": `{}`, "admin": `{"id":"7"}`} {
 		h.succeed(tool, arguments)
+	}
+}
+
+func TestAPlaceholderThatKeepsSlashesSpansSegments(t *testing.T) {
+	server := newAPI(t, answer(200, "{}"))
+	h := serve(t, `tools: [_]: {effect: "idempotent_write", input: p!: string}
+tools: touch: http: "POST /files/{p...}"
+tools: purge: http: "POST /files/{p...}:purge"
+tools: share: http: "POST /files/{p...}/share"
+tools: rename: http: "PUT /dirs/{p}"
+tools: replace_tree: http: "PUT /dirs/{p...}"`, httpcall.Options{BaseURL: server.URL})
+	for _, c := range [][2]string{{"touch", "a/b:purge"}, {"touch", "a/b/c/share"}, {"rename", "a/b"}, {"replace_tree", "a"}} {
+		assert.Equal(t, runtime.CodeInvalidArguments, h.call(c[0], `{"p":"`+c[1]+`"}`).Code(), c)
+	}
+	assert.Empty(t, server.take())
+	for _, c := range [][2]string{{"touch", "a/share/b"}, {"purge", "a/b"}, {"share", "a/b"}, {"share", "a"}, {"rename", "a"}, {"replace_tree", "a/b"}} {
+		h.succeed(c[0], `{"p":"`+c[1]+`"}`)
 	}
 }
 
