@@ -1,64 +1,59 @@
 package httpcall
 
 import (
-	"fmt"
+	"bytes"
 	"mime"
 	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const unreadableCharset = "The API answered in a charset that cannot be read. The tool has to ask it for UTF-8."
 
-// charset returns the one that the reply names, if its body is not UTF-8. Text that
-// is UTF-8 already stays, since servers name their default whatever they send.
-func (r *reply) charset() string {
+// charset returns the one that the body is in, or nil if it needs no decoding. It
+// is [encoding.Replacement] for one that cannot be read.
+func (r *reply) charset() encoding.Encoding {
 	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	name := charsetName(parameters["charset"])
-	if name == "" || name == "utf8" || isText(string(r.body)) {
-		return ""
+	label := strings.ToLower(parameters["charset"])
+	named, err := htmlindex.Get(label) // as browsers read it
+	if err != nil {
+		named, err = htmlindex.Get(strings.NewReplacer("-", "", "_", "").Replace(label))
 	}
-	return name
-}
-
-// decoded returns the body in UTF-8, if it is in a charset that can be read.
-func (r *reply) decoded() []byte {
-	charset := encodingOf(r.charset())
-	if charset == nil {
-		return r.body
-	}
-	text, _ := charset.NewDecoder().Bytes(r.body) // it replaces what it cannot read
-	return text
-}
-
-func (r *reply) isUnreadableText() bool {
-	name := r.charset()
-	return name != "" && encodingOf(name) == nil && (r.isJSON() || strings.HasPrefix(r.mediaType(), "text/"))
-}
-
-var withoutSeparators = strings.NewReplacer("-", "", "_", "", " ", "")
-
-func charsetName(label string) string { return withoutSeparators.Replace(strings.ToLower(label)) }
-
-// encodingOf knows UTF-16 and the charsets of one byte, and returns nil for others.
-// The tables for Chinese, Japanese and Korean would add over 500 KB to every program.
-func encodingOf(name string) encoding.Encoding {
-	switch name {
-	case "":
+	switch {
+	case label == "" || named == unicode.UTF8:
 		return nil
-	case "iso88591", "latin1", "usascii", "ascii", "cp1252": // as browsers read them
-		return charmap.Windows1252
-	case "utf16", "utf16le":
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case "utf16be":
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	case label != "utf-7" && isUTF8(r.body, named): // servers name their default whatever they send
+		return nil
+	case err != nil:
+		return encoding.Replacement
 	}
-	for _, table := range charmap.All {
-		if charsetName(fmt.Sprint(table)) == name {
-			return table
-		}
+	return named
+}
+
+// isUTF8 reports whether a body is UTF-8 in spite of its label. Text in a charset of
+// several bytes can be valid by chance, and then has control characters or UTF-8's
+// letters of two bytes, but hardly those of three.
+func isUTF8(body []byte, named encoding.Encoding) bool {
+	if !isText(string(body)) || named == encoding.Replacement {
+		return false
 	}
-	return nil
+	_, oneByte := named.(*charmap.Charmap)
+	isLong := func(c rune) bool { return c >= 0x800 }
+	isOdd := func(c rune) bool { return c >= 0x80 || c < ' ' && !strings.ContainsRune("\t\r\n", c) }
+	return named == nil || oneByte || bytes.ContainsFunc(body, isLong) || !bytes.ContainsFunc(body, isOdd)
+}
+
+// decode turns the body into UTF-8, and notes text whose charset cannot be read.
+func (r *reply) decode() {
+	switch charset := r.charset(); charset {
+	case nil:
+	case encoding.Replacement:
+		r.unreadable = r.isJSON() || strings.HasPrefix(r.mediaType(), "text/")
+	default:
+		r.body, _, _ = transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), r.body) // it replaces what it cannot read
+	}
 }

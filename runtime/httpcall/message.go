@@ -24,7 +24,11 @@ var (
 // apiMessage returns what an error's body says is wrong. Some APIs add the whole
 // record that the call was about, which no definition has let through.
 func apiMessage(r *reply, secrets secrets) string {
-	said := strings.TrimPrefix(string(secrets.hide(r.decoded(), 1)), "\uFEFF")
+	r.decode()
+	if r.unreadable {
+		return ""
+	}
+	said := strings.TrimPrefix(string(secrets.hide(r.body, 1)), "\uFEFF")
 	if tree, err := jsontree.Parse([]byte(said)); err == nil {
 		said = text(unwrap(explanation(tree, false)))
 	} else if r.isWebPage() || !isText(said) {

@@ -100,11 +100,21 @@ func TestTextInAnotherCharsetIsNeverMisread(t *testing.T) {
 	assert.Contains(t, call("text", "text/plain;charset=ISO-8859-1", "\x80").String(), "€")
 	assert.Contains(t, call("text", "text/plain;charset=UTF-16", "\xfe\xff\x00h\x00i").String(), "hi")
 	for tool, contentType := range map[string]string{"text": "text/plain", "get": "application/json"} {
-		result := call(tool, contentType+";charset=Shift_JIS", "{\"id\":\"\x93\xfa\"}")
+		result := call(tool, contentType+";charset=EUC-TW", "{\"id\":\"\x93\xfa\"}")
 		assert.Equal(t, runtime.CodeToolFailed, result.Code(), result.String())
 		assert.Contains(t, result.String(), "charset")
 	}
-	written := call("pay", "application/json;charset=Shift_JIS", "{\"id\":\"\x93\xfa\"}")
+	for _, c := range [][3]string{
+		{"Shift_JIS", "\x93\xfa", "日"}, {"ISO-2022-JP", "\x1b$BF|\x1b(B", "日"}, {"EUC-KR", "\xc7\xd1", "한"}, {"Big5", "\xa4\xa4", "中"},
+		{"GBK", "\xc4\xbf\xc7\xb0", "目前"}, {"GBK", "目·前", "目·前"}, {"UTF-16LE", "4\x040\x04", "да"}, {"UTF-16", "plain", "plain"},
+		{"cp1251", "\xe4\xe0", "да"}, {"latin-1", "\xe9", "é"}, {"utf8mb4", "é", "é"},
+	} {
+		assert.JSONEq(t, `{"status":"ok","result":"`+c[2]+`"}`, call("text", "text/plain;charset="+c[0], c[1]).String(), c[0])
+	}
+	for charset, body := range map[string]string{"UTF-7": "+ZeVnLA-", "HZ-GB-2312": "~{VP~}"} {
+		assert.Contains(t, call("text", "text/plain;charset="+charset, body).String(), "charset", charset)
+	}
+	written := call("pay", "application/json;charset=EUC-TW", "{\"id\":\"\x93\xfa\"}")
 	assert.JSONEq(t, `{"status":"ok","message":"The call succeeded, but its result could not be read."}`, written.String())
 }
 

@@ -25,6 +25,8 @@ type reply struct {
 	*http.Response
 	body    []byte
 	readErr error
+
+	unreadable bool // it is text in an unknown charset
 }
 
 func (r *reply) succeeded() bool { return r.StatusCode/100 == 2 }
@@ -121,7 +123,7 @@ func (x *exchange) result(ctx context.Context, r *reply) ([]byte, error) {
 		return nil, x.failed(r.readErr)
 	}
 	if x.wants != httpspec.NoReply { // a download stays as it is
-		r.body = r.decoded()
+		r.decode()
 	}
 	r.body = x.secrets.hide(r.body, shortestSecretInData)
 	if fault := x.whyNoResult(r); fault != "" {
@@ -136,7 +138,7 @@ func (x *exchange) whyNoResult(r *reply) string {
 	case x.effect.Writes(): // an error would say that nothing was done
 	case x.wants == httpspec.JSONReply && r.isWebPage():
 		return "The API answered with a web page in place of JSON. It may be a login page."
-	case x.wants != httpspec.NoReply && r.isUnreadableText():
+	case r.unreadable:
 		return unreadableCharset
 	}
 	return ""
@@ -154,7 +156,7 @@ func (x *exchange) output(ctx context.Context, r *reply) []byte {
 	switch {
 	case isFile || x.wants == httpspec.NoReply, x.wants == httpspec.JSONReply && len(bytes.TrimSpace(content)) == 0:
 		return []byte("{}")
-	case r.isUnreadableText(): // of a write, which has happened; decoding would garble it in silence
+	case r.unreadable: // of a write, which has happened; decoding would garble it in silence
 		return jsontree.NewString(unreadableCharset).Compact()
 	case x.wants == httpspec.TextReply && r.isJSON() && isJSONString(content),
 		x.wants == httpspec.JSONReply && (r.isJSON() || json.Valid(content)): // APIs label their JSON in all sorts of ways
