@@ -21,6 +21,8 @@ func (d *Declaration[In, Out]) Bind(handler func(context.Context, In) (Out, erro
 	return Tool{&tool{
 		spec:          d.Spec,
 		declared:      &d.Spec,
+		input:         d.Input,
+		output:        d.Output,
 		newJob:        func() job { return &typedJob[In, Out]{binding: b} },
 		previews:      preview != nil,
 		hasHostFields: codec.HasHostFields(d.Input),

@@ -34,6 +34,7 @@ type ErrorInfo struct {
 // An ErrorSpec is a declared error, tied to the Go type that stands for it.
 type ErrorSpec struct {
 	ErrorInfo
+	shape   codec.AnyType    // of its details
 	is      func(error) bool // without unwrapping
 	find    func(error) error
 	details func(declared error) codec.Value
@@ -47,6 +48,7 @@ type ErrorSpec struct {
 func DeclareError[E error](details codec.Type[E], info ErrorInfo) ErrorSpec {
 	return ErrorSpec{
 		ErrorInfo: info,
+		shape:     details,
 		is: func(err error) bool {
 			switch any(err).(type) {
 			case E, *E:

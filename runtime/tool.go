@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/toolgen-dev/toolgen/internal/toolspec"
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/manifest"
 )
 
@@ -61,6 +62,7 @@ type Tool struct {
 type tool struct {
 	spec          Spec
 	declared      *Spec // that of its Declaration, whatever it is named here
+	input, output codec.AnyType
 	newJob        func() job
 	previews      bool
 	hasHostFields bool

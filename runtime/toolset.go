@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 
+	"github.com/toolgen-dev/toolgen/runtime/codec"
 	"github.com/toolgen-dev/toolgen/runtime/internal/manifest"
 )
 
@@ -26,11 +27,22 @@ func NewToolset(toolsJSON string, tools ...Tool) Toolset {
 		if !ok {
 			return Toolset{err: fmt.Errorf("tools.json has no tool %s; run toolgen generate", bound.Name())}
 		}
+		if err := bound.misfit(); err != nil {
+			return Toolset{err: fmt.Errorf("tool %s: %w; run toolgen generate, which shows the @go(type=...) to correct", bound.Name(), err)}
+		}
 		t := *bound.tool
 		t.entry, t.hash = entry, hashDefinition(entry.JSON, t.spec)
 		set.tools = append(set.tools, Tool{&t})
 	}
 	return set
+}
+
+func (t *tool) misfit() error {
+	types := []codec.AnyType{t.input, t.output}
+	for _, e := range t.spec.Errors {
+		types = append(types, e.shape)
+	}
+	return codec.Misfit(types...)
 }
 
 // hashDefinition names each setting, so that a new field of Spec does not

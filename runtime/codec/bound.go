@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -18,7 +20,7 @@ import (
 //
 // A string or a number goes through T's text methods, or else its JSON methods,
 // or else T is a Go string, number or boolean, or holds one beside a field Valid.
-// Bound panics if T is none of these. Any other JSON is left to encoding/json.
+// [Misfit] reports a T that is none of these. Any other JSON is left to encoding/json.
 func Bound[T, W any](wire Type[W]) Type[T] {
 	return newBound((*T)(nil), wire)
 }
@@ -32,6 +34,7 @@ type boundNode struct {
 	layout                string       // for package time, if the wire is a time
 	isNumeric, isZoneless func() bool
 	valid                 uintptr // the offset of a field Valid, or 0
+	misfit                error
 }
 
 //go:noinline
@@ -63,10 +66,56 @@ func newBound(sample any, wire *shape) *shape {
 			n.valid = last.Offset
 		}
 	}
-	if n.choose(goType, kind) || n.valid > 0 && n.choose(goType.Field(0).Type, kind) {
-		return n.user
+	if !n.choose(goType, kind) && (n.valid == 0 || !n.choose(goType.Field(0).Type, kind)) {
+		n.misfit = fmt.Errorf("%s cannot hold a JSON %s", goType, kind)
+		hasMisfits.Store(true)
 	}
-	panic(fmt.Sprintf("codec: %s cannot hold a JSON %s", goType, kind))
+	return n.user
+}
+
+// hasMisfits spares a sound program the search for them.
+var hasMisfits atomic.Bool
+
+// Misfit returns an error if one of the types has a [Bound] whose Go type cannot hold
+// it. The generator lets one pass if it cannot load that type's package.
+func Misfit(types ...AnyType) error {
+	if !hasMisfits.Load() {
+		return nil
+	}
+	types = slices.DeleteFunc(types, func(t AnyType) bool { return t == nil })
+	pending, seen := mapped(types, func(t AnyType) node { return t.node }), map[node]bool{}
+	for i := 0; i < len(pending); i++ {
+		n := pending[i]
+		if bound, ok := n.(*boundNode); ok && bound.misfit != nil {
+			return bound.misfit
+		}
+		if !seen[n] {
+			seen[n] = true
+			pending = append(pending, partsOf(n)...)
+		}
+	}
+	return nil
+}
+
+func partsOf(n node) (parts []node) {
+	inSlot := func(s slot) node { return s.node }
+	switch n := n.(type) {
+	case wrapper:
+		parts = []node{n.inner()}
+	case *unionNode:
+		parts = mapped(n.branches, inSlot)
+	case *listNode:
+		parts = mapped(n.leading, inSlot)
+		if n.rest != nil {
+			parts = append(parts, n.rest.node)
+		}
+	case *objectNode:
+		parts = mapped(n.fields, func(f field) node { return f.node })
+		if n.extra != nil {
+			parts = append(parts, n.extra.node)
+		}
+	}
+	return parts
 }
 
 func (n *boundNode) decode(d *decoder, kind jx.Type, p pointer) {

@@ -84,3 +84,21 @@ func TestAPackageThatIsNotThereYetIsLeftToTheCompiler(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(files["codec_gen.go"]), "codec.Bound[later.ID](codec.String[string]())")
 }
+
+func TestAMisfitThatWasNotSeenIsAnErrorOfTheRegistry(t *testing.T) {
+	m, set := load(t, `{ids?: [...#Later], n: *"x" | #Later}
+	#Later: string @go(type="example.com/m/later".ID)`)
+	files, err := gen.Generate(set, gen.Options{})
+	require.NoError(t, err)
+	m.WriteFiles("shop", files)
+	m.Write("later/later.go", "package later\ntype ID struct{ N int }")
+	m.Write("shop/shop_test.go", `package shop
+import ("strings"; "testing"; "github.com/toolgen-dev/toolgen/runtime")
+func TestNew(t *testing.T) {
+	_, err := runtime.New(runtime.WithTools(Tools(new(Fake))))
+	if err == nil || !strings.Contains(err.Error(), "later.ID cannot hold a JSON string; run toolgen generate") {
+		t.Fatal(err)
+	}
+}`)
+	m.Go("test", "./shop")
+}
