@@ -16,6 +16,8 @@ func Trim(s AnyType, data []byte, o Options) ([]byte, Report) {
 	data = mendText(bytes.TrimPrefix(data, []byte("\uFEFF")))
 	if standsForEmptyObject(data, s.node) {
 		data = []byte("{}")
+	} else if string(bytes.TrimSpace(data)) == "null" && !s.node.admits(jx.Null) && s.node.admits(jx.Array) {
+		data = []byte("[]") // as Go servers write an empty list
 	}
 	t := trimmer{d: newDecoder(&Options{MaxDepth: o.MaxDepth, MaxViolations: o.MaxViolations}), e: newEncoder(nil, &Options{FindPrivate: o.FindPrivate, MaxDepth: unlimited})}
 	defer t.d.release()
