@@ -143,6 +143,24 @@ func TestAWebPageIsNoResultOfARead(t *testing.T) {
 	h.succeed("pay", "{}")
 }
 
+func TestALoginPageDoesNotSayThatAWriteHappened(t *testing.T) {
+	const login, app = `<form><input name="p" type="password"></form>`, `<div id="app"></div><script src="/app.js"></script>`
+	for _, c := range []struct {
+		status             int
+		output, page, code string
+	}{
+		{200, "output: id?: string", login, runtime.CodeOutcomeUnknown},
+		{200, "output: id?: string", app, runtime.CodeOutcomeUnknown},
+		{200, "", login, runtime.CodeOutcomeUnknown},
+		{200, "", app, ""},
+		{201, "output: id?: string", app, ""},
+	} {
+		server := newAPI(t, answer(c.status, c.page, "Content-Type", "text/html"))
+		h := serve(t, `tools: x: {effect: "non_idempotent_write", identity: "all", http: "POST /x", `+c.output+`}`, httpcall.Options{BaseURL: server.URL})
+		assert.Equal(t, c.code, h.call("x", "{}").Code(), c)
+	}
+}
+
 func TestRetryAfter(t *testing.T) {
 	for value, want := range map[string]time.Duration{
 		"17": 17 * time.Second, "Mon, 04 Jan 2027 10:02:00 GMT": 2 * time.Minute, "soon": time.Second, "-1": time.Second, "1e30": 24 * time.Hour,
@@ -286,6 +304,8 @@ func TestASuccessIsOneWhateverItsBody(t *testing.T) {
 		{defaulted, "application/json", `{"id":"o1","state":null}`, `"result":{"id":"o1","state":"open"}}`},
 		{defaulted, "application/json", `{"id":"o1","state":"refunded"}`, `"partial_result":{"id":"o1"}}`},
 		{defaulted, "application/json", `{"lines":[{"count":2.5}]}`, `"partial_result":{"lines":[{}]}}`},
+		{`output: [...int]`, "application/json", "null\n", `"result":[]}`},
+		{`output: [...int] | null`, "application/json", "null", `"result":null}`},
 		{`output: string`, "text/csv", "a,b\n", `"result":"a,b\n"}`},
 		{`output: string`, "application/json", `"done"`, `"result":"done"}`},
 		{``, "application/json", `[{"card":"4242"}]`, `"result":{}}`},

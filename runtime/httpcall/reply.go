@@ -10,6 +10,7 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -40,6 +41,18 @@ func (r *reply) isJSON() bool { return httpspec.Encoding(r.mediaType()) == https
 
 func (r *reply) isWebPage() bool {
 	return r.mediaType() == "text/html" && bytes.Contains(r.body, []byte("</")) && !json.Valid(r.body)
+}
+
+var (
+	asksForPassword = regexp.MustCompile(`(?i)<input[^>]*\stype=["']?password`)
+	isInteractive   = regexp.MustCompile(`(?i)<(form|script)\b`)
+)
+
+// isOtherPage tells a word of thanks from the page that a proxy's login, or a site
+// at a wrong base URL, gives to any request.
+func (r *reply) isOtherPage(wants httpspec.Reply) bool {
+	return r.StatusCode == http.StatusOK && r.isWebPage() &&
+		(asksForPassword.Match(r.body) || wants == httpspec.JSONReply && isInteractive.Match(r.body))
 }
 
 // status has the standard phrase, since the server's own is free text.
@@ -126,6 +139,9 @@ func (x *exchange) result(ctx context.Context, r *reply) ([]byte, error) {
 		r.decode()
 	}
 	r.body = x.secrets.hide(r.body, shortestSecretInData)
+	if x.effect.Writes() && r.isOtherPage(x.wants) {
+		return nil, errors.New("the API answered with a web page that may be for logging in, and says nothing of the write")
+	}
 	if fault := x.whyNoResult(r); fault != "" {
 		return nil, refusal(runtime.CodeToolFailed, runtime.CategoryFatal, fault)
 	}
