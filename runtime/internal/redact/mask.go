@@ -27,7 +27,7 @@ func hash(key []byte, value string) string {
 	return hex.EncodeToString(mac.Sum(nil)[:8])
 }
 
-var hashedMask = regexp.MustCompile(`^\[(pii|key):[0-9a-f]{16}\]$`)
+var hashedMask = regexp.MustCompile(`^(\[(pii|key):[0-9a-f]{16}\])+$`)
 
 func isMask(s []byte) bool {
 	return bytes.HasPrefix(s, []byte("[")) && (string(s) == plainMask || hashedMask.Match(s))

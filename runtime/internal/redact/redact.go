@@ -4,6 +4,8 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
+	"strings"
 	"sync"
 
 	"github.com/go-faster/jx"
@@ -117,15 +119,47 @@ func (r *Redactor) appendMask(dst, value []byte) []byte {
 	}
 	d := jx.DecodeBytes(value)
 	if d.Next() != jx.Array {
-		return member.Quote(dst, Mask(r.scope.MaskKey, content(value)))
+		return r.appendKeyed(dst, value)
 	}
 	dst = append(dst, '[')
 	_ = d.Arr(func(d *jx.Decoder) error { // value is valid
 		item, err := d.Raw()
-		dst = append(member.Quote(dst, Mask(r.scope.MaskKey, content(item))), ',')
+		dst = append(r.appendKeyed(dst, item), ',')
 		return err
 	})
 	return append(bytes.TrimSuffix(dst, []byte(",")), ']')
+}
+
+// appendKeyed masks a value as one string. That of an object or a list holds a
+// mask for each string and number in it, and shows nothing of its shape.
+func (r *Redactor) appendKeyed(dst, value []byte) []byte {
+	d := jx.DecodeBytes(value)
+	if kind := d.Next(); kind != jx.Object && kind != jx.Array {
+		return member.Quote(dst, Mask(r.scope.MaskKey, content(value)))
+	}
+	var masks strings.Builder
+	_ = r.maskEach(d, &masks) // value is valid
+	return member.Quote(dst, cmp.Or(masks.String(), plainMask))
+}
+
+func (r *Redactor) maskEach(d *jx.Decoder, masks *strings.Builder) error {
+	switch d.Next() {
+	case jx.Array:
+		return d.Arr(func(d *jx.Decoder) error { return r.maskEach(d, masks) })
+	case jx.Object:
+		return d.Obj(func(d *jx.Decoder, name string) error {
+			if !r.scope.Public[name] {
+				masks.WriteString(Mask(r.scope.MaskKey, name))
+			}
+			return r.maskEach(d, masks)
+		})
+	case jx.String, jx.Number:
+		value, err := d.Raw()
+		masks.WriteString(Mask(r.scope.MaskKey, content(value)))
+		return err
+	default:
+		return d.Skip()
+	}
 }
 
 // content returns the text of a JSON string, and the JSON of any other value.

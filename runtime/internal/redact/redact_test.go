@@ -63,6 +63,9 @@ func TestText(t *testing.T) {
 		{`"` + strings.Repeat("abc", 100) + `"`, strings.Repeat("YWJj", 100), `[pii]`},
 		{`"U2FtcGxlIE9uZQ=="`, `no Sample One`, `no [pii]`},
 		{`"1980-03-04T23:30:00-05:00"`, `born 1980-03-05 04:30`, `born [pii] 04:30`},
+		{`"1980-03-04"`, `4 Mar 1980 or March 4, 1980 or 04.03.1980 or 3/4/1980, not 5 Mar 1981`, `[pii] or [pii] or [pii] or [pii], not 5 Mar 1981`},
+		{`48.85661234`, `at 48.86 or 48.856612, not 48.87`, `at [pii] or [pii], not 48.87`},
+		{`"Zoë"`, `{Raw:[34 90 111 195 171 34] Ports:[80 81 82]}`, `{Raw:[pii] Ports:[80 81 82]}`},
 		{`"—"`, `no such name`, `no such name`},
 		{`""`, `nothing`, `nothing`},
 		{`null`, `bounce from two@example.com in m@v1.2.3/x.go`, `bounce from [pii] in m@v1.2.3/x.go`},
@@ -110,6 +113,15 @@ func TestKeyedListIsMaskedByItem(t *testing.T) {
 	defer r.Release()
 	got := r.JSON(Document{JSON: []byte(list), Private: []codec.Span{{End: len(list)}}})
 	assert.Equal(t, fmt.Sprintf("[%q,%q]", Mask(key, "A"), Mask(key, "5")), string(got))
+}
+
+func TestEachValueOfAKeyedObjectCanBeLookedFor(t *testing.T) {
+	key, list := []byte("key"), `[{"street":"Elm Row","Annex":[true,{"street":9}]},{}]`
+	r := New(Scope{MaskKey: key, Public: map[string]bool{"street": true}})
+	defer r.Release()
+	doc := Document{JSON: []byte(list), Private: []codec.Span{{End: len(list)}}}
+	r.Learn(doc)
+	assert.Equal(t, jsonList(Mask(key, "elm row")+Mask(key, "Annex")+Mask(key, "9"), plainMask), string(r.JSON(doc)))
 }
 
 func TestFragmentsAgreeWithPlainSearch(t *testing.T) {
@@ -162,6 +174,12 @@ func TestNoSecretOrKeyCoversAnUnmarkedArgumentInAPreview(t *testing.T) {
 		}
 		require.NotContains(t, got, "Sample")
 	})
+}
+
+func TestAPrivateDateDoesNotCoverAnUnmarkedOneInAnotherLayout(t *testing.T) {
+	r := knowing(`"2027-03-04"`)
+	defer r.Release()
+	assert.Equal(t, "Due 4 March 2027.", r.Preview("Due 4 March 2027.", []byte(`{"due":"2027-03-04"}`)))
 }
 
 func jsonList(a, b string) string { return fmt.Sprintf("[%q,%q]", a, b) }

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -66,6 +67,17 @@ func (r *Redactor) scrub(text []byte) []byte {
 
 var emailAddress = regexp.MustCompile(`[\pL\pN._+-]+(@|%40)[\pL\pN-]+(\.[\pL\pN-]+)*\.\pL{2,}`)
 
+// printedBytes is what %v makes of a []byte, such as the JSON of a `_` field.
+var printedBytes = regexp.MustCompile(`\[\d{1,3}( \d{1,3})+\]`)
+
+func bytesOf(numbers string) (text []byte) {
+	for number := range strings.FieldsSeq(numbers) {
+		c, _ := strconv.ParseUint(number, 10, 8) // one that is no byte spells nothing
+		text = append(text, byte(c))
+	}
+	return text
+}
+
 func (r *Redactor) draft(text string) *draft {
 	d := &draft{text: []byte(text)}
 	key := r.scope.IdempotencyKey
@@ -81,6 +93,11 @@ func (r *Redactor) draft(text string) *draft {
 		d.keyMask = r.keyMask()
 	}
 	r.secrets.find(d.text, d.hide)
+	for _, list := range printedBytes.FindAllIndex(d.text, -1) {
+		if r.secrets.occurIn(bytesOf(text[list[0]+1 : list[1]-1])) {
+			d.hide(list[0], list[1])
+		}
+	}
 	if strings.Contains(text, "@") || strings.Contains(text, "%40") {
 		for _, address := range emailAddress.FindAllIndex(d.text, -1) {
 			d.hide(address[0], address[1])

@@ -128,9 +128,9 @@ func (v *values) learnString(s []byte) {
 	v.addEncodings(s)
 	switch {
 	case len(s) >= day && isDigit(s[0]) && s[4] == '-' && s[7] == '-' && (len(s) == day || !isDigit(s[day])):
-		v.add(s[:day])
+		v.addDay(string(s[:day]))
 		if t, err := time.Parse(time.RFC3339, string(s)); err == nil {
-			v.add([]byte(t.UTC().Format(time.DateOnly)))
+			v.addDay(t.UTC().Format(time.DateOnly))
 		}
 	case v.layers < maxLayers && len(s) > 0 && strings.IndexByte("[{-0123456789", s[0]) >= 0 && jx.Valid(s):
 		v.withinString(v.learnJSON, s)
@@ -139,6 +139,21 @@ func (v *values) learnString(s []byte) {
 	}
 	if v.layers < maxLayers && v.wantsPartsOf(s, maxEncodedBytes) {
 		v.withinString(v.learnBase64, s)
+	}
+}
+
+// dayLayouts need no variants for punctuation, which a search passes over.
+var dayLayouts = []string{"02 01 2006", "01 02 2006", "2 1 2006", "1 2 2006", "2 Jan 2006", "Jan 2 2006", "Jan 02 2006", "2 January 2006", "January 2 2006"}
+
+func (v *values) addDay(day string) {
+	v.add([]byte(day))
+	t, err := time.Parse(time.DateOnly, day)
+	if err != nil || len(v.byLetters.reaches) >= maxOverlapping {
+		return
+	}
+	var buf [32]byte
+	for _, layout := range dayLayouts {
+		v.byLetters.addValue(v.filter(letters, t.AppendFormat(buf[:0], layout)), false)
 	}
 }
 
@@ -178,6 +193,12 @@ func (v *values) learnNumber(n []byte) {
 	var buf [32]byte
 	for _, format := range []byte("fg") {
 		v.add(strconv.AppendFloat(buf[:0], f, format, -1, 64))
+	}
+	_, decimals, _ := bytes.Cut(n, []byte("."))
+	for _, precision := range []int{2, 6} { // as %.2f and %f round it
+		if len(decimals) > precision {
+			v.add(strconv.AppendFloat(buf[:0], f, 'f', precision, 64))
+		}
 	}
 }
 
