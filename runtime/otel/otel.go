@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
+	"sync"
 
 	global "go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
@@ -13,6 +15,7 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/toolgen-dev/toolgen/runtime"
 	"github.com/toolgen-dev/toolgen/runtime/audit"
@@ -59,10 +62,10 @@ func New(o Options) (*Observer, error) {
 		tracer: o.TracerProvider.Tracer(scope), content: o.Content, duration: duration,
 		calls:    counter(callsMetric, "Calls, refused ones included."),
 		errors:   counter(errorsMetric, "Error replies, by code."),
-		failures: counter(failuresMetric, "Error replies that are the service's fault, not the caller's."),
+		failures: counter(failuresMetric, "Calls that failed by the service's fault, not the caller's."),
 		retries:  counter(retriesMetric, "Runs of a handler after the first of a call."),
 		replays:  counter(replaysMetric, "Calls answered with a stored result."),
-		unknown:  counter(unknownMetric, "Calls answered with OUTCOME_UNKNOWN."),
+		unknown:  counter(unknownMetric, "Calls that ended as OUTCOME_UNKNOWN."),
 		tokens:   counter(tokensMetric, "Tokens that models read and wrote. The types do not overlap."),
 	}
 	if err != nil {
@@ -81,8 +84,17 @@ func (o *Observer) Prepare(tools []runtime.Tool) {
 	}
 }
 
-// A spanKey finds an observer's own span, whatever other tracers have started.
-type spanKey struct{ *Observer }
+// A callKey finds an observer's own call, whatever other tracers have started.
+type callKey struct{ *Observer }
+
+// A call is what the records of one call share. A write that outlives its reply
+// has several, which may come in any order and tell of the same failure.
+type call struct {
+	span trace.Span
+
+	mu                         sync.Mutex
+	retries, failures, unknown int64 // as counted so far
+}
 
 // Start opens the call's span.
 func (o *Observer) Start(ctx context.Context, tool string) (context.Context, string) {
@@ -90,7 +102,7 @@ func (o *Observer) Start(ctx context.Context, tool string) (context.Context, str
 	ctx = continueRemote(ctx)
 	ctx, span := o.tracer.Start(ctx, operation+" "+tool, trace.WithSpanKind(trace.SpanKindInternal),
 		trace.WithAttributes(operationKey.String(operation), toolNameKey.String(tool), toolTypeKey.String(toolType)))
-	ctx = context.WithValue(ctx, spanKey{o}, span)
+	ctx = context.WithValue(ctx, callKey{o}, &call{span: span})
 	return ctx, o.TraceID(ctx)
 }
 
@@ -118,37 +130,56 @@ func (o *Observer) Observe(ctx context.Context, record audit.Record) error {
 	if record.Turn.Tokens != (audit.Tokens{}) {
 		o.reportTokens(ctx, &record)
 	}
-	if record.Kind != audit.KindCall {
-		return nil
+	c, started := ctx.Value(callKey{o}).(*call)
+	if !started {
+		c = &call{span: noop.Span{}}
 	}
-	o.count(ctx, &record)
-	if span, ok := ctx.Value(spanKey{o}).(trace.Span); ok {
-		if span.IsRecording() {
-			o.describe(span, &record)
+	switch record.Kind {
+	case audit.KindLate:
+		o.countRun(ctx, c, &record)
+	case audit.KindCall:
+		o.countRun(ctx, c, &record)
+		o.countReply(ctx, &record)
+		if c.span.IsRecording() {
+			o.describe(c.span, &record)
 		}
-		span.End()
+		c.span.End()
 	}
 	return nil
 }
 
-func (o *Observer) count(ctx context.Context, r *audit.Record) {
-	tool := toolNameKey.String(r.Tool)
+func toolOf(r *audit.Record) attribute.KeyValue {
 	if r.Effect == "" {
-		tool = toolNameKey.String(noSuchTool)
+		return toolNameKey.String(noSuchTool)
 	}
-	ofTool := metric.WithAttributes(tool)
-	o.calls.Add(ctx, 1, ofTool)
-	if r.Attempts > 1 {
-		o.retries.Add(ctx, int64(r.Attempts-1), ofTool)
+	return toolNameKey.String(r.Tool)
+}
+
+// countRun counts what a record adds to that which is known of its call.
+func (o *Observer) countRun(ctx context.Context, c *call, r *audit.Record) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	raise := func(counter metric.Int64Counter, counted *int64, to int64) {
+		if to > *counted {
+			counter.Add(ctx, to-*counted, metric.WithAttributes(toolOf(r)))
+			*counted = to
+		}
 	}
-	if r.Replayed {
-		o.replays.Add(ctx, 1, ofTool)
-	}
+	raise(o.retries, &c.retries, int64(r.Attempts-1))
 	if isFailure(r) {
-		o.failures.Add(ctx, 1, ofTool)
+		raise(o.failures, &c.failures, 1)
 	}
 	if r.Error == runtime.CodeOutcomeUnknown {
-		o.unknown.Add(ctx, 1, ofTool)
+		raise(o.unknown, &c.unknown, 1)
+	}
+}
+
+func (o *Observer) countReply(ctx context.Context, r *audit.Record) {
+	tool := toolOf(r)
+	ofTool := metric.WithAttributes(tool)
+	o.calls.Add(ctx, 1, ofTool)
+	if r.Replayed {
+		o.replays.Add(ctx, 1, ofTool)
 	}
 	timed := []attribute.KeyValue{tool, toolTypeKey.String(toolType)}
 	if r.Error != "" {
@@ -164,7 +195,7 @@ func isFailure(r *audit.Record) bool {
 	switch r.Error {
 	case runtime.CodeInternalError, runtime.CodeStoreUnavailable, runtime.CodeServiceUnavailable, runtime.CodeOutcomeUnknown:
 		return true
-	case runtime.CodeCanceled, runtime.CodePermissionDenied:
+	case runtime.CodeCanceled, runtime.CodePermissionDenied, runtime.CodeInProgress:
 		return false
 	default:
 		return r.Attempts > 0 && (r.Retryable || r.Escalate)
@@ -175,7 +206,7 @@ func (o *Observer) describe(span trace.Span, r *audit.Record) {
 	attrs := []attribute.KeyValue{attemptsKey.Int(r.Attempts), replayedKey.Bool(r.Replayed), dryRunKey.Bool(r.DryRun)}
 	add := func(key attribute.Key, value string) {
 		if value != "" {
-			attrs = append(attrs, key.String(value))
+			attrs = append(attrs, key.String(valid(value)))
 		}
 	}
 	add(callIDKey, r.CallID)
@@ -192,8 +223,11 @@ func (o *Observer) describe(span trace.Span, r *audit.Record) {
 	if r.Error == "" {
 		return
 	}
-	span.SetStatus(codes.Error, r.Message)
+	span.SetStatus(codes.Error, valid(r.Message))
 	if r.Cause != "" {
-		span.AddEvent(exceptionEvent, trace.WithAttributes(exceptionTypeKey.String(r.Error), exceptionMessageKey.String(r.Cause)))
+		span.AddEvent(exceptionEvent, trace.WithAttributes(exceptionTypeKey.String(r.Error), exceptionMessageKey.String(valid(r.Cause))))
 	}
 }
+
+// valid makes a text UTF-8. For one that is not, OTLP drops the whole batch.
+func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
@@ -14,6 +17,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	exporter "go.opentelemetry.io/otel/exporters/prometheus"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
+	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	"go.opentelemetry.io/otel/trace"
@@ -151,4 +155,64 @@ func TestPrometheusSeries(t *testing.T) {
 		"toolgen_tool_unknown_outcomes_total{gen_ai_tool_name=ship_item}":                    1,
 		"toolgen_tool_unknown_outcomes_total{gen_ai_tool_name=scrap_item}":                   0,
 	})
+}
+
+// OTLP drops a whole batch of spans for one string that is not UTF-8.
+func TestASpanHoldsOnlyUTF8(t *testing.T) {
+	spans := tracetest.NewSpanRecorder()
+	observer, err := otel.New(otel.Options{TracerProvider: sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))})
+	require.NoError(t, err)
+	const latin1, want = "caf\xe9", "caf\uFFFD"
+	ctx, _ := observer.Start(t.Context(), "get_item")
+	require.NoError(t, observer.Observe(ctx, audit.Record{Kind: audit.KindCall, Error: "DOWN", Message: latin1, Cause: latin1, CallID: latin1}))
+	require.NoError(t, observer.Observe(ctx, audit.Record{Kind: audit.KindTurn, Model: latin1, Conversation: latin1, Turn: audit.Turn{Tokens: audit.Tokens{Input: 1}}}))
+	call, turn := spans.Ended()[0], spans.Ended()[1]
+	assert.Equal(t, want, call.Status().Description)
+	assert.Equal(t, want, call.Events()[0].Attributes[1].Value.AsString())
+	assert.Equal(t, want, attributesOf(call)["gen_ai.tool.call.id"])
+	assert.Subset(t, attributesOf(turn), map[string]any{"gen_ai.response.model": want, "gen_ai.conversation.id": want})
+}
+
+func TestAWriteThatOutlivesItsCallCountsByItsEnd(t *testing.T) {
+	for name, c := range map[string]struct {
+		tool              string
+		wait, takes       time.Duration
+		err               error
+		failures, unknown int64
+		retries           int64
+	}{
+		"succeeds":         {"ship_item", time.Millisecond, 500 * time.Millisecond, nil, 0, 0, 0},
+		"is unknown":       {"ship_item", time.Millisecond, 500 * time.Millisecond, io.EOF, 1, 1, 0},
+		"is retried":       {"set_item", time.Millisecond, 500 * time.Millisecond, io.EOF, 1, 0, 2},
+		"ignores its time": {"ship_item", time.Hour, time.Minute, io.EOF, 1, 1, 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			reader := sdkmetric.NewManualReader()
+			observer, err := otel.New(otel.Options{MeterProvider: sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader))})
+			require.NoError(t, err)
+			handler := kit.Handle(func(context.Context, kit.Input) (kit.Output, error) {
+				time.Sleep(c.takes)
+				return kit.Output{}, c.err
+			})
+			reg, err := runtime.New(runtime.WithTools(kit.Tools(handler)), runtime.WithStore(store.NewMemory()),
+				runtime.WithObserver(observer), runtime.WithLogger(slog.New(slog.DiscardHandler)))
+			require.NoError(t, err)
+			ctx, cancel := context.WithTimeout(t.Context(), c.wait)
+			defer cancel()
+			reg.Call(ctx, kit.Call(c.tool, `"item":"bolt"`))
+			time.Sleep(time.Hour)
+			require.NoError(t, reg.Shutdown(t.Context()))
+
+			var collected metricdata.ResourceMetrics
+			require.NoError(t, reader.Collect(t.Context(), &collected))
+			sums := map[string]int64{}
+			for _, m := range collected.ScopeMetrics[0].Metrics {
+				sum, _ := m.Data.(metricdata.Sum[int64])
+				for _, point := range sum.DataPoints {
+					sums[strings.TrimPrefix(m.Name, "toolgen.tool.")] += point.Value
+				}
+			}
+			assert.Subset(t, sums, map[string]int64{"calls": 1, "failures": c.failures, "unknown_outcomes": c.unknown, "retries": c.retries}, name)
+		})
+	}
 }

@@ -12,7 +12,7 @@ import (
 // reportTokens counts a turn's tokens and makes its span. The record of a turn
 // comes at its end, so the span is dated back.
 func (o *Observer) reportTokens(ctx context.Context, r *audit.Record) {
-	tokens, model := r.Turn.Tokens, modelKey.String(r.Model)
+	tokens, model := r.Turn.Tokens, modelKey.String(valid(r.Model))
 	for kind, count := range map[string]int64{
 		"input":       tokens.Input - tokens.CacheRead - tokens.CacheWrite,
 		"cache_read":  tokens.CacheRead,
@@ -28,7 +28,7 @@ func (o *Observer) reportTokens(ctx context.Context, r *audit.Record) {
 		cacheReadKey.Int64(tokens.CacheRead), cacheWriteKey.Int64(tokens.CacheWrite),
 	))
 	if r.Conversation != "" {
-		span.SetAttributes(conversationKey.String(r.Conversation))
+		span.SetAttributes(conversationKey.String(valid(r.Conversation)))
 	}
 	span.End(trace.WithTimestamp(r.Time))
 }
