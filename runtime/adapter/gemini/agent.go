@@ -59,6 +59,9 @@ func (c *conversation) send(ctx context.Context, asked loop.Request, history []*
 func (c *conversation) config(asked loop.Request) *genai.GenerateContentConfig {
 	config := c.params.Config
 	config.Tools = mergeTools(declarations(c.tools.catalog.WithFound(asked.Found)), config.Tools)
+	if config.SystemInstruction != nil { // the SDK writes its role
+		config.SystemInstruction = new(*config.SystemInstruction)
+	}
 	if tools := config.ToolConfig; tools != nil && tools.FunctionCallingConfig != nil {
 		config.ToolConfig = new(*tools)
 		config.ToolConfig.FunctionCallingConfig = calling(*tools.FunctionCallingConfig, asked.First)

@@ -68,3 +68,14 @@ func TestArgumentsAreNeverAskedForInPieces(t *testing.T) {
 		assert.NotNil(s, calling.StreamFunctionCallArguments, "the user's value is shared")
 	})
 }
+
+func TestTheSharedSystemInstructionIsNotWrittenTo(t *testing.T) {
+	plain.Each(t, func(s *session) {
+		s.Script(done)
+		shared := &genai.Content{Parts: []*genai.Part{{Text: "Be brief."}}}
+		paramsOf(s.Agent).Config.SystemInstruction = shared
+		s.Send(loop.Done)
+		assert.Contains(s, s.Body(0), "Be brief.")
+		assert.Empty(s, shared.Role)
+	})
+}
