@@ -1,7 +1,9 @@
 package openai_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,10 +14,12 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime/store"
 
 	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/packages/param"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/toolgen-dev/toolgen/internal/lists"
 	"github.com/toolgen-dev/toolgen/internal/testkit/adaptertest"
 	"github.com/toolgen-dev/toolgen/internal/testkit/bank"
 	"github.com/toolgen-dev/toolgen/internal/testkit/providertest"
@@ -239,6 +243,13 @@ func TestSearchServesMoreToolsThanARequestTakes(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, server.Requests()[1].Tools, 65)
 	assert.Contains(t, server.Requests()[1].Tools, "shopcr_get_item", "the latest stay")
+
+	tools, err = openai.NewSearchingChat(search.New(reg), lists.Map(reg.Tools()[:100], runtime.Tool.Name)...)
+	require.NoError(t, err)
+	server = providertest.NewServer(t, providertest.OpenAIChat, turn{Calls: searches}, done)
+	_, err = tools.Agent(newClient(server.URL), &sdk.ChatCompletionNewParams{}, adaptertest.Caller).Send(t.Context(), "Look.")
+	require.NoError(t, err)
+	assert.Len(t, server.Requests()[1].Tools, 128)
 }
 
 func TestAServerThatRefusesItsOwnMembersGetsNone(t *testing.T) {
@@ -267,4 +278,44 @@ func TestAServerThatWantsRolesToAlternateGetsThat(t *testing.T) {
 			assert.Equal(s, "user assistant user assistant tool assistant user assistant user", strings.Join(roles, " "))
 		})
 	}
+}
+
+func TestAnErrorThatIsOnlyAStringIsStillTheAPIs(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "Greet.") || strings.Contains(string(body), "Refuse.") {
+			w.WriteHeader(http.StatusBadRequest)
+			fmt.Fprint(w, `{"error":"reasoning is unsupported"}`)
+			return
+		}
+		fmt.Fprint(w, `{"choices":[{"finish_reason":"stop","message":{"content":"Hello.","reasoning":"Greet."}}],
+			"status":"completed","output":[{"type":"reasoning","summary":"Greet."},`+message("a", "final_answer", "Hello.")+`]}`)
+	}))
+	t.Cleanup(server.Close)
+	for _, adapter := range []adaptertest.Adapter{plain, plainChat} {
+		for _, onText := range []func(string){nil, func(string) {}} {
+			agent := adapter.Connect(t, bank.Open(t).Registry, server.URL)
+			agent.OnText = onText
+			for range 2 {
+				_, err := agent.Send(t.Context(), "Hi.")
+				require.NoError(t, err)
+			}
+			_, err := agent.Send(t.Context(), "Refuse.")
+			var refusal *sdk.Error
+			require.ErrorAs(t, err, &refusal)
+			assert.Equal(t, "reasoning is unsupported", refusal.Message)
+		}
+	}
+}
+
+func TestTheUsersOwnAdditionalToolsOutlastASearch(t *testing.T) {
+	const own = `{"type":"additional_tools","role":"developer","tools":[{"type":"function","name":"mine","parameters":{"type":"object","properties":{}},"strict":false}]}`
+	responsesAdapter(false, adaptertest.Searching(openai.NewSearching)).Each(t, func(s *session) {
+		s.Script(turn{Calls: []providertest.Call{{Name: "search_tools", Arguments: `{"query":"send money"}`}}}, done)
+		params := paramsOf(s.Agent)
+		params.Model = "gpt-5.6"
+		params.Input.OfInputItemList = append(params.Input.OfInputItemList, param.Override[responses.ResponseInputItemUnionParam](json.RawMessage(own)))
+		s.Send(loop.Done)
+		assert.Contains(s, s.Body(1), own)
+	})
 }

@@ -57,7 +57,7 @@ func (c *chat) send(ctx context.Context, asked loop.Request, history []chatMessa
 		request.ToolChoice = unforcedChatChoice(request.ToolChoice)
 	}
 	if asked.OnText == nil {
-		return c.client.Chat.Completions.New(ctx, request)
+		return c.client.Chat.Completions.New(ctx, request, wrapErrors)
 	}
 	return streamChat(ctx, c.client, request, asked.OnText)
 }

@@ -1,12 +1,16 @@
 package openai
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
+	"net/http"
 	"regexp"
 	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
 
 	"github.com/toolgen-dev/toolgen/internal/jsontree"
@@ -52,3 +56,22 @@ func failure(err error) (status int, text string) {
 	_, body, _ := strings.Cut(string(refusal.DumpResponse(true)), "\r\n\r\n")
 	return refusal.StatusCode, body
 }
+
+// wrapErrors makes an object of an error that a compatible server gives as a
+// string. The SDK would fail to decode that, and lose the status and the text.
+var wrapErrors = option.WithMiddleware(func(request *http.Request, next option.MiddlewareNext) (*http.Response, error) {
+	response, err := next(request)
+	if err != nil || response.StatusCode < http.StatusBadRequest {
+		return response, err
+	}
+	body, err := io.ReadAll(response.Body)
+	_ = response.Body.Close()
+	if err != nil {
+		return nil, err
+	}
+	if tree := jsontree.ParseLenient(body); tree.Get("error").Str() != "" {
+		body = tree.Set("error", jsontree.NewObject().Set("message", tree.Get("error"))).Compact()
+	}
+	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return response, nil
+})

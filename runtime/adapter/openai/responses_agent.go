@@ -65,7 +65,7 @@ func (c *conversation) ask(ctx context.Context, asked loop.Request, history []in
 
 func (c *conversation) send(ctx context.Context, request responses.ResponseNewParams, onText func(string)) (*responses.Response, error) {
 	if onText == nil {
-		return c.client.Responses.New(ctx, request)
+		return c.client.Responses.New(ctx, request, wrapErrors)
 	}
 	return streamResponse(ctx, c.client, request, onText)
 }

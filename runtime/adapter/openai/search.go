@@ -31,13 +31,14 @@ func (c *conversation) offerTools(request *responses.ResponseNewParams, found []
 	}
 	request.Tools = bridge.MergeTools(toolParams(listed), request.Tools)
 	if len(found) > 0 {
-		request.Input.OfInputItemList, _ = protocol.Apply(load(bridge.Tree(loaded)), request.Input.OfInputItemList)
+		request.Input.OfInputItemList, _ = protocol.Apply(load(bridge.Tree(loaded), found), request.Input.OfInputItemList)
 	}
 }
 
-// load returns the edit that makes an input hold just the given tools. Those that
-// it has stay where they are, unless their definitions have changed.
-func load(tools *jsontree.Node) bridge.Edit {
+// load returns the edit that makes an input hold just the given tools of those
+// that were ever found. They stay where they are, unless their definitions have
+// changed. Any other tool in the input is the user's.
+func load(tools *jsontree.Node, found []string) bridge.Edit {
 	missing := map[string]bool{}
 	for _, tool := range tools.Items() {
 		missing[tool.String()] = true
@@ -52,7 +53,7 @@ func load(tools *jsontree.Node) bridge.Edit {
 			}
 			current := jsontree.NewArray()
 			for _, tool := range item.Get("tools").Items() {
-				if missing[tool.String()] {
+				if missing[tool.String()] || !slices.Contains(found, tool.Get("name").Str()) {
 					delete(missing, tool.String())
 					current.Append(tool)
 				}

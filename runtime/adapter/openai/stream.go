@@ -22,7 +22,7 @@ import (
 // streamResponse asks for a response in pieces, and returns the one that the stream ends with.
 func streamResponse(ctx context.Context, client *sdk.Client, request responses.ResponseNewParams, onText func(string)) (*responses.Response, error) {
 	var response *http.Response
-	stream := client.Responses.NewStreaming(ctx, request, option.WithResponseInto(&response))
+	stream := client.Responses.NewStreaming(ctx, request, wrapErrors, option.WithResponseInto(&response))
 	defer func() { _ = stream.Close() }()
 	if stream.Err() == nil && bridge.Unstreamed(response) {
 		return bridge.ReadWhole[responses.Response](response)
@@ -63,7 +63,7 @@ func streamChat(ctx context.Context, client *sdk.Client, request sdk.ChatComplet
 		request.StreamOptions.IncludeUsage = sdk.Bool(true)
 	}
 	var response *http.Response
-	if _, err := client.Chat.Completions.New(ctx, request, option.WithJSONSet("stream", true), option.WithResponseBodyInto(&response)); err != nil {
+	if _, err := client.Chat.Completions.New(ctx, request, wrapErrors, option.WithJSONSet("stream", true), option.WithResponseBodyInto(&response)); err != nil {
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()

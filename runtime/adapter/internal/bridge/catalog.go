@@ -21,6 +21,7 @@ type Catalog struct {
 	Digest         string // of the tools in view
 
 	searchTool string // empty if there is no search
+	maxFound   int    // of the hidden tools in one request
 }
 
 // NewCatalog has all of a registry's tools in view. It fails if the target would refuse them.
@@ -49,6 +50,10 @@ func NewSearchingCatalog(index *search.Index, keep []string, target dialect.Targ
 	}
 
 	c.Registry, c.searchTool = tool.Registry, tool.Name
+	c.maxFound = maxFound
+	if target == dialect.OpenAIChat {
+		c.maxFound = min(maxFound, maxChatTools-len(c.InView))
+	}
 	c.List, err = dialect.Render(target, definitions(c.Registry), false)
 	if err != nil {
 		return Catalog{}, err
@@ -66,13 +71,16 @@ func (c Catalog) Finds(reply loop.Reply) []string {
 	return search.Found([]byte(reply.JSON))
 }
 
-// maxFound keeps a list that grows within Chat Completions' 128 tools.
-const maxFound = 64
+const (
+	maxFound     = 64  // which leaves room for the tools in view and the user's own
+	maxChatTools = 128 // in a request to Chat Completions
+)
 
 // Found returns the hidden tools among names. If those are many, it returns the
 // last ones, and the model can find the others again.
 func (c Catalog) Found(names []string) []dialect.Tool {
-	latest := lists.Set(names[max(len(names)-maxFound, 0):])
+	names = lists.Without(names, lists.Map(c.InView, func(tool dialect.Tool) string { return tool.Name }))
+	latest := lists.Set(names[max(len(names)-c.maxFound, 0):])
 	return lists.Keep(c.Hidden, func(tool dialect.Tool) bool { return latest[tool.Name] })
 }
 
