@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -251,5 +252,27 @@ func TestEinoHoldsEachSchemaWhole(t *testing.T) {
 		sent, err := json.Marshal(parameters)
 		require.NoError(t, err)
 		assert.JSONEq(t, string(list.Tools[0].Parameters), string(sent))
+	}
+}
+
+func TestCallsThatShareAnIDAreNotResumedAsEachOther(t *testing.T) {
+	another := call{Name: closing.Name, Arguments: `{"account":8,"idempotency_key":"d"}`}
+	for _, c := range []struct {
+		calls []call
+		fails bool
+	}{
+		{[]call{send(1), closing}, true}, // eino would answer the second with the first's result
+		{[]call{closing, another}, true}, // and give each the same state
+		{[]call{send(1), send(2), balance}, false},
+	} {
+		message := turn(c.calls...)
+		for i := range message.ToolCalls {
+			message.ToolCalls[i].ID = "same"
+		}
+		config := configOf(t, bank.Open(t).Registry)
+		node, err := compose.NewToolNode(t.Context(), &config)
+		require.NoError(t, err)
+		_, err = node.Invoke(asOwner(t), message)
+		assert.Equal(t, c.fails, err != nil && strings.Contains(err.Error(), `share the id "same"`), "%v: %v", c.calls, err)
 	}
 }

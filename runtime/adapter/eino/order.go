@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -33,9 +34,11 @@ type queue struct {
 	lastWrite []*place          // none or one
 	reads     []*place          // since that
 	started   bool
+	ended     map[string][]*place // by the id of the call
 }
 
 type place struct {
+	queue           *queue
 	caller          runtime.Call
 	name, arguments string
 	after           []*place // the calls that must end first
@@ -79,11 +82,11 @@ func (t *Tools) enqueue(ctx context.Context, name, arguments string) (string, er
 	node := compose.GetCurrentAddress(ctx).String()
 	q := r.queues[node]
 	if q == nil || q.started {
-		q = &queue{places: map[string]*place{}}
+		q = &queue{places: map[string]*place{}, ended: map[string][]*place{}}
 		r.queues[node] = q
 	}
 
-	p := &place{caller: r.caller, name: name, arguments: arguments, after: q.lastWrite, done: make(chan struct{})}
+	p := &place{queue: q, caller: r.caller, name: name, arguments: arguments, after: q.lastWrite, done: make(chan struct{})}
 	if registered.Effect().Writes() {
 		p.after = slices.Concat(q.lastWrite, q.reads)
 		q.lastWrite, q.reads = []*place{p}, nil
@@ -97,11 +100,7 @@ func (t *Tools) enqueue(ctx context.Context, name, arguments string) (string, er
 }
 
 // take returns the place of the call that ctx is for.
-func take(ctx context.Context, input *compose.ToolInput) (*place, error) {
-	r, err := runFrom(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (r *run) take(ctx context.Context, input *compose.ToolInput) (*place, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	address := compose.GetCurrentAddress(ctx) // of the node, and then of the call
@@ -121,21 +120,49 @@ func (t *Tools) inOrder(next compose.InvokableToolEndpoint) compose.InvokableToo
 		if _, ours := t.catalog.Registry.Tool(input.Name); !ours {
 			return next(ctx, input)
 		}
-		p, err := take(ctx, input)
+		r, err := runFrom(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p, err := r.take(ctx, input)
 		if err != nil {
 			return nil, err
 		}
 		p.stopped = true // unless it gets to its end
 		defer close(p.done)
-		if err := p.wait(ctx); err != nil {
+		output, err := p.call(ctx, *input, next)
+		p.stopped = err != nil
+		if _, interrupted := compose.IsInterruptRerunError(err); err != nil && !interrupted {
 			return nil, err
 		}
-		unpadded := *input
-		unpadded.Arguments = p.arguments
-		output, err := next(context.WithValue(ctx, placeKey{}, p), &unpadded)
-		p.stopped = err != nil
+		if clash := r.end(p, input.CallID); clash != nil {
+			return nil, clash
+		}
 		return output, err
 	}
+}
+
+func (p *place) call(ctx context.Context, input compose.ToolInput, next compose.InvokableToolEndpoint) (*compose.ToolOutput, error) {
+	if err := p.wait(ctx); err != nil {
+		return nil, err
+	}
+	input.Arguments = p.arguments
+	return next(context.WithValue(ctx, placeKey{}, p), &input)
+}
+
+// end fails if a resumption would take p's call for another. A checkpoint keeps
+// results by the call's id, and interrupts by its tool and id, so a call that never
+// ran would be answered with another's success.
+func (r *run) end(p *place, id string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, other := range p.queue.ended[id] {
+		if p.stopped != other.stopped || p.stopped && p.name == other.name {
+			return fmt.Errorf("toolgen: the run has stopped and cannot be resumed, because calls to %s and %s share the id %q; have the chat model give each call its own", other.name, p.name, id)
+		}
+	}
+	p.queue.ended[id] = append(p.queue.ended[id], p)
+	return nil
 }
 
 // wait returns an interrupt if an earlier call has stopped the run. eino then
