@@ -177,12 +177,17 @@ func pretty(v model.Value) (string, error) {
 	return string(bytes.TrimSpace(tree.Indent())), nil
 }
 
-var sentenceEnd = regexp.MustCompile(`[.!?]\s+\p{Lu}|\n\n`)
+var (
+	sentenceEnd  = regexp.MustCompile(`[.!?]\s+\p{Lu}|\n\n`)
+	abbreviation = regexp.MustCompile(`(?i)\b(e\.g|i\.e|vs)\.$`)
+)
 
 // summary returns the first sentence of a text.
 func summary(text string) string {
-	if end := sentenceEnd.FindStringIndex(text); end != nil {
-		return strings.TrimSpace(text[:end[0]+1])
+	for _, end := range sentenceEnd.FindAllStringIndex(text, -1) {
+		if sentence := text[:end[0]+1]; !abbreviation.MatchString(sentence) {
+			return strings.TrimSpace(sentence)
+		}
 	}
 	return text
 }

@@ -18,7 +18,7 @@ import (
 func render(t *testing.T, source string) string {
 	set, err := defs.LoadFiles(".", map[string][]byte{"tools.cue": []byte(`package p
 
-		// Do it, e.g. now. Then rest.
+		// Do it, e.g. Monday. Then rest.
 		tools: get_order: {
 			effect: "read"
 			timeout: "1h"
@@ -41,7 +41,7 @@ func TestFunctions(t *testing.T) {
 		`{{range .Input.Fields}}{{goType .}} {{goType .Type}};{{end}}`:    "*int64 int64;GetOrderInputMode GetOrderInputMode;",
 		`{{with .Input.Field "order_id"}}{{schema .}} {{prose .}}{{end}}`: `{"type":"integer","minimum":1,"description":"At least 1."} At least 1.`,
 		`{{(.Input.Field "mode").Type.Enum | json}}`:                      `["<a>","b"]`,
-		`{{summary .Doc}} {{duration .Timeout}}`:                          "Do it, e.g. now. 1h",
+		`{{summary .Doc}} {{duration .Timeout}}`:                          "Do it, e.g. Monday. 1h",
 		`{{wrap "# " "a\n\nb\u2028c"}}`:                                   "# a\n#\n# b\n# c",
 		`{{prefix "  " "a\n\nb"}}`:                                        "  a\n\n  b",
 
