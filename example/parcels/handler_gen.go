@@ -4,10 +4,8 @@ package parcels
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/toolgen-dev/toolgen/runtime"
-	"github.com/toolgen-dev/toolgen/runtime/httpcall"
 )
 
 // Handler runs every tool of this package. Its methods get input that has been
@@ -21,19 +19,9 @@ type Handler interface {
 // Tools binds h to the tools, for runtime.WithTools.
 func Tools(h Handler) runtime.Toolset {
 	return runtime.NewToolset(toolsJSON,
-		sendParcelTool.Bind(h.SendParcel, runtime.Preview(httpcall.Previewer[HTTPHandler](h,
-			func(t reflect.Type) (write, preview reflect.Method) {
-				write, _ = t.MethodByName("SendParcel")
-				preview, _ = t.MethodByName("PreviewSendParcel")
-				return write, preview
-			}), SendParcelPreviewer.PreviewSendParcel)),
+		sendParcelTool.Bind(h.SendParcel, runtime.Preview(h, SendParcelPreviewer.PreviewSendParcel)),
 		getParcelTool.BindRead(h.GetParcel),
-		cancelParcelTool.Bind(h.CancelParcel, runtime.Preview(httpcall.Previewer[HTTPHandler](h,
-			func(t reflect.Type) (write, preview reflect.Method) {
-				write, _ = t.MethodByName("CancelParcel")
-				preview, _ = t.MethodByName("PreviewCancelParcel")
-				return write, preview
-			}), CancelParcelPreviewer.PreviewCancelParcel)),
+		cancelParcelTool.Bind(h.CancelParcel, runtime.Preview(h, CancelParcelPreviewer.PreviewCancelParcel)),
 	)
 }
 
