@@ -104,16 +104,13 @@ func lines(first, second string) string {
 }
 
 // annotations returns MCP's hints. An idempotent write that needs approval is what
-// MCP calls destructive and idempotent: it overwrites. By MCP's defaults a tool is not
-// idempotent and its world is open, which need not be paid for on every request.
+// MCP calls destructive and idempotent: it overwrites. The world is open by default.
 func annotations(tool *model.Tool) *jsontree.Node {
 	overwrites := tool.Effect == model.IdempotentWrite && tool.Approval
 	hints := jsontree.NewObject().
 		Set("readOnlyHint", jsontree.NewBool(!tool.Effect.Writes())).
-		Set("destructiveHint", jsontree.NewBool(tool.Effect == model.Destructive || overwrites))
-	if tool.Effect.Repeatable() {
-		hints.Set("idempotentHint", jsontree.NewBool(true))
-	}
+		Set("destructiveHint", jsontree.NewBool(tool.Effect == model.Destructive || overwrites)).
+		Set("idempotentHint", jsontree.NewBool(tool.Effect.Repeatable()))
 	if tool.OpenWorld != nil && !*tool.OpenWorld {
 		hints.Set("openWorldHint", jsontree.NewBool(false))
 	}

@@ -85,7 +85,7 @@ func TestTool(t *testing.T) {
 	assert.Equal(t, `{}`, input.Get("properties").Get("extra").String())
 	assert.Equal(t, "The last night. Must be at least the value of from.", input.Get("properties").Get("to").Get("description").Str())
 	assert.True(t, accepts(t, input, input.Get("examples").Items()[0].String()))
-	assert.Equal(t, `{"readOnlyHint":false,"destructiveHint":false}`, got.Get("annotations").String())
+	assert.Equal(t, `{"readOnlyHint":false,"destructiveHint":false,"idempotentHint":false}`, got.Get("annotations").String())
 	for _, reply := range []string{`{"status":"ok","result":{}}`, `{"status":"ok","replayed":true,"result":{}}`, `{"status":"dry_run","message":"Would book."}`} {
 		assert.True(t, accepts(t, got.Get("outputSchema"), reply), reply)
 	}
