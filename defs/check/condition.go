@@ -2,6 +2,8 @@ package check
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/toolgen-dev/toolgen/defs/model"
@@ -46,10 +48,27 @@ func copyCondition(condition *model.Type, inputs []*model.Type) *model.Type {
 	if t.Kind == model.String {
 		t.Enum = withFolded(t.Enum, inputs)
 	}
+	if t.Kind == model.String && slices.ContainsFunc(inputs, ignoresCase) {
+		matchAnyCase(t)
+	}
 	if t.Kind == model.Tuple && slices.ContainsFunc(inputs, func(input *model.Type) bool { return input.Unique }) {
 		return orSorted(t)
 	}
 	return t
+}
+
+func ignoresCase(input *model.Type) bool {
+	return slices.Contains([]string{"email", "hostname", "ipv6", "uri", "uuid"}, input.Format)
+}
+
+// matchAnyCase keeps each pattern as it is too, since (?i) narrows a class such as [^a-z].
+func matchAnyCase(t *model.Type) {
+	quoted := func(form string, texts []string) []string {
+		return lists.Map(texts, func(text string) string { return fmt.Sprintf(form, regexp.QuoteMeta(text)) })
+	}
+	patterns := slices.Concat(t.Patterns, quoted("^%s", t.Prefixes), quoted("%s$", t.Suffixes), quoted("%s", t.Contains))
+	t.Patterns = lists.Map(patterns, func(p string) string { return "(?i:" + p + ")|" + p })
+	t.Prefixes, t.Suffixes, t.Contains = nil, nil, nil
 }
 
 func alternativesOf(types []*model.Type) (all []*model.Type) {

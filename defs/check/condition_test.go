@@ -19,6 +19,8 @@ func TestAConditionIsMetByWhateverMeansTheSame(t *testing.T) {
 		{`string @format(uuid)`, `"` + id + `"`, `"` + id + `" "` + strings.ToLower(id) + `"`, `"de305d54-75b4-431b-adb2-eb6b9e546015"`},
 		{`[...{to!: string @format(email)}]`, `[{to: "CEO@example.com"}]`, `[{"to":"ceo@EXAMPLE.com"}]`, `[{"to":"cfo@example.com"}]`},
 		{`time.Time`, `"2028-01-01T01:00:00.000+01:00"`, `"2028-01-01T01:00:00.000+01:00" "2028-01-01T00:00:00Z"`, `"2028-01-01T01:00:00Z"`},
+		{`string @format(email)`, `=~"@Bank.com$"`, `"a@Bank.com" "a@bank.com"`, `"a@bank.org"`},
+		{`string @format(uuid)`, `strings.HasPrefix("DE30")`, `"` + strings.ToLower(id) + `"`, `"ae305d54-75b4-431b-adb2-eb6b9e546015"`},
 		{`time.Duration`, `"60m"`, `"60m" "1h" "3600s"`, `"1m"`},
 		{`string`, `"Jose\u0301"`, `"Jose\u0301" "Jos\u00e9"`, `"jos\u00e9"`},
 		{`[...string] & list.UniqueItems()`, `["b", "a"]`, `["b","a"] ["a","b"]`, `["a"]`},
