@@ -82,3 +82,16 @@ func TestAValueIsMaskedAsItsGoTypePrintsIt(t *testing.T) {
 	reg.Call(t.Context(), runtime.Call{Name: "ping", Arguments: []byte(`{"x":"2001:0DB8:0000:0000:0000:0000:00a1:0042"}`)})
 	assert.Contains(t, log.String(), `cause="[pii] is down"`)
 }
+
+func TestAValueIsMaskedAsItsGoTypeReturnsIt(t *testing.T) {
+	var records transcript
+	d := runtime.Declaration[netip.Addr, string]{
+		Spec:  runtime.Spec{Name: "ping", Effect: runtime.Read, Timeout: time.Minute},
+		Input: oneField(codec.PII(codec.Bound[netip.Addr](codec.Erase(codec.String[string]())))), Output: codec.String[string](),
+	}
+	ping := d.BindRead(func(_ context.Context, ip netip.Addr) (string, error) { return ip.String() + " is up", nil })
+	reg, err := runtime.New(runtime.WithTools(runtime.NewToolset(`{"tools":[{"name":"ping"}]}`, ping)), runtime.WithAudit(&records))
+	require.NoError(t, err)
+	reg.Call(t.Context(), runtime.Call{Name: "ping", Arguments: []byte(`{"x":"2001:DB8:0:0:0:0:0:1"}`)})
+	assert.Contains(t, records.String(), `"result":"[pii] is up"`)
+}

@@ -15,7 +15,7 @@ func (inv *invocation) record(kind audit.Kind, result *Result, c cause) audit.Re
 	r := inv.redactor(arguments, payload)
 	defer r.Release()
 	r.Learn(inv.seen...)
-	if c.text != "" || inv.preview != "" {
+	if c.text != "" || inv.preview != "" || inv.report.Converted && len(arguments.Private) > 0 {
 		r.Learn(inv.input())
 	}
 

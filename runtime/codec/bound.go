@@ -135,6 +135,7 @@ func (n *boundNode) decode(d *decoder, kind jx.Type, p pointer) {
 		d.wrongShape(func() string { return n.refusal(d, data, err) })
 		return
 	}
+	d.converted = true
 	n.checkRounded(d, p)
 	if d.findLossy && d.muted == 0 && !n.writesBack(p, wire) {
 		d.lossy = n.user.goType.String()

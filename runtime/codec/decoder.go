@@ -34,6 +34,7 @@ type decoder struct {
 	hostFault *Report
 	findLossy bool
 	lossy     string
+	converted bool
 	extras    int // members that went into maps so far
 
 	numbered   int            // see begin
@@ -92,7 +93,7 @@ func (d *decoder) document(v Value, data []byte, r *Report) {
 		return
 	}
 	d.fill(r)
-	r.Host, r.Lossy = d.hostFault, d.lossy
+	r.Host, r.Lossy, r.Converted = d.hostFault, d.lossy, d.converted
 	r.Key, r.KeySpan, r.DryRun = d.added.key, d.added.keySpan, d.added.dryRun
 }
 

@@ -45,6 +45,9 @@ type Report struct {
 	// whose default would then pass for the value that was sent.
 	Incomplete bool
 
+	// Converted says that a [Bound] type took a value, and so may spell it otherwise.
+	Converted bool
+
 	// Lossy names a [Bound] type that does not write a value back as it read it,
 	// so that two different values could have one [Form].
 	Lossy string
