@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -167,6 +169,10 @@ func TestRealProtocolSuite(t *testing.T) {
 	require.NoError(t, err)
 	proxy := httptest.NewServer(&httputil.ReverseProxy{Transport: writersToken, FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL.Scheme, r.Out.URL.Host = target.Scheme, target.Host
+		if r.Out.Body != nil { // the server closes it once the response starts, which could cut a stream short
+			body, _ := io.ReadAll(r.Out.Body)
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 	}})
 	t.Cleanup(proxy.Close)
 
