@@ -72,6 +72,17 @@ tools: add_note: {effect: "non_idempotent_write", identity: "all", input: {text!
 	assert.Equal(t, []string{`add_note {"text":"file","at":` + at + `}`}, n.lines("ledger"))
 }
 
+func TestAnUpstreamAppliesItsOwnDefaults(t *testing.T) {
+	t.Parallel()
+	n := newNotes(t)
+	n.change(t, `"id":{"type":"integer"}`, `"archived":{"default":true},"size":{"default":1},"parts":{"items":{"properties":{"shown":{"default":true}}}}`)
+	h := overStdio(t, n.args("serve", toolset(t, `package notes
+tools: add_note: {effect: "non_idempotent_write", identity: "all", input: {text!: string, archived: *true | bool, size: *5 | int, parts?: [...{shown: *true | bool}]}}`)), nil)
+	h.call("add_note", `{"text":"a","archived":null,"parts":"[{},{\"shown\":true}]","idempotency_key":"1"}`)
+	h.call("add_note", `{"text":"b","archived":true,"size":1,"idempotency_key":"2"}`)
+	assert.Equal(t, []string{`add_note {"text":"a","size":5,"parts":[{},{"shown":true}]}`, `add_note {"text":"b","archived":true,"size":1}`}, n.lines("ledger"))
+}
+
 func TestNoDefaultIsPutInAnUpstreamsResult(t *testing.T) {
 	t.Parallel()
 	n := newNotes(t)

@@ -27,14 +27,15 @@ const (
 // A forwarder has an upstream do one tool's work.
 type forwarder struct {
 	*pin
-	tool *model.Tool
-	name string // at the upstream
+	tool        *model.Tool
+	name        string // at the upstream
+	hasDefaults bool   // in its input
 }
 
 func (p *pin) forward(tool *model.Tool, name string) runtime.Tool {
 	tool.MaxResultBytes = cmp.Or(tool.MaxResultBytes, upstreamResultBytes)
 	tool.Output = withoutDefaults(tool.Output) // one that was filled in would pass for the upstream's word
-	f := forwarder{p, tool, name}
+	f := forwarder{p, tool, name, model.Reaches(tool.Input, hasDefault)}
 	return check.Tool(tool, f.handle, f.preview)
 }
 
@@ -48,9 +49,10 @@ func (f forwarder) handle(ctx context.Context, input json.RawMessage) (json.RawM
 			if err := f.admits(r, input); err != nil {
 				return err
 			}
-			params.Arguments, own = input, ownMeta(r.offered[f.name])
+			arguments := f.withoutOwnDefaults(ctx, input, r.offered[f.name].Get("inputSchema"))
+			params.Arguments, own = arguments, ownMeta(r.offered[f.name])
 			if own != nil {
-				addKey(ctx, params, input, own)
+				addKey(ctx, params, arguments, own)
 			}
 			return nil
 		},
