@@ -22,8 +22,10 @@ const (
 
 func compareAtomic(db *postgresSchemas) error {
 	defer db.close()
-	for _, callers := range []int{1, 64} {
-		title := fmt.Sprintf("atomic writes, PostgreSQL, callers: %d, %d writes each", callers, writesEach)
+	const leastDefault = 4 // of pgxpool
+	for _, load := range []struct{ callers, conns int }{{1, leastDefault}, {64, leastDefault}, {64, 64}} {
+		db.conns = load.conns
+		title := fmt.Sprintf("atomic writes, PostgreSQL, callers: %d, connections: %d, %d writes each", load.callers, load.conns, writesEach)
 		if !race.Wanted(title) {
 			continue
 		}
@@ -44,7 +46,7 @@ func compareAtomic(db *postgresSchemas) error {
 			if err != nil {
 				return err
 			}
-			contenders = append(contenders, contender(c.name, callers, writesEach, w))
+			contenders = append(contenders, contender(c.name, load.callers, writesEach, w))
 		}
 		if err := race.Run(title, contenders...); err != nil {
 			return err

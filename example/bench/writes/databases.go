@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -86,6 +87,7 @@ func (*sqliteFiles) settle() error { return nil }
 type postgresSchemas struct {
 	closers
 	server *pgtest.Server
+	conns  int // in each pool
 	latest *pgxpool.Pool
 }
 
@@ -94,7 +96,7 @@ func (p *postgresSchemas) newPool() (*pgxpool.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.latest, err = pgxpool.New(context.Background(), url+"&pool_max_conns=64"); err == nil {
+	if p.latest, err = pgxpool.New(context.Background(), fmt.Sprint(url, "&pool_max_conns=", p.conns)); err == nil {
 		p.closers = append(p.closers, p.latest.Close)
 	}
 	return p.latest, err

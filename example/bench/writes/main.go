@@ -53,7 +53,7 @@ func run() error {
 	if err := compareAtomic(&postgresSchemas{server: server}); err != nil {
 		return err
 	}
-	return compare("PostgreSQL", &postgresSchemas{server: server})
+	return compare("PostgreSQL", &postgresSchemas{server: server, conns: 64})
 }
 
 func compare(name string, db database) error {
