@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/stretchr/testify v1.12.1
-	github.com/toolgen-dev/toolgen v0.0.0-20270102192116-30271e08fda8
+	github.com/toolgen-dev/toolgen v0.0.0-20270103021818-3beaac5b1482
 )
 
 require (
