@@ -348,3 +348,20 @@ func TestRepliesAreReadUnderALimit(t *testing.T) {
 		assert.Contains(t, message(t, h.succeed("pay", "{}")), "The call succeeded, but")
 	}
 }
+
+func TestBrokenJSONIsNoResultOfARead(t *testing.T) {
+	for _, body := range []string{`{"id":`, `{"total":NaN}`, `{"id":"a"} {"id":"b"}`} {
+		h := serve(t, shop, httpcall.Options{BaseURL: newAPI(t, answer(200, body, "Content-Type", "application/json")).URL})
+		read := h.call("get", "{}")
+		assert.Equal(t, runtime.CodeToolFailed, read.Code(), body)
+		assert.Contains(t, read.String(), "broken JSON")
+		assert.Empty(t, h.call("pay", "{}").Code(), "the write has happened")
+	}
+}
+
+func TestNoContentIsAnEmptyResultOfARead(t *testing.T) {
+	for output, want := range map[string]string{"[...#Order]": "[]", "#Order": "{}", "#Order | null": "null"} {
+		h := serve(t, shop+`tools: list: {effect: "read", http: "GET /orders", output: `+output+`}`, httpcall.Options{BaseURL: newAPI(t, answer(204, "")).URL})
+		assert.JSONEq(t, `{"status":"ok","result":`+want+`}`, h.call("list", "{}").String())
+	}
+}

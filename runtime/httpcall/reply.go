@@ -39,6 +39,14 @@ func (r *reply) mediaType() string {
 
 func (r *reply) isJSON() bool { return httpspec.Encoding(r.mediaType()) == httpspec.JSONType }
 
+// content is the body without its byte order mark.
+func (r *reply) content() []byte { return bytes.TrimPrefix(r.body, []byte("\uFEFF")) }
+
+func (r *reply) isBrokenJSON() bool {
+	content := bytes.TrimSpace(r.content())
+	return len(content) > 0 && (r.isJSON() || content[0] == '{') && !json.Valid(content)
+}
+
 func (r *reply) isWebPage() bool {
 	return r.mediaType() == "text/html" && bytes.Contains(r.body, []byte("</")) && !json.Valid(r.body)
 }
@@ -156,12 +164,14 @@ func (x *exchange) whyNoResult(r *reply) string {
 		return "The API answered with a web page in place of JSON. It may be a login page."
 	case r.unreadable:
 		return unreadableCharset
+	case x.wants == httpspec.JSONReply && r.isBrokenJSON():
+		return "The API answered with broken JSON."
 	}
 	return ""
 }
 
 func (x *exchange) output(ctx context.Context, r *reply) []byte {
-	content := bytes.TrimPrefix(r.body, []byte("\uFEFF"))
+	content := r.content()
 	isFile := !r.isJSON() && !isText(string(content))
 	if x.wants == httpspec.NoReply {
 		isFile = len(r.body) > 0 && r.isDownload(x.effect)
@@ -170,6 +180,8 @@ func (x *exchange) output(ctx context.Context, r *reply) []byte {
 		r.attach(ctx)
 	}
 	switch {
+	case x.wants == httpspec.JSONReply && r.StatusCode == http.StatusNoContent && !x.effect.Writes():
+		return []byte("null") // which fills a list or a struct as an empty one
 	case isFile || x.wants == httpspec.NoReply, x.wants == httpspec.JSONReply && len(bytes.TrimSpace(content)) == 0:
 		return []byte("{}")
 	case r.unreadable: // of a write, which has happened; decoding would garble it in silence
