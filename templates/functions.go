@@ -97,12 +97,17 @@ func (r *renderer) schemaOf(v any) (model.Value, error) {
 
 func (r *renderer) proseOf(v any) (string, error) {
 	switch v := v.(type) {
+	case *model.Tool:
+		if v.Input.Resolve().Kind == model.Union {
+			return r.generator.TypeProse(model.WithoutHostFields(v.Input)), nil
+		}
+		return r.generator.TypeProse(v.Input), nil // a rule may hold an argument to a host field
 	case *model.Field:
 		return r.generator.FieldProse(v), nil
 	case *model.Type:
 		return r.generator.TypeProse(v), nil
 	}
-	return "", wrongArgument(v, "a Field or a Type")
+	return "", wrongArgument(v, "a Tool, a Field or a Type")
 }
 
 func wrongArgument(v any, want string) error {

@@ -85,3 +85,27 @@ func TestTheReferenceHasEverySetting(t *testing.T) {
 	assert.NotContains(t, model, "account")
 	assert.Contains(t, host, "| `account` | string | yes |")
 }
+
+func TestTheReferenceTellsAUnionsFormsApartWithoutHostFields(t *testing.T) {
+	files, err := gen.Generate(testdefs.Load(t, `tools: find: {
+		effect: "read"
+		input: close({account!: string @host(), id!: int}) | close({account!: string @host(), name!: string})
+	}`), gen.Options{})
+	require.NoError(t, err)
+	model, _, _ := strings.Cut(string(files["TOOLS.md"]), "The host supplies these")
+	assert.Contains(t, model, "Either an object with id or an object with name.")
+	assert.NotContains(t, model, "account")
+}
+
+func TestOnlyThePackagesThatAreUsedAreImported(t *testing.T) {
+	dir := t.TempDir()
+	source := `{{$log := import "log"}}{{$url := import "net/url"}}{{$time := import "time"}}
+// log.Print is not called.
+func age(url struct{ At {{$time}}.Time }) any { return url.At }`
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "age_gen.go.tmpl"), []byte(source), 0o666))
+	tmpl, err := templates.Load(dir)
+	require.NoError(t, err)
+	files, err := gen.Generate(testdefs.Load(t, `tools: find: effect: "read"`), gen.Options{Templates: tmpl})
+	require.NoError(t, err)
+	assert.Contains(t, string(files["age_gen.go"]), "import (\n\t\"time\"\n)")
+}

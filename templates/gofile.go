@@ -3,6 +3,7 @@ package templates
 import (
 	"bytes"
 	"errors"
+	"go/ast"
 	"go/format"
 	"go/parser"
 	"go/scanner"
@@ -27,12 +28,31 @@ func (r *renderer) goFile(text []byte) ([]byte, model.Diagnostics) {
 		}
 	}
 	source := slices.Concat([]byte(clause), text)
+	r.dropUnusedImports(source)
 	if complete, err := r.imports.AddTo(source); err == nil {
 		if formatted, err := format.Source(complete); err == nil {
 			return formatted, nil
 		}
 	}
 	return nil, model.Diagnostics{r.invalidGo(source, len(clause))}
+}
+
+// dropUnusedImports lets a template name a package at its top, for a branch that
+// some toolsets never reach.
+func (r *renderer) dropUnusedImports(source []byte) {
+	file, err := parser.ParseFile(token.NewFileSet(), "", source, 0)
+	if err != nil {
+		return // invalidGo tells of it
+	}
+	used := map[string]bool{}
+	for node := range ast.Preorder(file) {
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			if name, ok := selector.X.(*ast.Ident); ok && name.Obj == nil { // the file declares no such name here
+				used[name.Name] = true
+			}
+		}
+	}
+	maps.DeleteFunc(r.imports, func(_, name string) bool { return !used[name] })
 }
 
 func startsWithPackage(text []byte) bool {
