@@ -44,6 +44,22 @@ func templatePattern(template string) string {
 	return "^" + templateSigns.Replace(regexp.QuoteMeta(template)) + "$"
 }
 
+// segmentsPattern matches a template as grpc-gateway writes it: shelves/[^/]+ for shelves/*.
+var segmentsPattern = regexp.MustCompile(`^[\w-]+(/([\w-]+|\[\^/\]\+|\.\+))+$`)
+
+var patternSigns = strings.NewReplacer(`[^/]+`, `*`, `.+`, `**`)
+
+// readTemplate finds a path parameter's template, in the path or in its pattern.
+func (o *operation) readTemplate(p *parameter) {
+	p.template = o.templates[p.WireName]
+	if pattern := p.schema.Get("pattern").Str(); p.template == "" && segmentsPattern.MatchString(pattern) {
+		p.template = patternSigns.Replace(pattern)
+		p.schema = p.schema.with(p.schema.Clone())
+		p.schema.Delete("pattern") // the template says more
+		o.Path = strings.ReplaceAll(o.Path, "{"+p.WireName+"}", "{"+p.WireName+"...}")
+	}
+}
+
 var serverVariable = regexp.MustCompile(`\{[^{}]*\}`)
 
 // server returns the operation's base URL, or "".

@@ -135,7 +135,7 @@ func (o *operation) isArgument(p *parameter) bool {
 	case httpspec.Body, formData:
 		return true
 	case httpspec.Path:
-		p.template = o.templates[p.WireName]
+		o.readTemplate(p)
 		used := slices.Contains(o.placeholders(), p.WireName)
 		if !used {
 			o.warn(p.at, "ignored: the path has no {%s}", brief(p.WireName))

@@ -93,7 +93,8 @@ func (b *requestBuilder) typeOfShape(s shape, declare bool, listDepth int) *mode
 		b.warn(at, "%s; that part of the reply is passed on whole", err)
 	}
 	parts := s.kinds.Split()
-	if len(parts) > maxKinds || listDepth > maxListDepth {
+	isBareObject := s.kinds == model.Objects && s.objects == nil // how Spring and NestJS write any value
+	if len(parts) > maxKinds || listDepth > maxListDepth || isBareObject {
 		return anything()
 	}
 	union := &model.Type{Kind: model.Union}

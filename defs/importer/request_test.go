@@ -163,3 +163,25 @@ components:
 		assert.Empty(t, check.Value(inputFor(partial), `{"type":"Dog","bark":true}`), partial)
 	}
 }
+
+func TestAPatternOfSegmentsIsAPathsTemplate(t *testing.T) {
+	got := importPaths(t, `{"/v1/{name}:move/{id}": {post: {parameters: [
+  {name: name, in: path, schema: {type: string, pattern: "shelves/[^/]+"}},
+  {name: id, in: path, schema: {type: string, pattern: "[^/]+"}}]}}}`)
+	assert.Empty(t, got.Warnings)
+	tool := got.set.Tools[0]
+	assert.Equal(t, "/v1/{name...}:move/{id}", tool.HTTP.Path)
+	assert.Empty(t, check.Value(tool.Input, `{"name":"shelves/1","id":"1"}`))
+	for _, arguments := range []model.Value{`{"name":"shelves/1/books/2","id":"1"}`, `{"name":"users/1/shelves/1","id":"1"}`} {
+		assert.NotEmpty(t, check.Value(tool.Input, arguments), arguments)
+	}
+}
+
+func TestABareObjectInAReplyIsAnyValue(t *testing.T) {
+	reply := func(schema string) string {
+		return `{get: {responses: {200: {content: {"*/*": {schema: ` + schema + `}}}}}}`
+	}
+	got := importPaths(t, `{/a: `+reply(`{type: object}`)+`, /b: `+reply(`{type: object, additionalProperties: {type: object}}`)+`}`)
+	assert.Empty(t, check.Value(got.tool("get_a").Output, `[1]`))
+	assert.Empty(t, check.Value(got.tool("get_b").Output, `{"count":1,"name":"a","inner":{}}`))
+}
