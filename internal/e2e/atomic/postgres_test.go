@@ -51,6 +51,19 @@ func TestALostRaceIsRunAgain(t *testing.T) {
 	}
 }
 
+// The server picks a read as the loser only now and then, so here every other one is.
+func TestAReadOfTheStoreThatLosesARaceIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	pool := newPool(t, pgtest.URL(t))
+	s := openOn(t, pool)
+	_, err := pool.Exec(t.Context(), `CREATE SEQUENCE reads;
+		CREATE OR REPLACE FUNCTION toolgen_read_2(keys uuid[], aliases uuid[]) RETURNS SETOF toolgen_records LANGUAGE plpgsql AS
+		$$ BEGIN IF nextval('reads') % 2 = 1 THEN RAISE serialization_failure; END IF; END $$`)
+	require.NoError(t, err)
+	_, _, err = s.Read(t.Context(), nil, nil)
+	assert.NoError(t, err)
+}
+
 func TestAHandlerHasAllOfATransactionButItsEnd(t *testing.T) {
 	t.Parallel()
 	s := postgresSite(t, pgtest.URL(t))

@@ -73,11 +73,15 @@ func (s *Store) List(ctx context.Context, shelf store.Shelf, after store.Key, li
 }
 
 func (s *Store) query(ctx context.Context, from string, args ...any) (rows []store.Row, now time.Time, err error) {
-	var batch pgx.Batch
-	batch.Queue(`SELECT statement_timestamp()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
-	batch.Queue(s.fit(selectRows+from), args...).Query(collectInto(&rows))
-	err = s.records.SendBatch(ctx, &batch).Close()
-	return rows, now, err
+	for {
+		var batch pgx.Batch
+		batch.Queue(`SELECT statement_timestamp()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
+		batch.Queue(s.fit(selectRows+from), args...).Query(collectInto(&rows))
+		err = s.records.SendBatch(ctx, &batch).Close()
+		if !lostRace(err) { // as even a read can, at serializable isolation
+			return rows, now, err
+		}
+	}
 }
 
 func collectInto(rows *[]store.Row) func(pgx.Rows) error {
