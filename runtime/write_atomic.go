@@ -37,6 +37,8 @@ func (w *write) performAtomically(claim *journal.Attempt) Result {
 			return o.result
 		})
 		switch {
+		case w.mayBeOvertaken():
+			return w.tell(claim, o.verdict, result)
 		case o.lostRace && time.Since(began) < w.raceWindow():
 			rollback()
 			time.Sleep(rand.N(racePause))
@@ -46,10 +48,7 @@ func (w *write) performAtomically(claim *journal.Attempt) Result {
 			w.pause(ctx, retry, o.wait)
 			retry++
 		default:
-			if o.verdict != happened && result.IsError() && w.callerLeft() {
-				claim.LeaveReply(result.JSON())
-			}
-			return result
+			return w.tell(claim, o.verdict, result)
 		}
 		answer, err := w.journal.Claim(ctx, w.intent)
 		if err != nil || answer.Verdict == journal.NeedsApproval {
@@ -60,7 +59,22 @@ func (w *write) performAtomically(claim *journal.Attempt) Result {
 			return w.reply(&answer)
 		}
 		claim = answer.Attempt
+		if w.mayBeOvertaken() {
+			return w.tell(claim, o.verdict, result)
+		}
 	}
+}
+
+// mayBeOvertaken reports whether the caller of an idempotent write has moved on. No
+// lock is held between two transactions, so a second could land over a later value.
+func (w *write) mayBeOvertaken() bool { return w.intent.Idempotent && w.handoff.toResend() }
+
+// tell returns the last result, and keeps a failure for a caller who has left.
+func (w *write) tell(claim *journal.Attempt, v verdict, result Result) Result {
+	if v != happened && result.IsError() && w.callerLeft() {
+		claim.LeaveReply(result.JSON())
+	}
+	return result
 }
 
 // transact runs the handler once, and commits its work if it has a valid result.
@@ -69,6 +83,9 @@ func (w *write) transact(ctx context.Context, claim *journal.Attempt) outcome {
 	if o.result.IsError() {
 		o.verdict, o.cause.expected = unchanged, o.cause.expected || o.lostRace && time.Since(w.began) < w.raceWindow()
 		return o
+	}
+	if w.handoff.toResend() {
+		claim.Detach() // runAside knows only the first transaction
 	}
 	switch err := claim.Commit(o.result.output); {
 	case err == nil:

@@ -66,6 +66,15 @@ func (h *handoff) settle(toCaller bool) bool {
 	return *h.toCaller.Load()
 }
 
+// toResend reports whether the caller has left so far, and settles nothing.
+func (h *handoff) toResend() bool {
+	if h == nil {
+		return false
+	}
+	toCaller := h.toCaller.Load()
+	return toCaller != nil && !*toCaller
+}
+
 // callerLeft reports whether the caller has been told to ask again. If not, it now
 // waits for the end.
 func (w *write) callerLeft() bool { return w.handoff != nil && !w.handoff.settle(true) }

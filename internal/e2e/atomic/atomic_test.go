@@ -198,6 +198,42 @@ func TestAskingAfterALongIdempotentWriteDoesNotRunItAgain(t *testing.T) {
 	})
 }
 
+func TestNoRetryLandsOverWhatItsCallerSentAfterLeaving(t *testing.T) {
+	onBoth(t, func(s *site) {
+		idempotent := func(spec *runtime.Spec) {
+			spec.Effect, spec.IdentityAll, spec.Retries = runtime.IdempotentWrite, false, 1
+		}
+		other := s.start(s.pay, idempotent)
+		for name, c := range map[string]struct {
+			failsAtOnce bool
+			pause       time.Duration
+			code        string
+			payments    int
+		}{
+			"it leaves during the first try": {false, time.Millisecond, runtime.CodeServiceUnavailable, 1},
+			"it leaves during the pause":     {true, 2 * time.Second, runtime.CodeServiceUnavailable, 1},
+			"it leaves during the retry":     {true, time.Millisecond, "", 2},
+		} {
+			verdicts, before := make(chan error, 2), s.count()
+			slow := newReplica(s.T, s.connect(), toolset(s.payThen(func(context.Context) error { return <-verdicts }),
+				idempotent, func(spec *runtime.Spec) { spec.AnswerWithin = 900 * time.Millisecond }),
+				runtime.WithBackoff(runtime.Backoff{First: 2 * c.pause, Max: 2 * c.pause}))
+			fail := sync.OnceFunc(func() { verdicts <- runtime.Transient(errReset) })
+			if c.failsAtOnce {
+				fail()
+			}
+			require.Equal(s, runtime.CodeInProgress, slow.send(name, 1).Code(), name)
+			fail()
+			verdicts <- nil
+			assert.Equal(s, paid, other.insist(name+", later", 2).String(), name)
+			time.Sleep(2*c.pause + 100*time.Millisecond)
+			require.NoError(s, slow.Shutdown(s.Context()))
+			assert.Equal(s, c.code, other.insist(name, 1).Code(), name)
+			assert.Equal(s, c.payments, s.count()-before, name)
+		}
+	})
+}
+
 func TestASlowAtomicHandlerTurnsNoOtherWriteUnknown(t *testing.T) {
 	t.Parallel()
 	const lease = 5 * time.Second // which a loaded machine can renew in time
