@@ -30,12 +30,8 @@ func (w *write) performAtomically(claim *journal.Attempt) Result {
 	rollback := func() { claim.Rollback(o.late != nil) } // which does nothing after a commit
 	defer rollback()
 	for {
-		o = outcome{}
-		result := w.once(claim, func(ctx context.Context) Result {
-			o = w.note(w.transact(ctx, claim))
-			o.result.unchanged = o.verdict == unchanged
-			return o.result
-		})
+		var result Result
+		result, o = w.tryAtomically(claim)
 		switch {
 		case w.mayBeOvertaken():
 			return w.tell(claim, o.verdict, result)
@@ -63,6 +59,21 @@ func (w *write) performAtomically(claim *journal.Attempt) Result {
 			return w.tell(claim, o.verdict, result)
 		}
 	}
+}
+
+// tryAtomically returns the reply of one transaction, and the outcome behind it.
+func (w *write) tryAtomically(claim *journal.Attempt) (reply Result, o outcome) {
+	ran := false
+	reply = w.once(claim, func(ctx context.Context) Result {
+		ran = true
+		o = w.note(w.transact(ctx, claim))
+		o.result.unchanged = o.verdict == unchanged
+		return o.result
+	})
+	if !ran { // the middleware's own statements may have lost
+		o.lostRace = claim.LostRace(nil)
+	}
+	return reply, o
 }
 
 // mayBeOvertaken reports whether the caller of an idempotent write has moved on. No

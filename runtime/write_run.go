@@ -158,7 +158,7 @@ func (w *write) once(claim *journal.Attempt, run func(context.Context) Result) (
 	var ran bool
 	var result Result
 	defer func() {
-		if !ran {
+		if !ran && !w.intent.Atomic { // performAtomically rolls back, and may try again
 			claim.Withdraw(w.forResend(reply))
 		}
 	}()

@@ -40,7 +40,7 @@ type Transaction interface {
 	Rollback()
 	Abort()
 
-	// LostRace reports whether a handler's error says that the database gave up
-	// the transaction for another's sake, so that a new one may succeed.
+	// LostRace reports whether the database gave up the transaction for another's
+	// sake, so that a new one may succeed. err is the handler's, or nil if none ran.
 	LostRace(err error) bool
 }

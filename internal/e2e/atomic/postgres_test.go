@@ -51,6 +51,36 @@ func TestALostRaceIsRunAgain(t *testing.T) {
 	}
 }
 
+func TestALostRaceIsRunAgainThoughMiddlewareHidesIt(t *testing.T) {
+	t.Parallel()
+	const lose = `DO $$ BEGIN RAISE serialization_failure; END $$`
+	s := postgresSite(t, pgtest.URL(t))
+	for n, statement := range []func(context.Context, pgx.Tx) error{
+		func(ctx context.Context, _ pgx.Tx) error { return s.exec(ctx, lose) },
+		func(ctx context.Context, tx pgx.Tx) error { return tx.QueryRow(ctx, lose).Scan() },
+		func(ctx context.Context, tx pgx.Tx) error {
+			rows, _ := tx.Query(ctx, lose)
+			_, err := pgx.CollectRows(rows, pgx.RowTo[int])
+			return err
+		},
+		func(ctx context.Context, tx pgx.Tx) error {
+			return tx.SendBatch(ctx, &pgx.Batch{QueuedQueries: []*pgx.QueuedQuery{{SQL: lose}}}).Close()
+		},
+	} {
+		runs := 0
+		spendingCap := func(ctx context.Context, _ runtime.Request, next func(context.Context) runtime.Result) runtime.Result {
+			runs++
+			if runs == 1 && statement(ctx, postgres.Tx(ctx)) != nil {
+				return runtime.Forbid("The budget could not be checked.")
+			}
+			return next(ctx)
+		}
+		r := newReplica(t, s.connect(), toolset(s.pay), runtime.WithMiddleware(runtime.OnlyRuns(spendingCap)))
+		assert.Equal(t, paid, r.send(fmt.Sprint(n), n).String(), n)
+		assert.Equal(t, 2, runs, n)
+	}
+}
+
 // The server picks a read as the loser only now and then, so here every other one is.
 func TestAReadOfTheStoreThatLosesARaceIsMadeAgain(t *testing.T) {
 	t.Parallel()

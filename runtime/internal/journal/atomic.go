@@ -116,7 +116,7 @@ func (c *claim) answerLocked() error {
 	return err
 }
 
-// LostRace reports whether a handler's error calls for a new transaction.
+// LostRace reports whether a failure calls for a new transaction. err is the handler's, if it ran.
 func (a *Attempt) LostRace(err error) bool { return a.atomic != nil && a.atomic.LostRace(err) }
 
 // Rollback ends an atomic attempt, and leaves nothing of it. inUse says that its

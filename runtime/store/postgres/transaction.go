@@ -150,8 +150,4 @@ func (t *transaction) Abort() {
 	_ = errors.Join(conn.CancelRequest(ctx), conn.Conn().Close())
 }
 
-// LostRace also knows the server's error by its text, which is all that %v leaves of it.
-func (t *transaction) LostRace(err error) bool {
-	names := func(code string) bool { return strings.Contains(err.Error(), "(SQLSTATE "+code+")") }
-	return lostRace(err) || names(serializationFailure) || names(deadlockDetected)
-}
+func (t *transaction) LostRace(err error) bool { return lostRace(err) || t.loan.lostRace.Load() }

@@ -39,6 +39,7 @@ type loan struct {
 	conn       *pgx.Conn
 	recalled   atomic.Bool
 	savepoints atomic.Int64
+	lostRace   atomic.Bool
 
 	mu         sync.Mutex // held while the handler is in a method of conn
 	spoilt     bool       // the handler tried to end the transaction
@@ -78,6 +79,34 @@ func (l *loan) recall() error {
 	return nil
 }
 
+// note remembers a lost race, which the borrower may not pass on.
+func (l *loan) note(err error) error {
+	if lostRace(err) {
+		l.lostRace.Store(true)
+	}
+	return err
+}
+
+// These note the errors that come after their statement was sent.
+type (
+	notedRow struct {
+		pgx.Row
+		loan *loan
+	}
+	notedRows struct {
+		pgx.Rows
+		loan *loan
+	}
+	notedBatch struct {
+		pgx.BatchResults
+		loan *loan
+	}
+)
+
+func (r notedRow) Scan(dest ...any) error { return r.loan.note(r.Row.Scan(dest...)) }
+func (r notedRows) Err() error            { return r.loan.note(r.Rows.Err()) }
+func (b notedBatch) Close() error         { return b.loan.note(b.BatchResults.Close()) }
+
 // A handlerTx is the transaction as a handler has it, or a savepoint in it.
 type handlerTx struct {
 	*loan
@@ -101,7 +130,8 @@ func use[T any](ctx context.Context, tx *handlerTx, f func() (T, error), stateme
 		}
 		tx.guarded = true
 	}
-	return f()
+	result, err := f()
+	return result, tx.note(err)
 }
 
 func (tx *handlerTx) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
@@ -113,7 +143,7 @@ func (tx *handlerTx) Query(ctx context.Context, sql string, args ...any) (pgx.Ro
 	if rows == nil {
 		rows = refusedRows{err: err}
 	}
-	return rows, err
+	return notedRows{rows, tx.loan}, err
 }
 
 func (tx *handlerTx) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
@@ -121,7 +151,7 @@ func (tx *handlerTx) QueryRow(ctx context.Context, sql string, args ...any) pgx.
 	if err != nil {
 		return refusedRows{err: err}
 	}
-	return row
+	return notedRow{row, tx.loan}
 }
 
 func (tx *handlerTx) SendBatch(ctx context.Context, b *pgx.Batch) pgx.BatchResults {
@@ -133,7 +163,7 @@ func (tx *handlerTx) SendBatch(ctx context.Context, b *pgx.Batch) pgx.BatchResul
 	if err != nil {
 		return refusedBatch{err: err}
 	}
-	return results
+	return notedBatch{results, tx.loan}
 }
 
 func (tx *handlerTx) CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error) {
