@@ -196,6 +196,31 @@ func TestACommentOnAConstantIsProse(t *testing.T) {
 	assert.Equal(t, `prose input.x: the description of "done" changed`, brief(changes))
 }
 
+func TestAnUpstreamHasALargerResultLimit(t *testing.T) {
+	const before = `toolgen: upstream: url: "http://localhost/a", tools: {t: effect: "read", h: {effect: "read", http: "GET /a"}}`
+	assert.Equal(t, "breaking: max_result_bytes changed from 16777216 to 2000000\nsafe: max_result_bytes changed from 1048576 to 2000000",
+		brief(between(t, before, before+`, tools: [string]: max_result_bytes: 2000000`)))
+}
+
+func TestAnIdentityBreaksOnlyIfOtherFieldsCount(t *testing.T) {
+	for _, c := range []struct {
+		before, after string
+		breaks        bool
+	}{
+		{`identity: "all"`, `identity: ["a", "b"]`, false},
+		{`identity: "all"`, `identity: ["a", "b"], input: why?: string`, false},
+		{`identity: ["a"]`, `identity: ["a", "account"]`, false},
+		{`identity: "all"`, `identity: ["a"]`, true},
+		{`identity: ["a", "b"]`, `identity: "all", input: why?: string`, true},
+		{`identity: "all", input: {...}`, `identity: ["a", "b"], input: {...}`, true},
+	} {
+		tool := func(keys string) string {
+			return `tools: t: {effect: "destructive", input: {a!: int, b: *1 | int, account!: string @host()}, ` + keys + "}"
+		}
+		assert.Equal(t, c.breaks, diff.Breaks(between(t, tool(c.before), tool(c.after))), c)
+	}
+}
+
 func TestAnUpstreamsCredentialCounts(t *testing.T) {
 	const before = `toolgen: upstream: {url: "http://localhost/a", token_env: "OLD"}, tools: t: effect: "read"`
 	assert.Equal(t, "breaking: the upstream changed from http://localhost/a with $OLD to http://localhost/a with $NEW in X-Key",
@@ -229,6 +254,13 @@ tools: t: {effect: "non_idempotent_write", identity: ["id", "n"], approval: when
 			}
 		}
 		assert.Equal(t, want, strings.Join(kinds, " "), edit)
+	}
+}
+
+func TestAFractionMustNotGetPastApproval(t *testing.T) {
+	for when, breaks := range map[string]bool{"int & >5": true, ">5": false} {
+		tool := `tools: t: {effect: "idempotent_write", approval: when: n: ` + when + `, input: n!: `
+		assert.Equal(t, breaks, diff.Breaks(between(t, tool+"int}", tool+"number}")), when)
 	}
 }
 

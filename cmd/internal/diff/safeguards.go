@@ -32,8 +32,13 @@ func (d *differ) testedArguments(old, tool *model.Tool) {
 	if !old.Approval || tool.ApprovalWhen == nil {
 		return
 	}
+	escapes := []aspect{presence, absence, valueKind, anyValue}
+	// A test such as `int & >5` is passed by 9.5, once an integer has become a number.
+	if model.Reaches(tool.ApprovalWhen, func(t *model.Type) bool { return t.Kind == model.Number && len(t.MultipleOf) > 0 }) {
+		escapes = append(escapes, spelling)
+	}
 	for _, c := range d.widenings(tool, testedPart(old.Input, tool.ApprovalWhen), testedPart(tool.Input, tool.ApprovalWhen)) {
-		if slices.Contains([]aspect{presence, absence, valueKind, anyValue}, c.aspect) {
+		if slices.Contains(escapes, c.aspect) {
 			d.add(c.Pos, Breaking, "approval-changed", "approval tests %s, and a call may now get past that: %s", c.Path, c.Message)
 		}
 	}

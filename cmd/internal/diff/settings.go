@@ -22,7 +22,7 @@ type setting struct {
 }
 
 func (d *differ) settings(old, tool *model.Tool) {
-	all := slices.Concat(callSettings(old, tool), approvalSettings(old, tool), writeSettings(old, tool), d.requestSettings(old, tool))
+	all := slices.Concat(d.callSettings(old, tool), approvalSettings(old, tool), writeSettings(old, tool), d.requestSettings(old, tool))
 	for _, s := range all {
 		if s.before != s.after {
 			d.add(at(tool, s.key), impactOf(s.breaks), s.kind, "%s changed from %s to %s", s.what, s.before, s.after)
@@ -37,7 +37,7 @@ func impactOf(breaks bool) Impact {
 	return Safe
 }
 
-func callSettings(old, tool *model.Tool) []setting {
+func (d *differ) callSettings(old, tool *model.Tool) []setting {
 	// A write that is cut short is not tried again: nobody knows whether it happened.
 	cutShort := tool.Timeout < old.Timeout && !tool.Effect.Repeatable()
 	timeoutKind := "setting-changed"
@@ -46,7 +46,7 @@ func callSettings(old, tool *model.Tool) []setting {
 	}
 	// An open input may have had a value of its own under the new argument's name.
 	dryRunBreaks := old.DryRunArgument != "" || isOpen(old.Input)
-	bytesBefore, bytesAfter := cmp.Or(old.MaxResultBytes, toolspec.DefaultResultBytes), cmp.Or(tool.MaxResultBytes, toolspec.DefaultResultBytes)
+	bytesBefore, bytesAfter := resultBytes(d.before, old), resultBytes(d.after, tool)
 	all := []setting{
 		{"effect", "effect-changed", true, "the effect", string(old.Effect), string(tool.Effect)},
 		{"timeout", timeoutKind, cutShort, "the timeout", display.Duration(old.Timeout), display.Duration(tool.Timeout)},
@@ -60,6 +60,17 @@ func callSettings(old, tool *model.Tool) []setting {
 		all = append(all, setting{"retries", "setting-changed", false, "retries", fmt.Sprint(old.Retries), fmt.Sprint(tool.Retries)})
 	}
 	return all
+}
+
+// UpstreamResultBytes is the default limit on an upstream's result. It is above
+// the runtime's, since a client got such results before there was a gateway.
+const UpstreamResultBytes = 16 << 20
+
+func resultBytes(set *model.Toolset, tool *model.Tool) int {
+	if set.Options.Upstream != nil && tool.HTTP == nil {
+		return cmp.Or(tool.MaxResultBytes, UpstreamResultBytes)
+	}
+	return cmp.Or(tool.MaxResultBytes, toolspec.DefaultResultBytes)
 }
 
 func approvalSettings(old, tool *model.Tool) []setting {
@@ -85,7 +96,7 @@ func writeSettings(old, tool *model.Tool) []setting {
 	}
 	if !old.Effect.Repeatable() && !tool.Effect.Repeatable() {
 		all = append(all,
-			setting{"identity", "identity-changed", true, "the identity", identity(old), identity(tool)},
+			identitySetting(old, tool),
 			period("idempotency", "window-changed", "the repeat window", old.Idempotency.RepeatWindow, tool.Idempotency.RepeatWindow))
 	}
 	return all
@@ -127,6 +138,27 @@ func keySource(tool *model.Tool) string {
 		return "the host"
 	}
 	return "the argument " + tool.KeyArgument
+}
+
+// identitySetting does not break if the same fields count, however they are listed.
+func identitySetting(old, tool *model.Tool) setting {
+	return setting{"identity", "identity-changed", counted(old) != counted(tool), "the identity", identity(old), identity(tool)}
+}
+
+// counted names the model's fields in an identity. The host's count in any.
+func counted(tool *model.Tool) string {
+	if tool.Identity.All && isOpen(tool.Input) || !hasIdentity(tool) {
+		return identity(tool)
+	}
+	var names []string
+	for _, form := range model.Alternatives(tool.Input) {
+		for _, f := range form.Fields {
+			if !f.Host && (tool.Identity.All || slices.Contains(tool.Identity.Fields, f.Name)) {
+				names = append(names, f.Name)
+			}
+		}
+	}
+	return "only " + sorted(lists.Distinct(names))
 }
 
 func identity(tool *model.Tool) string {

@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolgen-dev/toolgen/cmd/internal/diff"
 	"github.com/toolgen-dev/toolgen/cmd/toolops/internal/upstream"
 	"github.com/toolgen-dev/toolgen/defs/check"
 	"github.com/toolgen-dev/toolgen/defs/model"
@@ -17,12 +18,7 @@ import (
 	"github.com/toolgen-dev/toolgen/runtime"
 )
 
-const (
-	codeToolClosed = "TOOL_CLOSED"
-	// upstreamResultBytes is the default limit on a result. It is above the
-	// runtime's, since a client got such results before there was a gateway.
-	upstreamResultBytes = 16 << 20
-)
+const codeToolClosed = "TOOL_CLOSED"
 
 // A forwarder has an upstream do one tool's work.
 type forwarder struct {
@@ -33,7 +29,7 @@ type forwarder struct {
 }
 
 func (p *pin) forward(tool *model.Tool, name string) runtime.Tool {
-	tool.MaxResultBytes = cmp.Or(tool.MaxResultBytes, upstreamResultBytes)
+	tool.MaxResultBytes = cmp.Or(tool.MaxResultBytes, diff.UpstreamResultBytes)
 	tool.Output = withoutDefaults(tool.Output) // one that was filled in would pass for the upstream's word
 	f := forwarder{p, tool, name, model.Reaches(tool.Input, hasDefault)}
 	return check.Tool(tool, f.handle, f.preview)
