@@ -68,8 +68,8 @@ func checkFreeTextIdentities(p *pass) {
 		var names []string
 		identifies := lists.Set(tool.Identity.Fields)
 		for _, f := range members(tool.Input) {
-			if (tool.Identity.All || identifies[f.Name]) && isFreeText(tool, f, blanket) {
-				names = append(names, f.Name)
+			if tool.Identity.All || identifies[f.Name] {
+				names = append(names, freeTextIn(tool, f, blanket)...)
 			}
 		}
 		if len(names) > 0 {
@@ -79,10 +79,28 @@ func checkFreeTextIdentities(p *pass) {
 	}
 }
 
+// freeTextIn names the free text in an argument, all of which counts in an identity.
+func freeTextIn(tool *model.Tool, argument *model.Field, blanket int) []string {
+	if isFreeText(tool, argument, blanket) {
+		return []string{argument.Name}
+	}
+	for t := range model.Reachable(argument.Type) {
+		for _, f := range t.Fields {
+			if isFreeText(tool, f, blanket) {
+				return []string{f.Name + " in " + argument.Name}
+			}
+		}
+	}
+	return nil
+}
+
 var addressWords = setOf(`id ids identifier key path url uri token name`)
 
 func isFreeText(tool *model.Tool, f *model.Field, blanket int) bool {
 	t, word := f.Type.Resolve(), lastWord(f.Name)
+	if t.Kind == model.List {
+		t = t.Items.Resolve()
+	}
 	if t.Kind != model.String || len(t.Enum)+len(t.Patterns)+len(t.Prefixes) > 0 || t.Format != "" {
 		return false
 	}

@@ -214,7 +214,10 @@ func TestBorderlineCases(t *testing.T) {
 			[]string{`tools: get_order: {effect: "read", requests: ["where is my parcel"]}`},
 		},
 		"free-text-identity": {
-			[]string{write("story!: strings.MaxRunes(5000)"), write(blanket + "description!: strings.MaxRunes(5000)")},
+			[]string{
+				write("story!: strings.MaxRunes(5000)"), write(blanket + "description!: strings.MaxRunes(5000)"),
+				write("notes?: [...string]"), write("lines!: [...{sku!: int, note?: string}]"),
+			},
 			[]string{write(blanket), write("// The ID of the payment.\ncharge!: strings.MaxRunes(5000)"), write("note!: string @host()")},
 		},
 		"missing-field-description": {[]string{input("a!: int")}, []string{input("a!: int @host()")}},
