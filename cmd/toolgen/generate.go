@@ -73,6 +73,11 @@ func (g *generation) check() error {
 	}
 	var drift model.Diagnostics
 	for _, plan := range plans {
+		if hasNoGo(plan.Dir) && len(plan.Changes) > 0 {
+			drift.Errorf(model.Pos{File: plan.Dir}, "run toolgen generate; or, if only toolops serves it, name its server under toolgen: upstream, and check ./...",
+				"nothing has been generated for this toolset")
+			continue
+		}
 		drift = append(drift, plan.Drift()...)
 	}
 	return drift.Err()
@@ -156,8 +161,10 @@ func (g *generation) plan(dir string) (*gen.Plan, error) {
 func (g *generation) leavesToGateway(dir string, set *model.Toolset) bool {
 	isNamed := slices.ContainsFunc(g.patterns, func(pattern string) bool { return filepath.Clean(pattern) == dir })
 	needsNoGo := set.Options.Upstream != nil || g.isChecking && len(set.HTTPTools()) == len(set.Tools)
-	return !isNamed && needsNoGo && !holds(dir, "*.go") && !holds(dir, "tools.json")
+	return !isNamed && needsNoGo && hasNoGo(dir)
 }
+
+func hasNoGo(dir string) bool { return !holds(dir, "*.go") && !holds(dir, "tools.json") }
 
 func holds(dir, glob string) bool {
 	names, _ := fs.Glob(os.DirFS(dir), glob) // the pattern is good

@@ -226,6 +226,9 @@ func TestAToolsetOfTheGatewayNeedsNoGo(t *testing.T) {
 	saveFile(t, "api/tools.cue", clockCUE+`tools: get_time: http: "GET /time"`)
 	assert.Equal(t, outcome{}, toolgen(t, "generate", "--check", "./..."))
 
+	saveFile(t, "pin/tools.cue", clockCUE)
+	assert.Contains(t, toolgen(t, "generate", "--check", "./...").stderr, "name its server under toolgen: upstream")
+
 	for _, dir := range []string{"proxy", "api"} {
 		assert.Equal(t, exitFindings, toolgen(t, "generate", "--check", "./"+dir).status, "it is named")
 		saveFile(t, dir+"/doc.go", "package clock\n")
