@@ -89,9 +89,12 @@ func checkerAgrees(t *testing.T, family trialFamily) {
 // comparison, and a value that fits two branches.
 var listedDifference = regexp.MustCompile(`is required: ("."|\d)(;|<nil>)|must be (an object|greater than a|at least a).*got \d<nil>|incomplete value \{.*\} \| \{`)
 
+var onlyInnerStrays = regexp.MustCompile(`^(/c/\S+ is not a known field; [^;]+(; |$))+$`)
+
 func isListed(trial trial, verdict string, schemaErr, cueErr error) bool {
 	isConstantInBranch := cueErr == nil && strings.Contains(trial.cue, "k: *") && strings.Contains(fmt.Sprint(schemaErr), "missing property 'k'")
-	return trial.trapsCUE || isConstantInBranch || trial.isComposed && listedDifference.MatchString(fmt.Sprint(verdict, cueErr))
+	isStrayBesideClose := cueErr == nil && strings.Contains(trial.cue, "close(") && onlyInnerStrays.MatchString(verdict)
+	return trial.trapsCUE || isConstantInBranch || isStrayBesideClose || trial.isComposed && listedDifference.MatchString(fmt.Sprint(verdict, cueErr))
 }
 
 // compareJudges takes toolgen's verdict on each of the arguments: why it refused
@@ -143,7 +146,7 @@ func drawToolset(t *testing.T, n int, families ...trialFamily) (drawn []trial, s
 		if !trial.isComposed {
 			texts[0] += trial.cue
 		} else {
-			contradiction += "|not allowed|conflicting values|invalid value|cancelled|is never|cannot be compared|is forbidden|is not a field|cannot depend on|only known during|explicit error"
+			contradiction += "|not allowed|conflicting values|invalid value|cancelled|is never|cannot be compared|is forbidden|is not a field|cannot depend on|only known during|explicit error|with the rest of the type"
 		}
 		for j, declaration := range trial.declarations {
 			texts[j%2] += declaration + "\n"

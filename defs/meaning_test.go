@@ -118,6 +118,8 @@ func TestWhatCannotMeanThatIsRefused(t *testing.T) {
 		`#M: {[=~"^a"]: int}, #N: {[=~"z$"]: >0}, #T: m!: #M & #N`:                                          "different patterns of names",
 		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {if _ok {k!: int}}`:                                      `toolgen would admit {"k":`,
 		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {e!: =~"^a" & =~"^.b", p?: {if _ok {k!: int}, n?: int}}`: `toolgen would admit {"k":`,
+		`#A: {k!: "x" | "y", a!: 2 | 3, if k == "y" {b!: int}}, #T: #A & {a!: int, b?: int & >=a}`:          "field not allowed",
+		`#A: c?: null | {k!: "x" | "y", a?: int, if k == "x" {a!: _}}, #B: c?: [...int], #T: #A & #B`:       "with the rest of the type",
 		`#T: X={a?: int, _n: len(X) & <1}`:                                                                  "X is only known during a call",
 		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:                      "zip is not allowed",
 		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:                         "only regular fields",

@@ -63,12 +63,16 @@ var cueHints = [][2]string{
 // markerText is how a rule's hidden field shows in a value that CUE prints.
 var markerText = regexp.MustCompile(`,?` + markerPrefix + `\d+(\([^)]*\))?:_`)
 
+// failedText is what is left of a value at which CUE's printer panics.
+var failedText = regexp.MustCompile(`%!\w\(PANIC=[^)]*\)`)
+
 // cueProblem words one of CUE's errors.
 func (s *sources) cueProblem(at token.Pos, err error) *problem {
 	all := cueerrors.Errors(err)
 	isCause := func(e cueerrors.Error) bool { return !strings.Contains(e.Error(), "errors in empty disjunction") }
 	first := all[max(0, slices.IndexFunc(all, isCause))]
 	message := strings.TrimPrefix(cueerrors.String(first), strings.Join(first.Path(), ".")+": ")
+	message = failedText.ReplaceAllString(message, "the rest of the type")
 	p := s.problem(at, "", "%s", strings.TrimSuffix(markerText.ReplaceAllString(message, ""), ":"))
 	for _, hint := range cueHints {
 		if strings.Contains(message, hint[0]) {

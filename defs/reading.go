@@ -61,7 +61,9 @@ func toolWithInput(name *ast.Ident, stack []ast.Node) *ast.StructLit {
 		return nil
 	}
 	tool, _ := fields[1].Value.(*ast.StructLit)
-	isNamed := func(input *ast.Field) bool { return referenceName(bare(input)) == name.Name && !slices.Contains(fields, input) }
+	isNamed := func(input *ast.Field) bool {
+		return referenceName(bare(input)) == name.Name && !slices.Contains(fields, input)
+	}
 	return choose(tool != nil && slices.ContainsFunc(fieldsNamed(tool.Elts, "input"), isNamed), tool, nil)
 }
 

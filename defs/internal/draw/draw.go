@@ -26,6 +26,7 @@ func New(avoid map[*model.Type]bool) *Drawer {
 const (
 	maxValues     = 30 // right ones of a type, and wrong ones
 	perDefinition = 2  // one that was composed is drawn from on its own too
+	leastTurns    = 3  // so that a part meets several values of the field that an if tests
 	maxText       = 1000
 )
 
@@ -34,9 +35,13 @@ type samples struct{ right, wrong []string }
 
 // Values returns values that t admits, and others that it refuses for one scalar.
 func (d *Drawer) Values(t *model.Type) (admitted, refused []string) {
-	s, checker := d.samples(t), check.New(t)
-	fits := func(text string) bool { return len(checker.Check(model.Value(text))) == 0 }
+	s, fits := d.samples(t), fitting(t)
 	return lists.Keep(first(maxValues, lists.Distinct(s.right)), fits), lists.Drop(first(maxValues, s.wrong), fits)
+}
+
+func fitting(t *model.Type) func(text string) bool {
+	checker := check.New(t)
+	return func(text string) bool { return len(checker.Check(model.Value(text))) == 0 }
 }
 
 func first(n int, texts []string) []string { return slices.Clip(texts[:min(n, len(texts))]) }
@@ -86,7 +91,7 @@ func (d *Drawer) list(t *model.Type) samples {
 		lacking := min(t.Size.Min-len(t.Elems), maxValues)
 		parts = append(parts, slices.Repeat([]part{{samples: d.samples(t.Items), isNeeded: lacking > 0}}, max(lacking, 1))...)
 	}
-	return combine("[", "]", parts, false)
+	return combine("[", "]", parts, nil)
 }
 
 func (d *Drawer) object(t *model.Type) samples {
@@ -98,6 +103,9 @@ func (d *Drawer) object(t *model.Type) samples {
 		if hasRules {
 			p.right = lists.Without(p.right, []string{"null"})
 		}
+		if t.Comparisons != nil && f.Type.Resolve().Kind.Family() == model.Number { // so that it can pass the other field
+			p.right = slices.Concat(p.right, lists.Keep([]string{"1000000", "-1000000"}, fitting(f.Type)))
+		}
 		parts = append(parts, p)
 	}
 	if t.Rest != nil {
@@ -106,7 +114,11 @@ func (d *Drawer) object(t *model.Type) samples {
 			parts = append(parts, part{samples: d.samples(t.Rest), key: key + ":"})
 		}
 	}
-	s := combine("{", "}", parts, hasRules)
+	var meetsRules func(string) bool
+	if hasRules {
+		meetsRules = fitting(t)
+	}
+	s := combine("{", "}", parts, meetsRules)
 	if t.Conditionals != nil {
 		s.wrong = nil
 	}
@@ -115,7 +127,7 @@ func (d *Drawer) object(t *model.Type) samples {
 
 // combine returns the value with only the needed parts, values with all parts, and values
 // with one wrong part. Where rules tie the parts, it also tries each without the others.
-func combine(open, end string, parts []part, hasRules bool) (s samples) {
+func combine(open, end string, parts []part, meetsRules func(string) bool) (s samples) {
 	if slices.ContainsFunc(parts, func(p part) bool { return p.isNeeded && p.right == nil }) {
 		return s
 	}
@@ -143,9 +155,12 @@ func combine(open, end string, parts []part, hasRules bool) (s samples) {
 	for turn := range min(turns, maxValues) {
 		s.right = append(s.right, with(turn, true, -1, ""))
 	}
-	for i := 0; hasRules && i < len(parts) && len(s.right) < maxValues; i++ {
-		for turn, text := range parts[i].right {
-			s.right = append(s.right, with(turn, false, i, text))
+	for i := 0; meetsRules != nil && i < len(parts) && len(s.right) < maxValues; i++ {
+		own := first(maxValues, parts[i].right)
+		for turn := range max(len(own), leastTurns) {
+			from := min(turn, len(own))
+			tries := lists.Map(slices.Concat(own[from:], own[:from]), func(text string) string { return with(turn, false, i, text) })
+			s.right = append(s.right, first(1, lists.Keep(tries, meetsRules))...)
 		}
 	}
 	return s
