@@ -89,12 +89,17 @@ func checkerAgrees(t *testing.T, family trialFamily) {
 // comparison, and a value that fits two branches.
 var listedDifference = regexp.MustCompile(`is required: ("."|\d)(;|<nil>)|must be (an object|greater than a|at least a).*got \d<nil>|incomplete value \{.*\} \| \{`)
 
-var onlyInnerStrays = regexp.MustCompile(`^(/c/\S+ is not a known field; [^;]+(; |$))+$`)
+// CUE lets a stray key through at any depth beside an open struct, and further in beside a close.
+var (
+	strayKey      = regexp.MustCompile(`is not a known field|is not an allowed key|must be left out when`)
+	innerStrayKey = regexp.MustCompile(`^/c/\S+ (` + strayKey.String() + `)`)
+)
 
 func isListed(trial trial, verdict string, schemaErr, cueErr error) bool {
 	isConstantInBranch := cueErr == nil && strings.Contains(trial.cue, "k: *") && strings.Contains(fmt.Sprint(schemaErr), "missing property 'k'")
-	isStrayBesideClose := cueErr == nil && strings.Contains(trial.cue, "close(") && onlyInnerStrays.MatchString(verdict)
-	return trial.trapsCUE || isConstantInBranch || isStrayBesideClose || trial.isComposed && listedDifference.MatchString(fmt.Sprint(verdict, cueErr))
+	isLetThrough := cueErr == nil && trial.isComposed && (strings.Contains(trial.cue, "\n...\n") && strayKey.MatchString(verdict) ||
+		strings.Contains(trial.cue, "close(") && innerStrayKey.MatchString(verdict))
+	return trial.trapsCUE || isConstantInBranch || isLetThrough || trial.isComposed && listedDifference.MatchString(fmt.Sprint(verdict, cueErr))
 }
 
 // compareJudges takes toolgen's verdict on each of the arguments: why it refused
@@ -146,7 +151,7 @@ func drawToolset(t *testing.T, n int, families ...trialFamily) (drawn []trial, s
 		if !trial.isComposed {
 			texts[0] += trial.cue
 		} else {
-			contradiction += "|not allowed|conflicting values|invalid value|cancelled|is never|cannot be compared|is forbidden|is not a field|cannot depend on|only known during|explicit error|with the rest of the type"
+			contradiction += "|not allowed|conflicting values|invalid value|cancelled|is never|cannot be compared|is forbidden|is not a field|cannot depend on|only known during|explicit error|with the rest of the type|different patterns|would refuse the field"
 		}
 		for j, declaration := range trial.declarations {
 			texts[j%2] += declaration + "\n"

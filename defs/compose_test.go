@@ -83,6 +83,12 @@ func (c *composer) decls(depth int) string {
 func (c *composer) ruled() string {
 	return c.one(
 		"{\nA=a!: int\nb?: int & >=A\nk?: string\n}",
+		"{\nk!: \"x\" | \"y\"\nif k == \"x\" {a?: int}\nif k != \"x\" {b?: int}\n}",
+		"{\nk!: \"x\" | \"y\"\na?: int\nb?: int\nif a != _|_ {b?: _|_}\n}",
+		"{\nk!: \"x\" | \"y\"\na?: int\nif a != _|_ {b!: int}\n}",
+		"{\nk?: string\n[=~\"^[ab]$\"]: int & <=2\n}",
+		"{\nk?: string\na?: int\n...\n}",
+		"({k?: string, a?: int, b?: int} & struct.MaxFields(2))",
 		"{\na!: int\nlet least = a\nb?: int & >least\n}",
 		"{\nk!: \"x\" | \"y\"\na?: int\nb?: int\nif k == \"x\" {a!: _}\n}",
 		"{\nk!: \"x\" | \"y\"\na?: int\nlet isY = k == \"y\"\nif isY {b!: int}\n}",
@@ -93,7 +99,7 @@ func (c *composer) ruled() string {
 // composed returns a struct, or a union of them.
 func (c *composer) composed(depth int) string {
 	if depth == 0 {
-		if c.chance(6) {
+		if c.chance(3) {
 			return c.ruled()
 		}
 		return "{\n" + c.decls(0) + "\n}"
@@ -145,8 +151,9 @@ func composedTrials(name string, values int) *rapid.Generator[trial] {
 		input := c.composed(2)
 		drawn := trial{name: name, isComposed: true, declarations: append(c.definitions, "#"+name+": "+input)}
 		drawn.cue = strings.Join(drawn.declarations, "\n") + "\n"
-		// To CUE a field with a default is always given, whatever an if asks.
-		drawn.trapsCUE = regexp.MustCompile(`\n[ab]: \*2|\{[ab]: \*2`).MatchString(drawn.cue) && regexp.MustCompile(`if (k|isY|!_isX)`).MatchString(drawn.cue)
+		// To CUE a field with a default is always given, whatever an if or a size asks.
+		drawn.trapsCUE = regexp.MustCompile(`[\n{][ab]: \*2`).MatchString(drawn.cue) && regexp.MustCompile(`if (k|a|isY|!_isX)`).MatchString(drawn.cue) ||
+			strings.Contains(drawn.cue, ": *") && strings.Contains(drawn.cue, "MaxFields")
 		for range values {
 			drawn.addArguments(c.arguments(1))
 		}

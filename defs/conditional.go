@@ -1,6 +1,7 @@
 package defs
 
 import (
+	"reflect"
 	"slices"
 
 	"cuelang.org/go/cue"
@@ -174,7 +175,7 @@ func (l *loader) addConditional(t *model.Type, g guarded, rule model.Conditional
 	rule.When = model.Condition{Field: f.Name, Values: when.values, Negated: when.absent}
 	switch {
 	case when.values != nil || when.absent != when.except:
-		t.Conditionals = append(t.Conditionals, rule)
+		addOnce(t, rule)
 	case when.absent && f.Required && rule.Forbid == nil: // always
 		for _, name := range rule.Require {
 			t.Field(name).Required = t.Field(name).Default == ""
@@ -182,7 +183,19 @@ func (l *loader) addConditional(t *model.Type, g guarded, rule model.Conditional
 	case when.absent: // whether or not the field is given
 		given := rule
 		given.When.Negated = false
-		t.Conditionals = append(t.Conditionals, given, rule)
+		addOnce(t, given)
+		addOnce(t, rule)
+	}
+}
+
+// addOnce passes over a rule that two of a struct's parts both have.
+func addOnce(t *model.Type, rule model.Conditional) {
+	isSame := func(other model.Conditional) bool {
+		other.Pos = rule.Pos
+		return reflect.DeepEqual(other, rule)
+	}
+	if !slices.ContainsFunc(t.Conditionals, isSame) {
+		t.Conditionals = append(t.Conditionals, rule)
 	}
 }
 

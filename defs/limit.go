@@ -208,7 +208,7 @@ func (l *loader) applySizes(t *model.Type, m *members) {
 		}
 		switch s := l.limited(m.value, r.syntax, r.operator, operand)[0]; {
 		case err != nil:
-			l.report(l.cueProblem(r.syntax.Pos(), err))
+			l.report(l.cueProblem(r.syntax.Pos(), cmp.Or(m.value.Err(), err)))
 		case s.problem != nil:
 			l.report(s.problem)
 		default:

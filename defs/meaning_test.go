@@ -107,36 +107,38 @@ func TestAPackageMeansWhatCUESays(t *testing.T) {
 
 func TestWhatCannotMeanThatIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`#T: {from!: int, to!: int, let span = to - from, _ok: span & <=100}`:                               "to is only known during a call",
-		`#T: {a: *1 | int, _t: bool, if _t {b!: int}} & {a: _, _t: a > 0}`:                                  "a is only known during a call",
-		`#T: {m!: bool, x?: int, _t: m == true, if _t {x!: _}} & {_t: true}`:                                "is a condition, and is constrained too",
-		`#T: {n: *1 | int, l!: [...int] & list.MaxItems(n)}`:                                                "n is only known during a call",
-		`#T: {k: *"a" | string, (k)!: int}`:                                                                 "k is only known during a call",
-		`#T: {o: {a: 1, ...}, n!: int & <=len(o)}`:                                                          "o is only known during a call",
-		`_s: {a: 1}, _t: {a: 1}, #T: o!: {if list.Contains([_s], _t) {a?: int}, b?: int}`:                   "would refuse the field a",
-		`#M: {[=~"^x-"]: string}, #T: m!: #M & {[=~"^x-secret"]: _|_}`:                                      "different patterns of names",
-		`#M: {[=~"^a"]: int}, #N: {[=~"z$"]: >0}, #T: m!: #M & #N`:                                          "different patterns of names",
-		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {if _ok {k!: int}}`:                                      `toolgen would admit {"k":`,
-		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {e!: =~"^a" & =~"^.b", p?: {if _ok {k!: int}, n?: int}}`: `toolgen would admit {"k":`,
-		`#A: {k!: "x" | "y", a!: 2 | 3, if k == "y" {b!: int}}, #T: #A & {a!: int, b?: int & >=a}`:          "field not allowed",
-		`#A: c?: null | {k!: "x" | "y", a?: int, if k == "x" {a!: _}}, #B: c?: [...int], #T: #A & #B`:       "with the rest of the type",
-		`#T: X={a?: int, _n: len(X) & <1}`:                                                                  "X is only known during a call",
-		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:                      "zip is not allowed",
-		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:                         "only regular fields",
-		`#M: {[=~"^k" & =~"z$"]: {x?: int}}, #T: m!: #M & {[string]: {y?: int}}`:                            "cannot be joined for these names",
-		`#A: [...[{x?: int}]], #T: m!: #A & [...[{y?: int}]]`:                                               "toolgen would admit",
-		`#A: [string]: ([{x?: int}]), #T: m!: #A & {[string]: ([{y?: int}])}`:                               "toolgen would admit",
-		`#T: x!: number & <1e100001`:                                                                        "1e100001 is out of range",
-		`#T: {coupon?: string, let C = coupon, payment!: {if C != _|_ {code!: string}}}`:                    "not a field of the struct that this if is in",
-		`#T: {min!: int, max: *0 | int & >=min}`:                                                            "the default too",
-		`#T: {a?: int, b?: int, m!: bool, if m {b?: >=a}}`:                                                  "a comparison cannot depend on m",
-		`#T: {primary!: string, others!: [!=primary]: int}`:                                                 "primary is only known during a call",
-		`#T: m!: [K=string]: {path: "/\(K)"}`:                                                               "cannot depend on their key",
-		`#A: {street!: string}, #T: s!: #A.street`:                                                          "required field missing",
-		`@experiment(aliasv2)|#T: {}`:                                                                       "the experiment aliasv2 is not supported",
-		`#C: {max: int, region: "eu" | "us"}, _c: #C & {max: 5, region: "mars"}, #T: {}`:                    `conflicting values "eu" and "mars"`,
-		`_policy: {for n, t in tools {(n): t.effect & "destructive"}}, #T: {}`:                              "_policy.call: conflicting values",
-		`_l: [1], #T: {if true {l!: [...int] & {if true {list.Contains(9)}}}, _unused: _l}`:                 "list.Contains",
+		`#T: {from!: int, to!: int, let span = to - from, _ok: span & <=100}`:                                            "to is only known during a call",
+		`#T: {a: *1 | int, _t: bool, if _t {b!: int}} & {a: _, _t: a > 0}`:                                               "a is only known during a call",
+		`#T: {m!: bool, x?: int, _t: m == true, if _t {x!: _}} & {_t: true}`:                                             "is a condition, and is constrained too",
+		`#T: {n: *1 | int, l!: [...int] & list.MaxItems(n)}`:                                                             "n is only known during a call",
+		`#T: {k: *"a" | string, (k)!: int}`:                                                                              "k is only known during a call",
+		`#T: {o: {a: 1, ...}, n!: int & <=len(o)}`:                                                                       "o is only known during a call",
+		`_s: {a: 1}, _t: {a: 1}, #T: o!: {if list.Contains([_s], _t) {a?: int}, b?: int}`:                                "would refuse the field a",
+		`#M: {[=~"^x-"]: string}, #T: m!: #M & {[=~"^x-secret"]: _|_}`:                                                   "different patterns of names",
+		`#M: {[=~"^a"]: int}, #N: {[=~"z$"]: >0}, #T: m!: #M & #N`:                                                       "different patterns of names",
+		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {if _ok {k!: int}}`:                                                   `toolgen would admit {"k":`,
+		`_ok: ([1] & list.MinItems(2)) != _|_, #T: {e!: =~"^a" & =~"^.b", p?: {if _ok {k!: int}, n?: int}}`:              `toolgen would admit {"k":`,
+		`#A: {k!: "x" | "y", a!: 2 | 3, if k == "y" {b!: int}}, #T: #A & {a!: int, b?: int & >=a}`:                       "field not allowed",
+		`#A: c?: null | {k!: "x" | "y", a?: int, if k == "x" {a!: _}}, #B: c?: [...int], #T: #A & #B`:                    "with the rest of the type",
+		`#U: {k!: "x"} | {k!: "y"}, #M: {k?: string, b?: int} & struct.MaxFields(2), #T: {#U & #M & {b!: int}, b?: int}`: "field not allowed",
+		`#A: {a?: int}, #B: {a?: int, k?: int} & struct.MaxFields(2), #C: {#A & #B, k?: int}, #T: #C & {}`:               "would refuse the field k",
+		`#T: X={a?: int, _n: len(X) & <1}`:                                                                               "X is only known during a call",
+		`#B: {by!: "post" | "mail"}, #T: #B & {by: _, if by == "post" {zip?: string}}`:                                   "zip is not allowed",
+		`#T: {k!: string, _n: *100 | int, if k == "free" {_n: 50}, v!: int & <=_n}`:                                      "only regular fields",
+		`#M: {[=~"^k" & =~"z$"]: {x?: int}}, #T: m!: #M & {[string]: {y?: int}}`:                                         "cannot be joined for these names",
+		`#A: [...[{x?: int}]], #T: m!: #A & [...[{y?: int}]]`:                                                            "toolgen would admit",
+		`#A: [string]: ([{x?: int}]), #T: m!: #A & {[string]: ([{y?: int}])}`:                                            "toolgen would admit",
+		`#T: x!: number & <1e100001`:                                                                                     "1e100001 is out of range",
+		`#T: {coupon?: string, let C = coupon, payment!: {if C != _|_ {code!: string}}}`:                                 "not a field of the struct that this if is in",
+		`#T: {min!: int, max: *0 | int & >=min}`:                                                                         "the default too",
+		`#T: {a?: int, b?: int, m!: bool, if m {b?: >=a}}`:                                                               "a comparison cannot depend on m",
+		`#T: {primary!: string, others!: [!=primary]: int}`:                                                              "primary is only known during a call",
+		`#T: m!: [K=string]: {path: "/\(K)"}`:                                                                            "cannot depend on their key",
+		`#A: {street!: string}, #T: s!: #A.street`:                                                                       "required field missing",
+		`@experiment(aliasv2)|#T: {}`:                                                                                    "the experiment aliasv2 is not supported",
+		`#C: {max: int, region: "eu" | "us"}, _c: #C & {max: 5, region: "mars"}, #T: {}`:                                 `conflicting values "eu" and "mars"`,
+		`_policy: {for n, t in tools {(n): t.effect & "destructive"}}, #T: {}`:                                           "_policy.call: conflicting values",
+		`_l: [1], #T: {if true {l!: [...int] & {if true {list.Contains(9)}}}, _unused: _l}`:                              "list.Contains",
 	} {
 		t.Run(text, func(t *testing.T) {
 			_, err := loadText(packageOf(text) + callOfT)
@@ -166,6 +168,13 @@ func TestNoSettingTakesAnArgumentsDefaultForItsValue(t *testing.T) {
 		_, err := loadText(withImports(fmt.Sprintf(tool, settings)))
 		assert.NoError(t, err, settings)
 	}
+}
+
+func TestARuleThatTwoPartsHaveStandsOnce(t *testing.T) {
+	const part = `{a?: int, b?: int & >a, if a != _|_ {b!: _}}`
+	input := mustLoad(t, withImports(`#A: `+part+`, #B: `+part+`, #T: #A & #B`)+callOfT).Tools[0].Input.Resolve()
+	assert.Len(t, input.Conditionals, 1)
+	assert.Len(t, input.Comparisons, 1)
 }
 
 func TestTheDefaultBranchComesFirst(t *testing.T) {

@@ -299,7 +299,9 @@ func (l *loader) comparisons(t *model.Type, n *node) {
 				"a comparison with %s must hold for every branch but null, the default too", rule.Other)
 		case other == nil || !ordered(field.Type.Resolve(), other.Type.Resolve()):
 			l.errorf(r.syntax.Pos(), "make both numbers, both strings or both time.Time", "%s cannot be compared with %s", rule.Field, rule.Other)
-		default:
+		case !slices.ContainsFunc(t.Comparisons, func(c model.Comparison) bool {
+			return c.Field == rule.Field && c.Op == rule.Op && c.Other == rule.Other
+		}):
 			t.Comparisons = append(t.Comparisons, rule)
 		}
 	}

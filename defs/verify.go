@@ -2,7 +2,6 @@ package defs
 
 import (
 	"cmp"
-	"slices"
 
 	"cuelang.org/go/cue"
 	cuejson "cuelang.org/go/encoding/json"
@@ -86,7 +85,7 @@ func (l *loader) lacking(t *model.Type, v cue.Value) (name string) {
 	for _, field := range l.membersOf(l.nodeOf(v), v).fields {
 		if f := fields[field.name]; f != nil {
 			name = cmp.Or(name, l.lacking(f.Type, field.value))
-		} else if !slices.Contains(l.forbidden[t], field.name) && field.value.Err() == nil {
+		} else if field.value.Err() == nil && !isBottomField(field) {
 			return field.name
 		}
 	}
