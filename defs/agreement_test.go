@@ -151,7 +151,7 @@ func drawToolset(t *testing.T, n int, families ...trialFamily) (drawn []trial, s
 		if !trial.isComposed {
 			texts[0] += trial.cue
 		} else {
-			contradiction += "|not allowed|conflicting values|invalid value|cancelled|is never|cannot be compared|is forbidden|is not a field|cannot depend on|only known during|explicit error|with the rest of the type|different patterns|would refuse the field"
+			contradiction += "|not allowed|conflicting values|invalid value|cancelled|is never|cannot be compared|is forbidden|is not a field|cannot depend on|only known during|explicit error|with the rest of the type|different patterns|toolgen would refuse"
 		}
 		for j, declaration := range trial.declarations {
 			texts[j%2] += declaration + "\n"
