@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/anthropics/anthropic-sdk-go/v2 v2.12.0
 	github.com/stretchr/testify v1.12.1
-	github.com/toolgen-dev/toolgen v0.0.0-20270103021818-3beaac5b1482
+	github.com/toolgen-dev/toolgen v0.0.0-20270103025846-850d5fbf5d40
 )
 
 require (
