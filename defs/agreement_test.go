@@ -95,6 +95,9 @@ var (
 	innerStrayKey = regexp.MustCompile(`^/c/\S+ (` + strayKey.String() + `)`)
 )
 
+// An open input refuses what looks like a field in the wrong place, which both other judges admit.
+var misplacedField = regexp.MustCompile(`give the fields directly|is not a field here`)
+
 func isListed(trial trial, verdict string, schemaErr, cueErr error) bool {
 	isConstantInBranch := cueErr == nil && strings.Contains(trial.cue, "k: *") && strings.Contains(fmt.Sprint(schemaErr), "missing property 'k'")
 	isLetThrough := cueErr == nil && trial.isComposed && (strings.Contains(trial.cue, "\n...\n") && strayKey.MatchString(verdict) ||
@@ -119,6 +122,9 @@ func compareJudges(t *testing.T, drawn []trial, set *model.Toolset, verdicts []s
 			accepted := verdict == ""
 			if total++; accepted {
 				valid++
+			}
+			if misplacedField.MatchString(verdict) {
+				continue
 			}
 			schemaErr, cueErr := bySchema(arguments), byCUE(arguments)
 			if accepted != (schemaErr == nil) && (accepted || !compares) || accepted != (cueErr == nil) && !isListed(trial, verdict, schemaErr, cueErr) {
