@@ -116,8 +116,10 @@ func (p *program) indexReference(id *ast.Ident, stack []ast.Node) {
 	if importOf(id) != nil && (!isSelected || !isDefinition(labelName(selector.Sel))) {
 		p.usedAsValue[p.imported(id)] = true
 	}
-	if tool := toolWithInput(id, stack); tool != nil && isSelected {
-		p.addMention(id, tool, "input")
+	if isSelected {
+		if tool := toolWithInput(id, stack); tool != nil {
+			p.addMention(id, tool, "input")
+		}
 	}
 	label := ast.Label(id)
 	if aliased, ok := id.Node.(*ast.Field); ok {

@@ -153,11 +153,15 @@ func (b *builder) union(t *model.Type, above string) *jsontree.Node {
 	if b.shallow && slices.ContainsFunc(t.Branches, func(branch *model.Type) bool { return branch.Kind == model.Ref && b.shared[branch.Def] }) {
 		return jsontree.NewObject()
 	}
-	areWider := b.shallow || b.compares && model.Reaches(t, hasComparison) // and so may overlap
-	if t.Exclusive && !areWider {
+	if t.Exclusive && !b.widens(t) { // wider branches may overlap
 		return jsontree.NewObject().Set("oneOf", jsontree.NewArray(branches...))
 	}
 	return anyOf(branches...)
+}
+
+// widens reports whether t's schema may admit more than t does.
+func (b *builder) widens(t *model.Type) bool {
+	return b.shallow || b.compares && model.Reaches(t, hasComparison)
 }
 
 // anyOf returns one flat union, with null last. The comment of an inner union
