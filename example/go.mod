@@ -6,12 +6,12 @@ require (
 	github.com/anthropics/anthropic-sdk-go/v2 v2.12.0
 	github.com/openai/openai-go/v3 v3.98.0
 	github.com/stretchr/testify v1.12.1
-	github.com/toolgen-dev/toolgen v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/anthropic v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/gemini v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/mcp v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/openai v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103025846-850d5fbf5d40
+	github.com/toolgen-dev/toolgen v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/anthropic v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/gemini v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/mcp v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/openai v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103041128-a7b87a25af9f
 	golang.org/x/tools v0.53.0
 	google.golang.org/genai v1.73.0
 	modernc.org/sqlite v1.58.0

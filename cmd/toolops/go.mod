@@ -8,10 +8,10 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.10
 	github.com/stretchr/testify v1.12.1
-	github.com/toolgen-dev/toolgen v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/mcp v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/store/postgres v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103025846-850d5fbf5d40
+	github.com/toolgen-dev/toolgen v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/mcp v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/store/postgres v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103041128-a7b87a25af9f
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0

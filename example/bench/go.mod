@@ -14,14 +14,14 @@ require (
 	github.com/ogen-go/ogen v1.27.0
 	github.com/openai/openai-go/v3 v3.98.0
 	github.com/tiktoken-go/tokenizer v0.10.0
-	github.com/toolgen-dev/toolgen v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/anthropic v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/eino v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/gemini v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/mcp v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/adapter/openai v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/store/postgres v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103025846-850d5fbf5d40
+	github.com/toolgen-dev/toolgen v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/anthropic v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/eino v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/gemini v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/mcp v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/adapter/openai v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/store/postgres v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103041128-a7b87a25af9f
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sync v0.25.0
 	google.golang.org/genai v1.73.0

@@ -9,11 +9,11 @@ require (
 	github.com/prometheus/client_golang v1.23.2
 	github.com/shopspring/decimal v1.6.0
 	github.com/stretchr/testify v1.12.1
-	github.com/toolgen-dev/toolgen v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/example v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/otel v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/store/postgres v0.0.0-20270103025846-850d5fbf5d40
-	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103025846-850d5fbf5d40
+	github.com/toolgen-dev/toolgen v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/example v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/otel v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/store/postgres v0.0.0-20270103041128-a7b87a25af9f
+	github.com/toolgen-dev/toolgen/runtime/store/sqlite v0.0.0-20270103041128-a7b87a25af9f
 	go.opentelemetry.io/otel/exporters/prometheus v0.63.0
 	go.opentelemetry.io/otel/sdk v1.41.0
 	go.opentelemetry.io/otel/sdk/metric v1.41.0

@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/stretchr/testify v1.12.1
-	github.com/toolgen-dev/toolgen v0.0.0-20270103025846-850d5fbf5d40
+	github.com/toolgen-dev/toolgen v0.0.0-20270103041128-a7b87a25af9f
 	modernc.org/sqlite v1.58.0
 )
 
